@@ -5,8 +5,8 @@ from argparse import Namespace
 from pathlib import Path
 
 from ..harness.contract import check_contract
-from ..harness.running.building import build_method
-from .config import compose_jobs, only_method
+from .config.composing import compose_jobs, only_method
+from .config.jobs import build_method
 
 
 def main(arguments: Namespace) -> int:

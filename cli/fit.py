@@ -8,7 +8,6 @@ from ..harness.digests import seed_from
 from ..harness.errors import UserError
 from ..harness.files import write_atomically
 from ..harness.inputs.audit import audit
-from ..harness.running.building import build_method, whole_number
 from ..harness.running.fingerprint import versions
 from ..harness.signatures.fitting import as_rule, check_storable, training_studies
 from ..harness.signatures.performance import held_out_predictions
@@ -18,7 +17,8 @@ from ..harness.training import train
 from ..reports.page import Table
 from ..reports.signature_page import performance_caption, performance_table, signature_page
 from . import terminal
-from .config import compose_jobs, only_method
+from .config.composing import compose_jobs, only_method
+from .config.jobs import build_method, whole_number
 from .inspect import folder_of
 from .run import command_line
 
@@ -64,7 +64,7 @@ def main(arguments: Namespace) -> int:
         ],
         "versions": versions(),
     }
-    signature = Signature(rule, collection.case, collection.control, provenance)
+    signature = Signature(rule, *collection.outcome.call_names[::-1], provenance)
     tested = held_out_predictions(method, studies, collection.studies, seed)
     performance = Table(
         "performance", performance_caption(studies), performance_table(tested, len(studies) > 1)

@@ -7,10 +7,10 @@ from typing import Any
 from ..harness.errors import UserError
 from ..harness.inputs.audit import audit
 from ..harness.inputs.folder import StudyFolder
-from ..harness.running.building import build
 from ..reports.sections.cohorts import audit_heading, audit_table
 from . import terminal
-from .config import compose_jobs
+from .config.composing import compose_jobs
+from .config.instantiating import build
 
 
 def folder_of(config: dict[str, Any]) -> StudyFolder:

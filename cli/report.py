@@ -9,7 +9,6 @@ from filelock import FileLock
 
 from ..harness.analysis.findings import Findings
 from ..harness.errors import UserError, counted
-from ..harness.running.building import allow_plugins, build
 from ..harness.running.fingerprint import targets
 from ..harness.running.store import Store
 from ..reports import tracking
@@ -18,6 +17,7 @@ from ..reports.runs import mlflow_runs
 from ..reports.sections import provenance, ranking
 from ..reports.sections.common import detailed_scenarios, of
 from . import terminal
+from .config.instantiating import allow_plugins, build
 
 _LOCK = ".crossstudy.lock"
 _BUILT_IN = ("crossstudy.harness.metrics", "crossstudy.harness.analysis.mixed_model")

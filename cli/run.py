@@ -12,14 +12,15 @@ from ..harness.analysis.findings import Findings, split_evaluators
 from ..harness.errors import UserError, counted, unknown
 from ..harness.files import as_yaml
 from ..harness.inputs.audit import audit
-from ..harness.running.building import build, build_job, whole_number
 from ..harness.running.fingerprint import versions
 from ..harness.running.job import Job, run_jobs
 from ..harness.running.store import Record, Store
 from ..harness.running.workers import Workers
 from . import terminal
-from .config import Composed, compose_jobs
-from .launching import is_basic, launch
+from .config.composing import Composed, compose_jobs
+from .config.instantiating import build
+from .config.jobs import build_job, whole_number
+from .config.launching import is_basic, launch
 
 _SIMULATED_REPLICATES = 10
 

@@ -10,9 +10,9 @@ import numpy as np
 from sklearn.base import clone
 
 from ..methods.base import Array
+from .core.study import Study
 from .method import Method
 from .metrics import Predictions, youden
-from .study import Study
 from .training import Model, select_elsewhere, train
 
 _N_GENES = 60

@@ -1,13 +1,17 @@
 """Writing files so that a reader, or a crash, never meets half of one."""
 
+import errno
 import os
 import re
 import uuid
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager
 from pathlib import Path
 from typing import Any
 
 import pandas as pd
 import yaml
+from filelock import FileLock
 
 from .errors import UserError
 
@@ -24,8 +28,26 @@ def write_atomically(path: Path, content: str | bytes) -> None:
         finally:
             partial.unlink(missing_ok=True)
     except OSError as error:
-        reason = os.strerror(error.errno) if error.errno else error
-        raise UserError(f"Cannot write {path}: {reason}. What was finished is kept.") from None
+        raise _unwritable(path, error) from None
+
+
+@contextmanager
+def locked(path: Path) -> Iterator[None]:
+    """Let one process in at a time, if the file system has locks. Some NFS mounts have none."""
+    with ExitStack() as held:
+        try:
+            held.enter_context(FileLock(path))
+        except NotImplementedError:  # filelock's word for ENOSYS
+            pass
+        except OSError as error:
+            if error.errno not in (errno.ENOLCK, errno.EOPNOTSUPP):
+                raise _unwritable(path.parent, error) from None
+        yield
+
+
+def _unwritable(path: Path, error: OSError) -> UserError:
+    reason = os.strerror(error.errno) if error.errno else error
+    return UserError(f"Cannot write {path}: {reason}. What was finished is kept.")
 
 
 def as_csv(table: pd.DataFrame) -> str:

@@ -12,6 +12,7 @@ import pandas as pd
 from joblib import effective_n_jobs
 from sklearn.utils.validation import has_fit_parameter
 
+from .core.study import Collection, DataSource, Study
 from .errors import UserError, a_few
 from .method import Method
 from .metrics import STANDARD, Metric
@@ -20,7 +21,6 @@ from .results import Results
 from .running.job import Job, run_jobs
 from .running.store import Store
 from .running.workers import Workers
-from .study import Collection, DataSource, Study
 
 
 def benchmark(

@@ -16,9 +16,9 @@ from ..methods.base import Array, study_argument
 from ..methods.missing import fill_test_gaps, fill_training_gaps, median_rank_levels, usable_genes
 from ..methods.pairs.ktsp import Request, fit_together
 from ..methods.selection import informative_genes, selected_columns
+from .core.study import Study
 from .errors import UserError, a_few
 from .method import Method
-from .study import Study
 
 MIN_CLASS_FOR_FOLDS = 3
 

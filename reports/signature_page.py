@@ -9,10 +9,10 @@ import pandas as pd
 from matplotlib.figure import Figure
 
 from ..harness.analysis.intervals import mean_youden, study_intervals
+from ..harness.core.study import Collection, Study
 from ..harness.files import as_yaml
 from ..harness.metrics import Predictions, auc
 from ..harness.signatures.signature import LinearRule, PairRule, Signature
-from ..harness.study import Collection, Study
 from . import charts
 from .page import Block, Folded, Picture, Section, Table, Text, number, render, with_interval
 from .sections.cohorts import audit_blocks

@@ -5,7 +5,7 @@ from typing import ClassVar
 
 import numpy as np
 
-from ..harness.study import Collection, Study
+from ..harness.core.study import Collection, Study
 from .common import check_parameters, check_size, gene_names, shuffled_labels
 
 

@@ -5,8 +5,8 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.special import expit
 
+from ..harness.core.study import Collection, Study
 from ..harness.errors import UserError
-from ..harness.study import Collection, Study
 from ..methods.base import Array
 from .common import check_parameters, check_size, gene_names, shuffled_labels, study_name
 

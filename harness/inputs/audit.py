@@ -10,9 +10,9 @@ from scipy.stats import rankdata
 from ...methods.base import Array
 from ...methods.limma import moderated_t
 from ...methods.missing import fill_training_gaps, usable_genes
+from ..core.study import Collection, Study, repeated
 from ..errors import a_few, counted
 from ..metrics import Predictions, auc
-from ..study import Collection, Study, repeated
 
 _PROFILE_GENES = 2000
 _TWIN_CORRELATION = 0.98
@@ -28,8 +28,8 @@ def audit(collection: Collection, has_classes: bool = True) -> dict[str, Any]:
     if has_classes:
         flags += [*_tiny_classes(collection), *_outliers(collection, ranks)]
     return {
-        "case": collection.case,
-        "control": collection.control,
+        "case": collection.outcome.call_names[1],
+        "control": collection.outcome.call_names[0],
         "common_genes": len(collection.genes),
         "studies": [_facts(study, collection) for study in collection.studies],
         "flags": flags,

@@ -10,9 +10,10 @@ from typing import Any, TypeVar
 import numpy as np
 import pandas as pd
 
+from ..core.outcome import TwoClasses
+from ..core.study import Collection, Study, common_genes
 from ..digests import file_digest
 from ..errors import UserError, a_few, counted
-from ..study import Collection, Study, common_genes
 from . import text
 from .classes import settle_classes
 from .labels import Descriptions, choose_labels, describe_samples, label_choices, label_counts
@@ -110,7 +111,7 @@ class StudyFolder:
                 cohort.data.notes.append(f"Used the samples labelled {label_counts(used)}.")
         case = next(label for own in classes for label in own.case)
         control = next(label for own in classes for label in own.control)
-        collection = self._collect(coded, case=case, control=control)
+        collection = self._collect(coded, outcome=TwoClasses(case, control))
         _refuse_copies_of_the_label(collection)
         return collection
 

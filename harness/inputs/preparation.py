@@ -9,8 +9,8 @@ import numpy as np
 import pandas as pd
 
 from ...methods.base import Array
+from ..core.study import repeated
 from ..errors import UserError, a_few, counted
-from ..study import repeated
 from . import text
 from .formats import geo
 from .manifest import StudyFiles

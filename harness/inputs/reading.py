@@ -6,8 +6,8 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
+from ..core.study import repeated
 from ..errors import UserError, a_few
-from ..study import repeated
 from . import limits, text
 from .formats import binary, delimited, geo, gsea
 from .table import Table

@@ -8,11 +8,11 @@ from typing import Any
 import numpy as np
 from threadpoolctl import threadpool_limits
 
+from ..core.study import Collection, DataSource
 from ..digests import digest, generator_from, seed_from
 from ..errors import UserError
 from ..method import Method
 from ..protocols import LeaveOneStudyOut
-from ..study import Collection, DataSource
 from .planning import Plan, plan_fits
 from .store import Record, Store
 from .tasks import Task, batches

@@ -6,11 +6,11 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from ..core.study import Collection, Study
 from ..digests import digest
 from ..errors import UserError, a_few
 from ..method import Method
 from ..protocols import LeaveOneStudyOut, Split
-from ..study import Collection, Study
 from ..training import MIN_CLASS_FOR_FOLDS
 from .store import Record
 

@@ -14,8 +14,8 @@ import joblib
 import numpy as np
 from numba.core import event
 
+from ..core.study import Study
 from ..digests import generator_from
-from ..study import Study
 from ..training import (
     Model,
     Selection,

@@ -6,9 +6,9 @@ import numpy as np
 
 from ...methods import MetaKTSP
 from ...methods.normalisation import ThroughRanks
+from ..core.study import Collection, Study
 from ..errors import UserError, a_few
 from ..method import Method
-from ..study import Collection, Study
 from ..training import Model, train
 from .signature import LinearRule, PairRule
 

@@ -2,9 +2,9 @@
 
 from collections.abc import Sequence
 
+from ..core.study import Study
 from ..method import Method
 from ..metrics import Predictions
-from ..study import Study
 from ..training import MIN_CLASS_FOR_FOLDS, cross_validate, train_all
 
 

@@ -11,9 +11,9 @@ from ...methods.base import Array
 from ...methods.missing import fill_test_gaps
 from ...methods.normalisation import onto_reference
 from ...methods.pairs.voting import decision_scores, pair_votes
+from ..core.study import repeated
 from ..errors import UserError
 from ..inputs import limits, text
-from ..study import repeated
 
 FORMAT = "crossstudy signature"
 VERSION = 1

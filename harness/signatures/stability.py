@@ -6,9 +6,9 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 
+from ..core.study import Study
 from ..digests import generator_from
 from ..method import Method
-from ..study import Study
 from ..training import Model, train_all
 
 

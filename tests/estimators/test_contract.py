@@ -4,10 +4,10 @@ from hydra import compose, initialize_config_module
 from omegaconf import OmegaConf
 from sklearn.naive_bayes import GaussianNB
 
+from crossstudy.cli.config.jobs import build_method
 from crossstudy.cli.list import PACKAGED, options
 from crossstudy.harness import Method
 from crossstudy.harness.contract import check_contract
-from crossstudy.harness.running.building import build_method
 
 
 def broken_promises(method):

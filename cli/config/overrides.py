@@ -11,7 +11,7 @@ from typing import Any
 from hydra.core.override_parser.overrides_parser import OverridesParser
 from hydra.errors import HydraException
 
-from ..harness.errors import UserError
+from ...harness.errors import UserError
 
 MAX_JOBS = 10_000
 # Paths and labels are taken as typed: Hydra's grammar has no room for `données.csv` or `t(8;21)`.

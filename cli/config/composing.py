@@ -17,10 +17,10 @@ from hydra.types import RunMode
 from omegaconf import DictConfig, OmegaConf
 from omegaconf.errors import MissingMandatoryValue, OmegaConfBaseException
 
-from ..harness.errors import UserError, a_few, unknown
-from ..harness.running.building import allow_plugins
+from ...harness.errors import UserError, a_few, unknown
+from ..list import GROUPS, PACKAGED, options
 from . import overrides
-from .list import GROUPS, PACKAGED, options
+from .instantiating import allow_plugins
 from .overrides import Override
 
 # Set on a composed config, so that a sweep over them composes once.

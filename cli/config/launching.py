@@ -10,13 +10,14 @@ from typing import Any
 import hydra
 from hydra.core.config_store import ConfigStore
 
-from ..harness.errors import UserError, counted
-from ..harness.running.building import allow_plugins, build_job
-from ..harness.running.job import run_jobs
-from ..harness.running.store import Store
-from ..harness.running.workers import Workers
-from . import terminal
-from .config import Composed, literal
+from ...harness.errors import UserError, counted
+from ...harness.running.job import run_jobs
+from ...harness.running.store import Store
+from ...harness.running.workers import Workers
+from .. import terminal
+from .composing import Composed, literal
+from .instantiating import allow_plugins
+from .jobs import build_job
 
 
 def is_basic(composed: Composed) -> bool:

@@ -1,0 +1,1 @@
+"""The ideas that every other part of the harness is written in."""

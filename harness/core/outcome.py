@@ -1,0 +1,272 @@
+"""What is predicted: one of two classes, one of several, or the time to an event.
+
+An outcome holds every rule that depends on that choice, so the rest of the harness needs none.
+"""
+
+from collections.abc import Sequence
+from typing import Any, ClassVar, TypeAlias
+
+import numpy as np
+from msgspec import Struct
+from numpy.typing import ArrayLike
+
+from ...methods.base import Array
+from ...methods.hooks import most_classes, predicts_risk
+from ..errors import UserError, a_few, counted
+from .predictions import Outputs
+
+SURVIVAL_DTYPE = np.dtype([("event", bool), ("time", np.float64)])
+
+
+def survival_labels(event: ArrayLike, time: ArrayLike) -> Array:
+    """The `y` of a survival study, as scikit-survival's estimators expect it.
+
+    Examples
+    --------
+    >>> survival_labels(event=[1, 0], time=[14.5, 60])["event"].tolist()
+    [True, False]
+    """
+    events, times = np.asarray(event), np.asarray(time, np.float64)
+    if events.shape != times.shape or not np.isin(events, (0, 1)).all():
+        raise UserError("Each time needs an event that is 1 (it happened) or 0 (censored).")
+    if not (np.isfinite(times) & (times >= 0)).all():
+        raise UserError("Survival times must be numbers from 0.")
+    labels = np.empty(events.shape, SURVIVAL_DTYPE)
+    labels["event"], labels["time"] = events, times
+    return labels
+
+
+def as_labels(y: ArrayLike) -> Array:
+    """A new array of class numbers, or of events and times."""
+    labels = np.asarray(y)
+    if fields := labels.dtype.names:
+        if len(fields) != 2:
+            raise UserError("A survival label has two fields: the event, then the time.")
+        return survival_labels(labels[fields[0]], labels[fields[1]])
+    if not np.isin(labels, np.arange(1000)).all():
+        raise UserError(
+            "Labels must be 1 (case) and 0 (control), or 0, 1, 2, ... for several classes, not "
+            f"{a_few(sorted(set(map(str, labels.ravel()))))}."
+        )
+    return labels.astype(np.int64)
+
+
+class _Outcome(Struct, frozen=True, tag_field="outcome"):
+    title: ClassVar[str]
+    default_metrics: ClassVar[tuple[str, ...]]  # the first ranks the methods
+
+    @property
+    def kind(self) -> str:
+        """Its name in configs and stored files."""
+        return str(self.__struct_config__.tag)
+
+
+class _Classes(_Outcome, frozen=True):
+    @property
+    def call_names(self) -> tuple[str, ...]:
+        """What a call of 0, 1, ... means."""
+        raise NotImplementedError
+
+    def accepts(self, y: Array) -> bool:
+        return y.dtype != SURVIVAL_DTYPE and bool(y.max() < len(self.call_names))
+
+    def strata(self, y: Array) -> Array:
+        """The groups that a fold or a bootstrap keeps in proportion."""
+        return y
+
+    def counts(self, y: Array) -> dict[str, int]:
+        sizes = np.bincount(y, minlength=len(self.call_names)).tolist()
+        return dict(zip(self.call_names, sizes, strict=True))
+
+    def training_size(self, y: Array) -> int:
+        """What limits training on a study: the size of its second largest class."""
+        return int(np.sort(np.bincount(y, minlength=2))[-2])
+
+    def cutoff(self, estimator: Any, X: Array) -> float | None:
+        """The score that divides the calls, if the estimator makes no calls itself."""
+        return None
+
+    def _calls(self, estimator: Any, X: Array) -> Array:
+        calls, allowed = np.asarray(estimator.predict(X.copy())), range(len(self.call_names))
+        if calls.shape != (len(X),) or not np.isin(calls, allowed).all():
+            raise ValueError(
+                f"predict() must return {' or '.join(map(str, allowed))} for each of {len(X)} "
+                f"samples; it returned shape {calls.shape}, like {a_few(calls.ravel()[:3])}."
+            )
+        return calls.astype(int)
+
+    def outputs(self, estimator: Any, X: Array, cutoff: float | None) -> Outputs:
+        """Ask a fitted estimator about new samples, and check what it says."""
+        calls, probabilities = self._calls(estimator, X), None
+        if hasattr(estimator, "predict_proba"):
+            probabilities = self._probabilities(estimator, _finite(estimator.predict_proba(X), X))
+        if hasattr(estimator, "decision_function"):
+            scores = self._scores(estimator, _finite(estimator.decision_function(X), X))
+        else:
+            scores = self._certainty(calls) if probabilities is None else probabilities
+        return Outputs(calls, scores, probabilities)
+
+    def _scores(self, estimator: Any, decisions: Array) -> Array:
+        raise NotImplementedError
+
+    def _probabilities(self, estimator: Any, by_class: Array) -> Array:
+        raise NotImplementedError
+
+    def _certainty(self, calls: Array) -> Array:
+        """Scores for an estimator that gives only calls."""
+        raise NotImplementedError
+
+
+class TwoClasses(_Classes, frozen=True, tag="two_classes"):
+    """Cases against controls. `y` is 1 for a case and 0 for a control."""
+
+    case: str = "case"
+    control: str = "control"
+
+    title: ClassVar[str] = "two classes"
+    default_metrics: ClassVar[tuple[str, ...]] = (
+        "youden", "accuracy", "sensitivity", "specificity", "auc",
+    )  # fmt: skip
+
+    @property
+    def call_names(self) -> tuple[str, ...]:
+        return self.control, self.case
+
+    def __str__(self) -> str:
+        return f"Case {self.case!r}, control {self.control!r}"
+
+    def counts(self, y: Array) -> dict[str, int]:
+        return {"cases": int(y.sum()), "controls": int(len(y) - y.sum())}
+
+    def shortfall(self, y: Array, minimum: int) -> str:
+        """Why a study whose `training_size` is under `minimum` cannot be trained on."""
+        cases, controls = self.counts(y).values()
+        return (
+            f"it has {counted(cases, 'case')} and {counted(controls, 'control')}, and training "
+            f"needs {minimum} of each"
+        )
+
+    def suits(self, part: Any) -> bool:
+        """Whether an estimator or a transformer can be fitted to this outcome."""
+        return not predicts_risk(part)
+
+    def _scores(self, estimator: Any, decisions: Array) -> Array:
+        if decisions.ndim != 1:
+            raise ValueError("decision_function() must give one score for each sample.")
+        return decisions
+
+    def _probabilities(self, estimator: Any, by_class: Array) -> Array:
+        return by_class[:, 1]
+
+    def _certainty(self, calls: Array) -> Array:
+        return calls.astype(np.float64)
+
+
+class SeveralClasses(_Classes, frozen=True, tag="several_classes"):
+    """Three or more classes, such as subtypes. `y` is a sample's position in `classes`.
+
+    A study may lack some of the classes.
+    """
+
+    classes: tuple[str, ...]
+
+    title: ClassVar[str] = "several classes"
+    default_metrics: ClassVar[tuple[str, ...]] = ("balanced_accuracy", "accuracy", "youden", "auc")
+
+    @property
+    def call_names(self) -> tuple[str, ...]:
+        return self.classes
+
+    def __str__(self) -> str:
+        return f"Classes {a_few(self.classes, 20)}"
+
+    def shortfall(self, y: Array, minimum: int) -> str:
+        return f"training needs two classes of {minimum} samples or more"
+
+    def suits(self, part: Any) -> bool:
+        return not predicts_risk(part) and most_classes(part) > 2
+
+    def _scores(self, estimator: Any, decisions: Array) -> Array:
+        if decisions.ndim == 1:  # it was trained on two of the classes
+            decisions = np.column_stack([-decisions, decisions])
+        return self._probabilities(estimator, decisions)
+
+    def _probabilities(self, estimator: Any, by_class: Array) -> Array:
+        """A column for every class. One that training lacked gets zeros, which rank no sample."""
+        known = np.asarray(getattr(estimator, "classes_", range(len(self.classes))), int)
+        if by_class.shape[1:] != known.shape:
+            raise ValueError(
+                "With several classes, decision_function() and predict_proba() must give a column "
+                "for each of `classes_`."
+            )
+        complete = np.zeros((len(by_class), len(self.classes)))
+        complete[:, known] = by_class
+        return complete
+
+    def _certainty(self, calls: Array) -> Array:
+        return np.asarray(np.eye(len(self.classes))[calls])
+
+
+class Survival(_Outcome, frozen=True, tag="survival"):
+    """The time to an event, which may be censored. `y` comes from `survival_labels`.
+
+    An estimator's `predict` gives a risk score. A sample is called high risk if its score is above
+    the median score of the training samples.
+    """
+
+    title: ClassVar[str] = "survival"
+    default_metrics: ClassVar[tuple[str, ...]] = ("c_index", "hazard_ratio")
+    call_names: ClassVar[tuple[str, ...]] = ("low risk", "high risk")
+
+    def __str__(self) -> str:
+        return "Time to an event"
+
+    def accepts(self, y: Array) -> bool:
+        return bool(y.dtype == SURVIVAL_DTYPE)
+
+    def strata(self, y: Array) -> Array:
+        return y["event"].astype(np.int64)
+
+    def counts(self, y: Array) -> dict[str, int]:
+        return {"events": int(y["event"].sum()), "censored": int((~y["event"]).sum())}
+
+    def training_size(self, y: Array) -> int:
+        return int(y["event"].sum())
+
+    def shortfall(self, y: Array, minimum: int) -> str:
+        return f"it has {counted(self.training_size(y), 'event')}, and training needs {minimum}"
+
+    def suits(self, part: Any) -> bool:
+        return predicts_risk(part) or most_classes(part) == np.inf
+
+    def cutoff(self, estimator: Any, X: Array) -> float | None:
+        return float(np.median(self._risks(estimator, X)))
+
+    def outputs(self, estimator: Any, X: Array, cutoff: float | None) -> Outputs:
+        risks = self._risks(estimator, X) - (cutoff or 0.0)
+        return Outputs((risks > 0).astype(int), risks)
+
+    def _risks(self, estimator: Any, X: Array) -> Array:
+        risks = _finite(estimator.predict(X.copy()), X)
+        if risks.ndim != 1:
+            raise ValueError("predict() must give one risk score for each sample.")
+        return risks
+
+
+Outcome: TypeAlias = TwoClasses | SeveralClasses | Survival
+OUTCOME_KINDS = ("two_classes", "several_classes", "survival")
+
+
+def outcome_of(labels: Sequence[Array]) -> Outcome:
+    """The outcome that some studies' labels imply, with numbers for names."""
+    if any(y.dtype == SURVIVAL_DTYPE for y in labels):
+        return Survival()
+    n_classes = 1 + max(int(y.max()) for y in labels)
+    return SeveralClasses(tuple(map(str, range(n_classes)))) if n_classes > 2 else TwoClasses()
+
+
+def _finite(answers: ArrayLike, X: Array) -> Array:
+    values = np.asarray(answers, np.float64)
+    if values.shape[:1] != (len(X),) or not np.isfinite(values).all():
+        raise ValueError(f"A model must give finite scores for each of {len(X)} samples.")
+    return values

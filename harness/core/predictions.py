@@ -1,0 +1,48 @@
+"""What a fitted model says of samples, alone and beside the truth."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import Any, NamedTuple
+
+from ...methods.base import Array
+
+
+class Outputs(NamedTuple):
+    """A model's answers for some samples. `Predictions` says what each array holds."""
+
+    calls: Array
+    scores: Array
+    probabilities: Array | None = None
+
+
+@dataclass(frozen=True)
+class Predictions:
+    """One test study's true labels beside a model's answers. This is what a metric is given.
+
+    Attributes
+    ----------
+    labels : ndarray of shape (samples,)
+        1 for a case and 0 for a control; with several classes, 0, 1, 2, ... in the order of their
+        names; for survival, a structured array with the fields `event` and `time`.
+    calls : ndarray of shape (samples,)
+        The predicted class. For survival, 1 for high risk and 0 for low risk.
+    scores : ndarray of shape (samples,), or (samples, classes) with several classes
+        Higher speaks for the case, for the column's class, or for an earlier event. Only their
+        order has a meaning that holds for every method.
+    probabilities : ndarray shaped like `scores`, or None
+        None if the method gives no probabilities.
+    details : dict
+        What the model recorded about itself, such as its `genes`.
+    true_genes : list of str, or None
+        In a simulation, the genes that truly carry the outcome.
+    patients : ndarray of shape (samples,), or None
+        A number for each sample's patient. None if every sample is from another patient.
+    """
+
+    labels: Array
+    calls: Array
+    scores: Array
+    probabilities: Array | None = None
+    details: Mapping[str, Any] = field(default_factory=dict)
+    true_genes: Sequence[str] | None = None
+    patients: Array | None = None

@@ -1,0 +1,198 @@
+"""Studies, and collections of them over the same genes."""
+
+from collections import Counter
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any, TypeAlias
+
+import numpy as np
+import pandas as pd
+from numpy.typing import ArrayLike
+
+from ...methods.base import Array
+from ..digests import digest
+from ..errors import UserError, a_few
+from .outcome import Outcome, as_labels, outcome_of
+
+
+def _names(given: Iterable[Any] | None, prefix: str, count: int) -> tuple[str, ...]:
+    if given is not None:
+        return tuple(map(str, given))
+    width = len(str(count))  # padded, so that the order of the names is the order of the numbers
+    return tuple(f"{prefix}{number:0{width}}" for number in range(1, count + 1))
+
+
+def repeated(names: Iterable[str]) -> list[str]:
+    return [name for name, count in Counter(names).items() if count > 1]
+
+
+@dataclass(frozen=True, eq=False, init=False)
+class Study:
+    """One cohort: its measurements, and what became of each sample.
+
+    Parameters
+    ----------
+    name : str
+    X : array or DataFrame of shape (samples, genes)
+        NaN marks a missing value.
+    y : array of shape (samples,)
+        1 for a case and 0 for a control; 0, 1, 2, ... for several classes; or `survival_labels`.
+    samples, genes : lists of names, optional
+        A DataFrame brings its own. Otherwise they are numbered.
+    patients : list of shape (samples,), optional
+        Whom each sample is from. One patient's samples stay together in every fold and bootstrap.
+    """
+
+    name: str
+    X: Array
+    y: Array
+    samples: tuple[str, ...]
+    genes: tuple[str, ...]
+    patients: Array | None  # numbered from 0; None if no patient has two samples
+
+    def __init__(
+        self,
+        name: str,
+        X: ArrayLike,
+        y: ArrayLike,
+        samples: Iterable[Any] | None = None,
+        genes: Iterable[Any] | None = None,
+        patients: Iterable[Any] | None = None,
+    ) -> None:
+        if isinstance(X, pd.DataFrame):
+            samples = X.index if samples is None else samples
+            genes = X.columns if genes is None else genes
+        try:
+            values, labels = np.asarray(X, np.float64).view(), as_labels(y)
+        except UserError as error:
+            raise UserError(f"Study {name!r}: {error}") from None
+        if values.ndim != 2 or values.size == 0 or labels.shape != (len(values),):
+            raise UserError(
+                f"Study {name!r} needs X of shape (samples, genes) and a label for each sample; "
+                f"X is {values.shape} and y is {labels.shape}."
+            )
+        if np.isinf(values).any():
+            raise UserError(f"Study {name!r} has infinite values.")
+        values.flags.writeable = labels.flags.writeable = False
+        ids = {
+            "samples": _names(samples, "S", len(values)),
+            "genes": _names(genes, "G", values.shape[1]),
+        }
+        for (kind, names), count in zip(ids.items(), values.shape, strict=True):
+            if len(names) != count:
+                raise UserError(f"Study {name!r} has {count} {kind} and {len(names)} names.")
+            if len(set(names)) != count:
+                raise UserError(f"Study {name!r} repeats {kind}: {a_few(repeated(names))}.")
+        numbers = _patient_numbers(name, patients, len(values))
+        self.__dict__.update(name=str(name), X=values, y=labels, patients=numbers, **ids)
+
+    def __len__(self) -> int:
+        return len(self.y)
+
+    @property
+    def n_cases(self) -> int:
+        return int(self.y.sum())
+
+    @property
+    def smaller_class(self) -> int:
+        return min(self.n_cases, len(self) - self.n_cases)
+
+    @cached_property
+    def digest(self) -> str:
+        names = "\0".join(self.samples), "\0".join(self.genes)
+        patients = [] if self.patients is None else [self.patients]
+        return digest(self.name, self.X, self.y, *names, *patients)
+
+    def subset(self, rows: Array) -> "Study":
+        samples = np.array(self.samples, object)[rows]
+        patients = None if self.patients is None else self.patients[rows]
+        return Study(self.name, self.X[rows], self.y[rows], samples, self.genes, patients)
+
+    def with_genes(self, genes: Sequence[str]) -> "Study":
+        if tuple(genes) == self.genes:
+            return self
+        columns = pd.Index(self.genes).get_indexer(genes)
+        values = self.X.take(columns, axis=1)
+        return Study(self.name, values, self.y, self.samples, genes, self.patients)
+
+
+def _patient_numbers(study: str, patients: Iterable[Any] | None, n_samples: int) -> Array | None:
+    if patients is None:
+        return None
+    numbers, distinct = pd.factorize(np.array(list(patients), object))
+    if len(numbers) != n_samples or (numbers < 0).any():
+        raise UserError(f"Study {study!r} needs a patient for each of its {n_samples} samples.")
+    return None if len(distinct) == n_samples else np.asarray(numbers, np.int64)
+
+
+@dataclass(frozen=True, eq=False, init=False)
+class Collection:
+    """Studies of one question, cut to their common genes. Studies and genes are sorted by name.
+
+    Parameters
+    ----------
+    studies : list of Study
+    true_genes : list of str, optional
+        From a simulator: the genes that truly carry the outcome.
+    outcome : TwoClasses, SeveralClasses or Survival, optional
+        By default the one that the labels imply. Give it to name the classes.
+    preparation : dict, optional
+        From the file reader: what it did to each study.
+    """
+
+    studies: tuple[Study, ...]
+    true_genes: Sequence[str] | None
+    outcome: Outcome
+    preparation: Mapping[str, Mapping[str, Any]]
+
+    def __init__(
+        self,
+        studies: Sequence[Study],
+        true_genes: Sequence[str] | None = None,
+        outcome: Outcome | None = None,
+        preparation: Mapping[str, Mapping[str, Any]] | None = None,
+    ) -> None:
+        if not studies:
+            raise UserError("A collection needs at least one study.")
+        if names := repeated(study.name for study in studies):
+            raise UserError(f"Several studies are called {a_few(names)}.")
+        common = common_genes({study.name: study.genes for study in studies})
+        if len(common) < 2:
+            examples = "".join(f"\n  {s.name}: {a_few(s.genes, 3)}" for s in studies)
+            raise UserError(
+                f"The studies share under two genes. Are the ids of one kind?{examples}"
+            )
+        outcome = outcome or outcome_of([study.y for study in studies])
+        if misfits := [study.name for study in studies if not outcome.accepts(study.y)]:
+            raise UserError(f"The labels of {a_few(misfits)} do not fit {outcome.title}.")
+        ordered = sorted(studies, key=lambda study: study.name)
+        self.__dict__.update(
+            studies=tuple(study.with_genes(common) for study in ordered),
+            true_genes=true_genes,
+            outcome=outcome,
+            preparation=preparation or {},
+        )
+
+    def __getitem__(self, name: str) -> Study:
+        return {study.name: study for study in self.studies}[name]
+
+    @property
+    def genes(self) -> tuple[str, ...]:
+        return self.studies[0].genes
+
+    @property
+    def names(self) -> list[str]:
+        return [study.name for study in self.studies]
+
+    @property
+    def digest(self) -> str:
+        return digest([study.digest for study in self.studies])
+
+
+DataSource: TypeAlias = Callable[[np.random.Generator], Collection]
+
+
+def common_genes(genes: Mapping[str, Sequence[str]]) -> list[str]:
+    first, *others = genes.values()
+    return sorted(set(first).intersection(*(other for other in others if other != first)))
