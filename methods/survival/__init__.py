@@ -1,0 +1,1 @@
+"""Estimators for time to event. `predict` gives a risk score: higher means an earlier event."""
