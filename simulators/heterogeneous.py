@@ -1,14 +1,18 @@
 """Studies that differ in the ways that real ones do, each way adjustable."""
 
 from dataclasses import dataclass
+from typing import ClassVar
 
 import numpy as np
-from scipy.special import expit
+from scipy.special import expit, logit, softmax
 
+from ..harness.core.outcome import survival_labels
 from ..harness.core.study import Collection, Study
 from ..harness.errors import UserError
 from ..methods.base import Array
 from .common import check_parameters, check_size, gene_names, shuffled_labels, study_name
+
+_LEAST = 5  # samples of each class, or events, so that every method can use every study
 
 
 @dataclass(frozen=True)
@@ -17,6 +21,10 @@ class Heterogeneous:
 
     Noise is correlated within random modules of genes. Batch effects act on each gene, and the
     platform then bends each study's whole scale without changing any order.
+
+    With several classes, each differential gene sets one class apart from the rest. With
+    `outcome="survival"`, these genes follow a hidden, normal risk, which multiplies an exponential
+    hazard. Two of its SDs move a gene by `effect`, as being a case does. Censoring is random.
     """
 
     n_studies: int = 5
@@ -30,11 +38,20 @@ class Heterogeneous:
     batch_shift: float = 0.5  # SD of a gene's shift in a study
     batch_scale: float = 0.2  # SD of the log of a gene's stretch in a study
     size_spread: float = 0.4  # SD of the log of a study's size
-    prevalence_spread: float = 0.5  # SD of the log-odds of being a case
+    prevalence_spread: float = 0.5  # SD of the log-odds of being a case, or of having the event
     distortion: float = 0.3  # SD of the log of the power that bends a study's scale
     baseline_spread: float = 1.5  # SD of the genes' mean levels
     correlation: float = 0.3
     module_size: int = 20
+    outcome: str = "classes"  # or "survival"
+    n_classes: int = 2
+    censoring: float = 0.4  # the share of samples with no event, in the median study
+    hazard_ratio: float = 3.0  # for one SD of the hidden risk
+
+    # These take no part in a replicate's seed.
+    nested_parameters: ClassVar[tuple[str, ...]] = (
+        "outcome", "n_classes", "censoring", "hazard_ratio",
+    )  # fmt: skip
 
     def __post_init__(self) -> None:
         check_parameters(
@@ -47,10 +64,17 @@ class Heterogeneous:
             batch_scale=(0, 2),
             correlation=(0, 1),
             module_size=(1, np.inf),
+            n_classes=(2, 100),
+            censoring=(0, 0.99),
+            hazard_ratio=(1, 1000),
         )
+        if self.outcome not in ("classes", "survival"):
+            raise UserError(f"outcome is classes or survival, not {self.outcome!r}.")
+        if self.outcome == "survival" and self.n_classes != 2:
+            raise UserError("Give n_classes or outcome=survival, not both.")
         if self.n_true + self.n_specific * self.n_studies > self.n_genes:
             raise UserError("n_true and each study's n_specific genes must fit in n_genes.")
-        check_size(self.n_samples * self.n_studies, self.n_genes)
+        check_size(max(self.n_samples, _LEAST * self.n_classes) * self.n_studies, self.n_genes)
 
     def __call__(self, rng: np.random.Generator) -> Collection:
         genes = rng.permutation(self.n_genes)
@@ -63,19 +87,44 @@ class Heterogeneous:
             effects = np.zeros(self.n_genes)
             effects[true] = rng.normal(1, self.effect_spread, self.n_true)
             effects[others[index * self.n_specific :][: self.n_specific]] = self.specific_effect
-            y = self._labels(rng)
-            X = self._noise(len(y), modules, rng) + np.outer(y - 0.5, self.effect * signs * effects)
+            y, drivers = self._outcomes(genes, rng)
+            X = self._noise(len(y), modules, rng) + drivers * (self.effect * signs * effects)
             X *= rng.lognormal(0, self.batch_scale, self.n_genes)
             X += baseline + rng.normal(0, self.batch_shift, self.n_genes)
             X = np.sign(X) * np.abs(X) ** rng.lognormal(0, self.distortion)
             studies.append(Study(study_name(index, self.n_studies), X, y))
         return Collection(studies, gene_names(studies[0], true if self.effect else []))
 
-    def _labels(self, rng: np.random.Generator) -> Array:
-        """At least five of each class, so that every method can use every study."""
-        size = max(10, round(self.n_samples * rng.lognormal(0, self.size_spread)))
-        n_cases = min(max(5, round(size * expit(rng.normal(0, self.prevalence_spread)))), size - 5)
-        return shuffled_labels(size - n_cases, n_cases, rng)
+    def _outcomes(self, genes: Array, rng: np.random.Generator) -> tuple[Array, Array]:
+        """One study's labels, and what each gene's effect is multiplied by in each sample."""
+        size = round(self.n_samples * rng.lognormal(0, self.size_spread))
+        size = max(_LEAST * self.n_classes, size)
+        if self.outcome == "survival":
+            risk = rng.standard_normal(size)
+            return self._follow_up(risk, rng), risk[:, None] / 2
+        if self.n_classes == 2:
+            n_cases = min(self._count(size, 0.5, rng), size - _LEAST)
+            y = shuffled_labels(size - n_cases, n_cases, rng)
+            return y, y[:, None] - 0.5
+        shares = softmax(rng.normal(0, self.prevalence_spread / np.sqrt(2), self.n_classes))
+        sizes = _LEAST + rng.multinomial(size - _LEAST * self.n_classes, shares)
+        y = rng.permutation(np.repeat(np.arange(self.n_classes), sizes))
+        marked_class = np.argsort(genes) % self.n_classes
+        return y, (y[:, None] == marked_class) - 1 / self.n_classes
+
+    def _count(self, size: int, share: float, rng: np.random.Generator) -> int:
+        """How many of a study's samples are cases, or have the event."""
+        log_odds = rng.normal(logit(share), self.prevalence_spread)
+        return max(_LEAST, round(size * float(expit(log_odds))))
+
+    def _follow_up(self, risk: Array, rng: np.random.Generator) -> Array:
+        onset, departure = rng.standard_exponential((2, len(risk)))
+        onset /= self.hazard_ratio**risk
+        # The study lasts just long enough to see its number of events.
+        lengths_needed = onset / departure
+        length = np.sort(lengths_needed)[self._count(len(risk), 1 - self.censoring, rng) - 1]
+        event = lengths_needed <= length
+        return survival_labels(event, np.where(event, onset, length * departure))
 
     def _noise(self, n_samples: int, modules: Array, rng: np.random.Generator) -> Array:
         shared = rng.standard_normal((n_samples, modules.max() + 1))[:, modules]

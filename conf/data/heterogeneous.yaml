@@ -16,3 +16,7 @@ distortion: 0.3
 baseline_spread: 1.5
 correlation: 0.3
 module_size: 20
+outcome: classes # or survival
+n_classes: 2
+censoring: 0.4
+hazard_ratio: 3.0

@@ -3,6 +3,7 @@ import pytest
 from scipy.stats import rankdata
 
 from crossstudy.harness import UserError
+from crossstudy.methods.survival.univariate import univariate_cox
 from crossstudy.simulators import Crossover, DeJong, Heterogeneous
 
 
@@ -83,8 +84,47 @@ def test_distortion_keeps_the_order_within_samples():
         (DeJong, {"rho": 1.5}),
         (DeJong, {"n_samples": 10**9}),
         (Heterogeneous, {"n_true": 501}),
+        (Heterogeneous, {"outcome": "time"}),
+        (Heterogeneous, {"outcome": "survival", "n_classes": 3}),
+        (Heterogeneous, {"outcome": "survival", "censoring": 1}),
     ],
 )
 def test_impossible_settings_are_refused(simulator, settings):
     with pytest.raises(UserError):
         simulator(**settings)
+
+
+def test_two_class_draws_stay_as_they_are():
+    study = draw(Heterogeneous(censoring=0.9, hazard_ratio=2)).studies[-1]
+    assert (len(study), study.y.sum()) == (94, 49)
+    assert study.X[-1, -1] == pytest.approx(-2.147161939621684)
+
+
+PLAIN = {"batch_scale": 0, "distortion": 0, "effect_spread": 0, "n_specific": 0, "n_genes": 60}
+
+
+def test_each_true_gene_sets_one_of_several_classes_apart():
+    collection = draw(Heterogeneous(n_classes=3, effect=2, n_samples=3000, n_studies=2, **PLAIN))
+    true = np.isin(collection.genes, collection.true_genes)
+    for study in collection.studies:
+        means = np.array([study.X[study.y == code].mean(axis=0) for code in range(3)])
+        apart = np.abs(means - np.median(means, axis=0)) > 1
+        assert apart.sum(axis=1).tolist() == [10, 10, 10]
+        assert (apart.sum(axis=0) == true).all()
+
+
+def test_small_studies_have_five_of_every_class():
+    collection = draw(Heterogeneous(n_classes=6, n_samples=10, prevalence_spread=3))
+    assert {np.bincount(study.y, minlength=6).min() for study in collection.studies} == {5}
+
+
+@pytest.mark.parametrize("censoring", [0, 0.3, 0.8])
+def test_survival_has_the_asked_censoring_and_hazard_ratio(censoring):
+    settings = {"n_samples": 4000, "n_studies": 1, "prevalence_spread": 0, "effect": 100, **PLAIN}
+    collection = draw(Heterogeneous(outcome="survival", censoring=censoring, **settings))
+    (study,) = collection.studies
+    assert 1 - study.y["event"].mean() == pytest.approx(censoring, abs=0.001)
+    effects, _ = univariate_cox(study.X, study.y["event"], study.y["time"])
+    true = np.isin(collection.genes, collection.true_genes)
+    np.testing.assert_allclose(np.abs(effects[true]), np.log(3), atol=0.1)
+    assert np.abs(effects[~true]).max() < 0.15
