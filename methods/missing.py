@@ -1,9 +1,9 @@
 """Missing values, in training studies and in new samples."""
 
 import numpy as np
-from scipy.stats import rankdata
 
 from .base import Array
+from .normalisation import onto_reference
 
 MAX_MISSING_SHARE = 0.2
 
@@ -27,7 +27,8 @@ def fill_training_gaps(X: Array) -> Array:
 
 def median_rank_levels(X: Array) -> Array:
     """Each gene's median within-sample rank, from 0 (lowest) to 1 (highest)."""
-    levels: Array = (np.median(rankdata(X, axis=1), axis=0) - 1) / max(X.shape[1] - 1, 1)
+    ranks = onto_reference(X, np.arange(X.shape[1]))
+    levels: Array = np.median(ranks, axis=0, overwrite_input=True) / max(X.shape[1] - 1, 1)
     return levels
 
 

@@ -5,17 +5,52 @@ from typing import Any, Self
 import numpy as np
 from numpy.typing import ArrayLike
 from scipy.special import ndtri
-from scipy.stats import rankdata
 from sklearn.base import BaseEstimator, OneToOneFeatureMixin, TransformerMixin
 from sklearn.utils.validation import validate_data
 
 from .base import Array, checked_input, split_studies
 
+_BLOCK_VALUES = 2**15  # ranked at a time, so that the temporary arrays stay in the cache
+
 
 def onto_reference(X: Array, reference: Array) -> Array:
-    """Give each gene the reference's value at its rank in its own sample; ties lie in between."""
-    positions = np.arange(1, len(reference) + 1)
-    return np.asarray(np.interp(rankdata(X, axis=1), positions, reference))
+    """Give each gene the reference's value at its rank in its own sample; ties lie in between.
+
+    X has shape (samples, genes) and no missing values. `reference` has a value for each rank.
+
+    >>> onto_reference(np.array([[5, 9, 7, 7]]), np.array([0, 10, 20, 100])).tolist()
+    [[0.0, 100.0, 15.0, 15.0]]
+    """
+    # Tied genes share their mean rank, which is whole or a half.
+    by_half_rank = np.repeat(np.asarray(reference, np.float64), 2)[:-1]
+    by_half_rank[1::2] += np.diff(reference) / 2
+    mapped = np.empty(X.shape)
+    step = max(_BLOCK_VALUES // X.shape[1], 1)
+    for start in range(0, len(X), step):
+        _map_block(X[start : start + step], by_half_rank, mapped[start : start + step])
+    return mapped
+
+
+def _map_block(X: Array, by_half_rank: Array, mapped: Array) -> None:
+    n_genes = X.shape[1]
+    # Ties get one value, so the sort need not be stable, and the unstable one is much faster.
+    order = np.argsort(X, axis=1)
+    order += np.arange(0, X.size, n_genes)[:, None]
+    ascending = X.take(order)
+    is_new_value = np.ones(X.shape, bool)
+    np.not_equal(ascending[:, 1:], ascending[:, :-1], out=is_new_value[:, 1:])
+    if is_new_value.all():
+        mapped.reshape(-1)[order] = by_half_rank[::2]
+        return
+    starts = np.flatnonzero(is_new_value)
+    lengths = np.diff(starts, append=X.size)
+    shared = by_half_rank[2 * (starts % n_genes) + lengths - 1]
+    mapped.reshape(-1)[order.ravel()] = np.repeat(shared, lengths)
+
+
+def normal_quantiles(n_genes: int) -> Array:
+    """The normal score of each rank, from the lowest."""
+    return np.asarray(ndtri((np.arange(n_genes) + 0.5) / n_genes))
 
 
 def _standardised(X: Array) -> Array:
@@ -41,14 +76,14 @@ class WithinSampleRanks(ThroughRanks):
         return self
 
 
-class NormalScores(WithinSampleRanks):
+class NormalScores(ThroughRanks):
     """Replace each value by the normal quantile of its rank in its sample.
 
     Unlike plain ranks, these keep changes among the highest and the lowest genes visible.
     """
 
     def fit(self, X: ArrayLike, y: Any = None) -> Self:
-        self.reference_ = ndtri(super().fit(X).reference_)
+        self.reference_ = normal_quantiles(validate_data(self, X).shape[1])
         return self
 
 

@@ -8,6 +8,7 @@ from sklearn.linear_model import LogisticRegression
 
 from crossstudy import methods
 from crossstudy.methods.missing import fill_test_gaps
+from crossstudy.methods.normalisation import onto_reference
 
 y, STUDY = np.tile([0, 1], 60), np.repeat(list("ABC"), [20, 40, 60])
 SIGNAL = np.outer(y - 0.5, np.r_[2, 2, 2, -2, -2, -2, np.zeros(34)])
@@ -24,6 +25,17 @@ def test_ranks_and_normal_scores():
     assert_allclose(methods.WithinSampleRanks().fit_transform(X), [[1 / 8, 7 / 8, 0.5, 0.5]])
     expected = stats.norm.ppf([[1 / 8, 7 / 8, 0.5, 0.5]])
     assert_allclose(methods.NormalScores().fit_transform(X), expected, atol=1e-12)
+
+
+@pytest.mark.parametrize("shape", [(1, 1), (7, 2), (3000, 20), (3, 40_000)])
+@pytest.mark.parametrize("n_values", [1, 5, 10**9])
+@pytest.mark.parametrize("layout", "CF")
+def test_mapping_onto_a_reference_equals_interpolating_scipys_ranks(shape, n_values, layout):
+    rng = np.random.default_rng(0)
+    X = rng.integers(n_values, size=shape).astype(float, order=layout)
+    reference = np.sort(rng.normal(size=shape[1]))
+    expected = np.interp(stats.rankdata(X, axis=1) - 1, range(shape[1]), reference)
+    assert_allclose(onto_reference(X, reference), expected, atol=1e-15)
 
 
 def test_quantile_normalisation_is_by_study_and_new_samples_go_by_rank():
