@@ -9,6 +9,8 @@ MAX_VALUES = 2_000_000_000
 MAX_LINE_BYTES = 2**27
 MAX_TEXT_BYTES = 2**34
 MAX_WORKBOOK_BYTES = 2**31  # unpacked
+MAX_R_BYTES = 2**31  # unpacked
+MAX_R_ITEMS = 10_000_000  # texts and elements of lists
 MAX_SMALL_FILE_BYTES = 2**28  # label files, gene lists and signatures
 MAX_MANIFEST_BYTES = 2**20
 
