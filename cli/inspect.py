@@ -29,7 +29,7 @@ def _print_list(title: str, items: list[str]) -> None:
 def main(arguments: Namespace) -> int:
     (composed,) = compose_jobs("inspect", arguments)
     folder = folder_of(composed.config)
-    has_classes = all(files.case is not None for files in folder.studies)
+    has_classes = folder.has_outcome
     found = audit(folder() if has_classes else folder.without_classes(), has_classes)
     print(audit_heading(found) if has_classes else f"{found['common_genes']:,} common genes.", "\n")
     hidden = ["Preparation"] if has_classes else ["Preparation", "Cases", "Controls"]

@@ -5,7 +5,7 @@ from argparse import Namespace
 from pathlib import Path
 
 from ..harness.files import as_csv
-from ..harness.inputs.manifest import StudyFiles
+from ..harness.inputs.settings import StudyFiles
 from ..harness.signatures.applying import predict
 from ..harness.signatures.signature import Signature
 

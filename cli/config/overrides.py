@@ -16,7 +16,14 @@ from ...harness.errors import UserError
 MAX_JOBS = 10_000
 # Paths and labels are taken as typed: Hydra's grammar has no room for `données.csv` or `t(8;21)`.
 _PATHS = ("data.path", "data.genes")
-_LABELS = ("data.case", "data.control")
+_LABELS = (
+    "data.case",
+    "data.control",
+    "data.classes",
+    "data.time",
+    "data.event",
+    "data.event_value",
+)
 _TEXTS = (*_PATHS, *_LABELS, "out", "name", "model", "baseline", "protocol.train", "protocol.test")
 
 

@@ -1,6 +1,10 @@
-# Your own cohorts: data.path=FOLDER data.case=LABEL data.control=LABEL.
+# Your own cohorts: data.path=FOLDER, with data.case=LABEL, or data.classes, or data.time and data.event.
 _target_: crossstudy.harness.StudyFolder
 path: ???
 case: null
-control: null
+control: null # `rest` means all the other labels
+classes: null # three or more
+time: null
+event: null
+event_value: null # the value that means the event happened, where the coding is unusual
 genes: null # a file of candidate genes

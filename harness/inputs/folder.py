@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Callable, Sequence
+from contextlib import AbstractContextManager
 from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
@@ -10,122 +11,183 @@ from typing import Any, TypeVar
 import numpy as np
 import pandas as pd
 
-from ..core.outcome import TwoClasses
-from ..core.study import Collection, Study, common_genes
-from ..digests import file_digest
+from ..core.outcome import Outcome, Survival, TwoClasses
+from ..core.study import Collection, Study, common_genes, repeated
 from ..errors import UserError, a_few, counted
 from . import text
-from .classes import settle_classes
-from .labels import Descriptions, choose_labels, describe_samples, label_choices, label_counts
-from .manifest import StudyFiles, find_studies
+from .classes import Coded, Labelled, code_classes
+from .fields import Described, label_choices
+from .labels import describe_samples
+from .manifest import Manifest, read_manifest
 from .preparation import Prepared, prepare, respell
 from .reading import read_gene_list, read_tables
+from .settings import StudyFiles
+from .survival import code_survival
 
-Item = TypeVar("Item")
+Item = TypeVar("Item", StudyFiles, Described)
 Result = TypeVar("Result")
 
 
 @dataclass(frozen=True)
 class Cohort:
-    """A prepared study whose labels are still text."""
+    """A prepared study, before it is cut to the samples with an outcome and the common genes."""
 
-    files: StudyFiles
+    described: Described
     data: Prepared
-    described: Descriptions
-    samples_in_file: int
+    coded: Coded
 
-    def labels(self) -> list[str]:
-        labels = choose_labels(self.described, self.files)
-        return [labels[text.fold(sample)] for sample in self.data.samples]
+    @property
+    def files(self) -> StudyFiles:
+        return self.described.files
 
-    def facts(self) -> dict[str, Any]:
-        files = self.files
-        used = [path for path in (*files.file, files.labels, files.platform) if path is not None]
-        hashes = {path.name: file_digest(path) for path in used}
-        sizes = {"genes": len(self.data.genes), "samples_in_file": self.samples_in_file}
-        return {"sha256": hashes, **sizes, "notes": self.data.notes}
+    def as_study(self, genes: list[str]) -> tuple[Study, dict[str, Any]]:
+        """The study, and what was done to it."""
+        data, name = self.data, self.files.name
+        patients, patient_notes = self.described.patients()
+        notes = [*data.notes, *self.coded.notes, *patient_notes]
+        values = data.values.take(pd.Index(data.genes).get_indexer(genes), axis=1)
+        if (blank := np.isnan(values).all(axis=1)).any():
+            notes.append(
+                f"Left out samples with no values: {a_few(np.array(data.samples)[blank])}."
+            )
+        # Sorted by id, so that no result depends on the order of a file's columns.
+        rows = np.flatnonzero(self.coded.known & ~blank).tolist()
+        rows.sort(key=lambda row: text.fold(data.samples[row]))
+        if not rows:
+            raise UserError(f"Study {name!r} has no sample with both an outcome and values.")
+        samples = [data.samples[row] for row in rows]
+        patients = patients and [patients[row] for row in rows]
+        facts = {
+            "sha256": _by_file_name(data.digests),
+            "genes": len(data.genes),
+            "samples_in_file": self.described.samples_in_file,
+            "notes": notes,
+        }
+        return Study(name, values[rows], self.coded.y[rows], samples, genes, patients), facts
 
 
-def _each(items: Sequence[Item], work: Callable[[Item], Result]) -> list[Result]:
-    """Report the problems of all the studies at once."""
-    results, problems = [], []
-    for item in items:
-        try:
-            results.append(work(item))
-        except UserError as error:
-            problems.append(str(error))
-    if problems:
-        raise UserError("\n".join(problems))
-    return results
-
-
-def _label_values(value: Any) -> tuple[str, ...] | None:
-    if value is None:
-        return None
-    is_list = isinstance(value, Sequence) and not isinstance(value, str)
-    return tuple(map(str, value if is_list else [value]))
+def _by_file_name(digests: dict[Path, str]) -> dict[str, str]:
+    """Files of one name, such as Salmon's, are told apart by their folders."""
+    alike = repeated(path.name for path in digests)
+    return {
+        f"{path.parent.name}/{path.name}" if path.name in alike else path.name: digest
+        for path, digest in digests.items()
+    }
 
 
 class StudyFolder:
     """Real cohorts: `NAME.csv` and `NAME.labels.csv`, or whatever `studies.yaml` describes.
 
-    `case` and `control` are labels, or lists of them. With just two labels, `case` is enough.
-    `genes` is a file that lists the candidate genes, one to a line.
+    Calling it reads the folder, once, and returns a `Collection`.
+
+    Parameters
+    ----------
+    path : str or Path
+    case, control : a label or a list of labels, optional
+        With just two labels, `case` is enough. `control="rest"` means all the other labels.
+    genes : str or Path, optional
+        A file that lists the candidate genes, one to a line.
+    classes : list of three or more labels, or a dict from each class to its labels, optional
+    time, event : str, optional
+        The columns of a survival outcome. Of a list of times, each sample's first one counts.
+    event_value : a value or a list of values, optional
+        What `event` holds when the event happened, if its coding is not a usual one.
     """
 
     def __init__(
-        self, path: str | Path, case: Any = None, control: Any = None, genes: str | None = None
+        self,
+        path: str | Path,
+        case: Any = None,
+        control: Any = None,
+        genes: str | Path | None = None,
+        classes: Any = None,
+        time: Any = None,
+        event: str | None = None,
+        event_value: Any = None,
     ) -> None:
         self.path = Path(str(path)).expanduser()
-        self.case, self.control = _label_values(case), _label_values(control)
         self.genes = None if genes is None else Path(str(genes)).expanduser()
+        self._arguments = {"case": case, "control": control, "classes": classes}
+        self._arguments |= {"time": time, "event": event, "event_value": event_value}
 
     def __call__(self, rng: np.random.Generator | None = None) -> Collection:
         return self._collection
 
     @cached_property
+    def _manifest(self) -> Manifest:
+        return read_manifest(self.path, self._arguments)
+
+    @property
     def studies(self) -> list[StudyFiles]:
-        """A study's own `case` and `control` come first, then the arguments, then the folder's."""
-        given = {"case": self.case, "control": self.control}
-        return find_studies(self.path, {key: v for key, v in given.items() if v is not None})
+        return self._manifest.studies
+
+    @property
+    def has_outcome(self) -> bool:
+        """Whether the arguments and `studies.yaml` say what to predict in every study."""
+        return self._is_survival or all(f.case is not None or f.classes for f in self.studies)
+
+    @property
+    def _is_survival(self) -> bool:
+        return any(files.time or files.event for files in self.studies)
 
     def without_classes(self) -> Collection:
         """Every sample as a control, with the labels found in its study's notes: for inspection."""
-        cohorts = self._read()
-        for cohort in cohorts:
-            cohort.data.notes.extend(label_choices(cohort.described))
-        return self._collect([(cohort, [0] * len(cohort.data.samples)) for cohort in cohorts])
+        studies, coded = self._describe(), []
+        for study in studies:
+            zeros = np.zeros(len(study.table.rows), int)
+            coded.append(Coded(zeros, zeros == 0, label_choices(study.table.row_fields)))
+        return self._collect(studies, coded, TwoClasses())
 
     @cached_property
     def _collection(self) -> Collection:
-        cohorts = self._read()
-        labels = _each(cohorts, Cohort.labels)
-        classes = settle_classes([cohort.files for cohort in cohorts], labels)
-        coded = []
-        for cohort, found, own in zip(cohorts, labels, classes, strict=True):
-            coded.append((cohort, own.codes(found)))
-            if others := [label for label, c in zip(found, coded[-1][1], strict=True) if c is None]:
-                cohort.data.notes.append(f"Left out the samples labelled {label_counts(others)}.")
-            if len(own.case) > 1 or len(own.control) > 1:
-                used = [label for label in found if label not in others]
-                cohort.data.notes.append(f"Used the samples labelled {label_counts(used)}.")
-        case = next(label for own in classes for label in own.case)
-        control = next(label for own in classes for label in own.control)
-        collection = self._collect(coded, outcome=TwoClasses(case, control))
-        _refuse_copies_of_the_label(collection)
-        return collection
+        studies = self._describe()
+        outcome: Outcome = Survival()
+        if self._is_survival:
+            coded = self._each(studies, code_survival)
+        else:
+            labelled = self._each(studies, lambda study: Labelled(study.files, study.labels()))
+            with self._discreet(self.studies):
+                outcome, coded = code_classes(labelled, self._manifest.shared)
+        return self._collect(studies, coded, outcome)
 
-    def _read(self) -> list[Cohort]:
-        return _with_one_spelling(_each(self.studies, _read_cohort))
+    def _discreet(self, studies: Sequence[StudyFiles]) -> AbstractContextManager[None]:
+        words = [word for f in studies for word in (f.name, *f.class_labels, *f.field_names)]
+        return text.discreet(self.path, [path for f in studies for path in f.paths], words)
+
+    def _each(self, studies: Sequence[Item], work: Callable[[Item], Result]) -> list[Result]:
+        """Report the problems of all the studies at once."""
+        results, problems = [], []
+        for study in studies:
+            try:
+                with self._discreet([study if isinstance(study, StudyFiles) else study.files]):
+                    results.append(work(study))
+            except UserError as error:
+                problems.append(str(error))
+        if problems:
+            raise UserError("\n".join(problems))
+        return results
+
+    def _describe(self) -> list[Described]:
+        tables = self._each(self.studies, lambda files: describe_samples(read_tables(files), files))
+        _check_exclusions(self._each(tables, Described.excluded))
+        parts = self._each(tables, lambda table: table.without_excluded().by_study())
+        studies = [study for studies in parts for study in studies if study.table.rows]
+        if not studies:
+            raise UserError("`exclude` leaves no sample.")
+        return studies
 
     def _collect(
-        self, coded: Sequence[tuple[Cohort, Sequence[int | None]]], **class_names: Any
+        self, studies: list[Described], coded: list[Coded], outcome: Outcome
     ) -> Collection:
-        cohorts = [cohort for cohort, _ in coded]
-        genes, overlaps = self._candidates(cohorts), _overlaps(cohorts)
-        studies = [_as_study(cohort, codes, genes) for cohort, codes in coded]
-        preparation = {c.files.name: c.facts() | overlaps.get(c.files.name, {}) for c in cohorts}
-        return Collection(studies, preparation=preparation, **class_names)
+        prepared = self._each(studies, lambda study: prepare(study.table, study.files))
+        cohorts = _with_one_spelling(list(map(Cohort, studies, prepared, coded)))
+        with self._discreet(self.studies):
+            genes, overlaps = self._candidates(cohorts), _overlaps(cohorts)
+            built = [cohort.as_study(genes) for cohort in cohorts]
+            preparation = {s.name: facts | overlaps.get(s.name, {}) for s, facts in built}
+            collection = Collection([study for study, _ in built], None, outcome, preparation)
+            _refuse_copies_of_the_outcome(collection)
+        return collection
 
     def _candidates(self, cohorts: list[Cohort]) -> list[str]:
         genes = common_genes({cohort.files.name: cohort.data.genes for cohort in cohorts})
@@ -149,39 +211,34 @@ class StudyFolder:
         return candidates
 
 
-def _read_cohort(files: StudyFiles) -> Cohort:
-    table, described = describe_samples(read_tables(files.file, files.sheet, files.decimal), files)
-    known_ids = next(iter(described.values()))
-    # A column that the labels do not list may be no sample at all, and must not sway the scale.
-    listed = np.array([text.fold(sample) in known_ids for sample in table.rows])
-    if not listed.all():
-        others = [sample for sample, known in zip(table.rows, listed, strict=True) if not known]
-        table.notes.append(f"Left out {counted(len(others), 'id')} with no label: {a_few(others)}.")
-        rows = [sample for sample, known in zip(table.rows, listed, strict=True) if known]
-        table = replace(table, values=table.values[listed], rows=rows)
-    # Coded as numbers beside the genes, the labels would pass for a perfect gene.
-    label_names = {"label", "class", text.fold(files.label_field or "label")}
-    fields = set(map(text.fold, described))  # ESR1 may be both a field and a gene
-    genes = [
-        "" if key in label_names or (key in fields and len(np.unique(values)) <= 3) else gene
-        for gene, key, values in zip(
-            table.columns, map(str.casefold, table.columns), table.values.T, strict=True
-        )
-    ]
-    return Cohort(files, prepare(replace(table, columns=genes), files), described, len(listed))
+def _check_exclusions(exclusions: list[dict[tuple[str, str], list[int]]]) -> None:
+    """A misspelled id would leave its sample in."""
+    used = {entry for rows_of in exclusions for entry, rows in rows_of.items() if rows}
+    if unused := sorted({entry for rows_of in exclusions for entry in rows_of} - used):
+        names = a_few(f"{field}: {value}" if field else value for field, value in unused)
+        raise UserError(f"`exclude` in studies.yaml names {names}, which no labelled sample has.")
 
 
-def _refuse_copies_of_the_label(collection: Collection) -> None:
-    """No measurement has one value in all cases and another in all controls."""
-    studies = [study for study in collection.studies if study.smaller_class >= 2]
-    suspects = np.arange(len(collection.genes) if sum(map(len, studies)) >= 20 else 0)
+def _refuse_copies_of_the_outcome(collection: Collection) -> None:
+    """No measurement has just one value in each class, or equals the survival time."""
+    strata = {study.name: collection.outcome.strata(study.y) for study in collection.studies}
+    studies = [s for s in collection.studies if (np.bincount(strata[s.name]) >= 2).sum() >= 2]
+    if sum(map(len, studies)) < 20:
+        return
+    as_class = as_time = np.arange(len(collection.genes))
     for study in studies:
-        firsts = study.X[[study.y.argmin(), study.y.argmax()]]
-        suspects = suspects[firsts[0, suspects] != firsts[1, suspects]]
-        for sample, label in zip(study.X, study.y, strict=True):
-            suspects = suspects[sample[suspects] == firsts[label, suspects]]
-    if len(suspects):
-        names = a_few(collection.genes[gene] for gene in suspects)
+        _, firsts, classes = np.unique(strata[study.name], return_index=True, return_inverse=True)
+        as_class = as_class[np.ptp(study.X[firsts][:, as_class], axis=0) > 0]
+        for sample, first in zip(study.X, firsts[classes], strict=True):
+            as_class = as_class[sample[as_class] == study.X[first, as_class]]
+        if isinstance(collection.outcome, Survival):
+            times = study.y["time"]
+            in_order = study.X[np.argsort(times)][:, as_time]
+            steps = np.sign(np.diff(in_order, axis=0))
+            as_time = as_time[(steps == np.sign(np.diff(np.sort(times)))[:, None]).all(axis=0)]
+    suspects = {*as_class, *(as_time if isinstance(collection.outcome, Survival) else ())}
+    if suspects:
+        names = a_few(collection.genes[gene] for gene in sorted(suspects))
         raise UserError(f"{names} is the label itself, among the genes. Remove it from the files.")
 
 
@@ -218,19 +275,3 @@ def _overlaps(cohorts: list[Cohort]) -> dict[str, dict[str, int]]:
         }
         for cohort in cohorts
     }
-
-
-def _as_study(cohort: Cohort, codes: Sequence[int | None], genes: list[str]) -> Study:
-    data = cohort.data
-    values = data.values.take(pd.Index(data.genes).get_indexer(genes), axis=1)
-    blank = np.isnan(values).all(axis=1)
-    if blank.any():
-        names = a_few(np.array(data.samples)[blank])
-        data.notes.append(f"Left out samples with no values: {names}.")
-    rows = [row for row, code in enumerate(codes) if code is not None and not blank[row]]
-    if not rows:
-        raise UserError(f"Study {cohort.files.name!r} has no case and no control with values.")
-    # Sorted by id, so that no result depends on the order of a file's columns.
-    rows.sort(key=lambda row: text.fold(data.samples[row]))
-    samples = [data.samples[row] for row in rows]
-    return Study(cohort.files.name, values[rows], np.array(codes)[rows], samples, genes)

@@ -11,6 +11,7 @@ MAX_TEXT_BYTES = 2**34
 MAX_WORKBOOK_BYTES = 2**31  # unpacked
 MAX_R_BYTES = 2**31  # unpacked
 MAX_R_ITEMS = 10_000_000  # texts and elements of lists
+MAX_WORKBOOK_CELLS = 50_000_000  # in the rectangle that a sheet's rows span
 MAX_SMALL_FILE_BYTES = 2**28  # label files, gene lists and signatures
 MAX_MANIFEST_BYTES = 2**20
 
@@ -24,6 +25,14 @@ def check_shape(rows: int, columns: int) -> None:
             f"of either and {MAX_VALUES:,} values. {_ADVICE}"
         )
     check_memory(3 * 8 * rows * columns)
+
+
+def check_sheet(rows: int, columns: int) -> None:
+    if rows * columns > MAX_WORKBOOK_CELLS:
+        raise UserError(
+            f"its sheet spans at least {rows:,} rows and {columns:,} columns, and the limit is "
+            f"{MAX_WORKBOOK_CELLS:,} cells. Save the table alone, as CSV."
+        )
 
 
 def check_bytes(size: int, limit: int, what: str = "its content") -> None:

@@ -1,44 +1,47 @@
 """Which studies a folder holds: its file names, and `studies.yaml` for what they cannot say."""
 
 import re
-from dataclasses import dataclass, fields
+from collections.abc import Mapping
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
 import yaml
 
-from ..errors import UserError, a_few, unknown
+from ..errors import UserError, a_few
 from . import limits, text
 from .formats import geo
 from .reading import FORMATS
+from .settings import (
+    OUTCOME_KEYS,
+    Spellings,
+    StudyFiles,
+    find_files,
+    only_file,
+    parse_settings,
+    setting_key,
+    texts,
+)
 
-CHOICES = {
-    "scale": ("counts", "linear", "log"),
-    "samples_in": ("columns", "rows"),
-    "decimal": (".", ","),
-}
 _NOT_DATA = re.compile(r"[.~]|(readme|licen[cs]e|notes)\b", re.IGNORECASE)
+_DESCRIPTIVE_KEYS = ("family", "about", "licence", "citation", "downloads")
+
+Settings = dict[str, Any]
 
 
 @dataclass(frozen=True)
-class StudyFiles:
-    """Where a study is and how to read it. The fields after `name` are `studies.yaml`'s keys."""
-
-    name: str
-    file: tuple[Path, ...]
-    labels: Path | None = None
-    label_field: str | None = None
-    case: tuple[str, ...] | None = None
-    control: tuple[str, ...] | None = None
-    platform: Path | None = None
-    gene_column: str | None = None
-    scale: str | None = None
-    samples_in: str | None = None
-    sheet: str | None = None
-    decimal: str | None = None
+class Manifest:
+    shared: Settings  # what was said of all the studies
+    studies: list[StudyFiles]
 
 
-_KEYS = [field.name for field in fields(StudyFiles)][1:]
+@dataclass
+class _Written:
+    """What `studies.yaml` says."""
+
+    shared: Settings = field(default_factory=dict)
+    by_study: dict[str, Settings] = field(default_factory=dict)
+    ignored: set[Path] = field(default_factory=set)
 
 
 class _Loader(yaml.BaseLoader):
@@ -51,43 +54,47 @@ class _Loader(yaml.BaseLoader):
         return mapping
 
 
-def find_studies(folder: Path, overrides: dict[str, Any]) -> list[StudyFiles]:
-    """`overrides` replace the settings for all studies, but not a study's own."""
+def read_manifest(folder: Path, arguments: Mapping[str, Any]) -> Manifest:
+    """A study's own settings come first, then the arguments, then those for all the studies."""
     if not folder.is_dir():
         raise UserError(f"data.path must be a folder of studies, and {folder} is not a folder.")
     with text.naming(folder):
         paths = sorted(p for p in folder.iterdir() if p.is_file() and not _NOT_DATA.match(p.name))
-    path = next((p for p in paths if p.name.lower() in ("studies.yaml", "studies.yml")), None)
-    with text.naming(path or folder):
-        shared, listed, ignored = _read_manifest(path) if path else ({}, {}, set())
-        found = _match_files([p for p in paths if p not in ignored], shared | overrides, listed)
-    if not found:
+    given = parse_settings(arguments, folder)
+    manifests = [path for path in paths if path.name.lower() in ("studies.yaml", "studies.yml")]
+    with text.discreet(folder, manifests), text.naming(manifests[0] if manifests else folder):
+        written = _read_yaml(manifests[0]) if manifests else _Written()
+        _keep_one_outcome(written, given)
+        if "classes" in given:
+            given["classes"] = _respelled(given["classes"], written.shared.get("classes", {}))
+        shared = written.shared | given
+        paths = [path for path in paths if path not in written.ignored]
+        studies = _match_files(paths, shared, written.by_study)
+    if not studies:
         raise UserError(f"{folder} holds no study. Each is NAME.csv with NAME.labels.csv.")
-    return found
+    return Manifest(shared, studies)
 
 
-def _read_manifest(path: Path) -> tuple[dict[str, Any], dict[str, dict[str, Any]], set[Path]]:
-    """Return the settings for all studies, those for each, and the files to pass over."""
-    content = text.decode(text.read_bytes(path, limits.MAX_MANIFEST_BYTES))
+def _read_yaml(path: Path) -> _Written:
+    content = text.decode(text.load(path, limits.MAX_MANIFEST_BYTES)[0])
     try:
         top = _mapping(yaml.load(content.expandtabs(4), _Loader), "the file")
     except (yaml.YAMLError, RecursionError) as error:
-        raise UserError(f"it is not valid YAML. {' '.join(str(error).split())}") from None
-    top = {_key(key): value for key, value in top.items()}
-    ignored = {p for name in _texts(top.pop("ignore", []), "ignore") for p in _find(path, name)}
-    listed = {
-        name.strip(): _settings(_mapping(settings, f"study {name!r}"), path)
+        raise UserError(f"it is not valid YAML: {' '.join(str(error).split())!r}") from None
+    top = {setting_key(key): value for key, value in top.items()}
+    top = {key: value for key, value in top.items() if key not in _DESCRIPTIVE_KEYS}
+    ignored = texts(top.pop("ignore", None) or [], "ignore")
+    by_study = {
+        name.strip(): parse_settings(_mapping(settings, f"study {name!r}"), path.parent)
         for name, settings in _mapping(top.pop("studies", {}), "`studies`").items()
     }
-    if misplaced := [key for key, value in top.items() if isinstance(value, dict)]:
+    mappings = [key for key, value in top.items() if isinstance(value, dict)]
+    if misplaced := [key for key in mappings if key not in ("classes", "exclude")]:
         raise UserError(f"{a_few(misplaced)} must be listed, indented, under `studies:`.")
     if "file" in top:
         raise UserError("`file` belongs to one study, under `studies:`.")
-    return _settings(top, path), listed, ignored
-
-
-def _key(key: str) -> str:
-    return re.sub("[ -]", "_", text.fold(key))
+    ignored_paths = {match for name in ignored for match in find_files(path.parent, name)}
+    return _Written(parse_settings(top, path.parent), by_study, ignored_paths)
 
 
 def _mapping(value: Any, what: str) -> dict[str, Any]:
@@ -96,55 +103,44 @@ def _mapping(value: Any, what: str) -> dict[str, Any]:
     return dict(value or {})
 
 
-def _texts(value: Any, key: str) -> tuple[str, ...]:
-    values = value if isinstance(value, list) else [value]
-    if not all(isinstance(item, str) for item in values):
-        raise UserError(f"`{key}` takes a text, or a list of texts.")
-    return tuple(item.strip() for item in values)
+def _keep_one_outcome(written: _Written, given: Settings) -> None:
+    """Arguments choose among the outcomes that a folder describes."""
+    everywhere = [written.shared, *written.by_study.values()]
+    keys = {*given} if any(given.keys() & keys for keys in OUTCOME_KEYS) else set()
+    keys = keys or {key for settings in everywhere for key in settings}
+    chosen = [outcome for outcome in OUTCOME_KEYS if keys.intersection(outcome)]
+    if len(chosen) > 1:
+        first, second = (min(keys.intersection(outcome)) for outcome in chosen[:2])
+        raise UserError(
+            f"`{first}` and `{second}` ask for different outcomes. Give just one kind on the "
+            "command line: data.case, data.classes, or data.time and data.event."
+        )
+    for settings in everywhere:
+        for key in (key for outcome in OUTCOME_KEYS if outcome not in chosen for key in outcome):
+            settings.pop(key, None)
 
 
-def _find(manifest: Path, name: str) -> list[Path]:
-    """The files that a name or a pattern stands for, from the manifest's folder."""
-    path = manifest.parent / Path(name.replace("\\", "/")).expanduser()
-    found = [path] if path.is_file() else sorted(path.parent.glob(path.name))
-    if not found and path.parent.is_dir():
-        found = [p for p in path.parent.iterdir() if p.name.lower() == path.name.lower()]
-    if not found:
-        raise UserError(f"there is no file {name!r}.")
-    return found
+def _respelled(classes: Spellings, others: Spellings) -> Spellings:
+    """The classes, with the further spellings that `others` has for them. `a: []` leaves none."""
+    further = {text.fold(name): labels for name, labels in others.items()}
+    return {
+        name: ()
+        if further.get(text.fold(name)) == ()
+        else labels + further.get(text.fold(name), ())
+        for name, labels in classes.items()
+    }
 
 
-def _settings(given: dict[str, Any], manifest: Path) -> dict[str, Any]:
-    settings: dict[str, Any] = {}
-    for key, value in ((_key(key), value) for key, value in given.items() if value != ""):
-        if key not in _KEYS:
-            raise unknown("key", key, _KEYS)
-        values = _texts(value, key)
-        if key in ("case", "control"):
-            settings[key] = values
-        elif key == "file" and values:
-            settings[key] = tuple(path for name in values for path in _find(manifest, name))
-        elif len(values) != 1:
-            raise UserError(f"`{key}` takes one value.")
-        elif key in ("labels", "platform"):
-            settings[key] = _only(_find(manifest, values[0]), f"`{key}`")
-        elif key in CHOICES:
-            settings[key] = chosen(key, values[0])
-        else:
-            settings[key] = values[0]
+def _merged(shared: Settings, own: Settings) -> Settings:
+    settings = shared | own
+    if "classes" in shared and "classes" in own:
+        settings["classes"] = _respelled(shared["classes"], own["classes"])
+    if "exclude" in shared and "exclude" in own:
+        settings["exclude"] = {
+            name: shared["exclude"].get(name, ()) + own["exclude"].get(name, ())
+            for name in shared["exclude"] | own["exclude"]
+        }
     return settings
-
-
-def chosen(key: str, value: str) -> str:
-    if text.fold(value) not in CHOICES[key]:
-        raise unknown(key, value, CHOICES[key])
-    return text.fold(value)
-
-
-def _only(paths: list[Path], what: str) -> Path:
-    if len(paths) > 1:
-        raise UserError(f"{a_few(p.name for p in paths)} could each be {what}. Keep one.")
-    return paths[0]
 
 
 def _study_name(path: Path) -> str:
@@ -152,12 +148,12 @@ def _study_name(path: Path) -> str:
 
 
 def _match_files(
-    paths: list[Path], shared: dict[str, Any], listed: dict[str, dict[str, Any]]
+    paths: list[Path], shared: Settings, by_study: dict[str, Settings]
 ) -> list[StudyFiles]:
     claimed = {
         path
-        for settings in (shared, *listed.values())
-        for path in (*settings.get("file", ()), settings.get("labels"), settings.get("platform"))
+        for settings in (shared, *by_study.values())
+        for path in StudyFiles("", **settings).paths
     }
     tables: dict[str, list[Path]] = {}
     labels: dict[str, list[Path]] = {}
@@ -167,23 +163,23 @@ def _match_files(
             continue
         is_labels = ending == ".cls" or text.stem_of(path).lower().endswith(".labels")
         (labels if is_labels else tables).setdefault(text.fold(name), []).append(path)
-    names = {key: _study_name(found[0]) for key, found in tables.items()}
-    names |= {text.fold(name): name for name in listed}
-    studies = []
+    names = {key: _study_name(matches[0]) for key, matches in tables.items()}
+    names |= {text.fold(name): name for name in by_study}
+    studies, used = [], set()
     for key, name in sorted(names.items()):
-        settings = shared | listed.get(name, {})
+        settings = _merged(shared, by_study.get(name, {}))
         if "file" not in settings:
             if key not in tables:
                 raise UserError(f"study {name!r} has no file of its name. Give its `file:`.")
-            settings["file"] = (_only(tables[key], f"study {name!r}"),)
-        for own in (key, text.fold(_study_name(settings["file"][0]))):
-            if own in labels:
-                settings.setdefault("labels", _only(labels.pop(own), f"the labels of {name!r}"))
+            settings["file"] = (only_file(tables[key], f"study {name!r}"),)
+        for stem in (key, text.fold(_study_name(settings["file"][0]))):
+            if stem in labels:
+                settings.setdefault("labels", (only_file(labels[stem], f"the labels of {name!r}"),))
+                used.add(stem)
         studies.append(StudyFiles(name, **settings))
-    if labels:
-        orphans = a_few(path.name for found in labels.values() for path in found)
+    if orphans := [path.name for stem in labels if stem not in used for path in labels[stem]]:
         raise UserError(
-            f"no study file has the name of labels {orphans}. If it is there, save it in one of "
-            f"the formats {', '.join(FORMATS)}."
+            f"no study file has the name of labels {a_few(orphans)}. If it is there, save it in "
+            f"one of the formats {', '.join(FORMATS)}."
         )
     return studies

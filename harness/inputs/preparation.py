@@ -13,7 +13,7 @@ from ..core.study import repeated
 from ..errors import UserError, a_few, counted
 from . import text
 from .formats import geo
-from .manifest import StudyFiles
+from .settings import StudyFiles
 from .table import Table
 
 _MONTH = "(jan|feb|m[aä]r|apr|ma[iy]|jun|jul|aug|sept?|o[ck]t|nov|de[cz])"
@@ -36,6 +36,7 @@ class Prepared:
     genes: list[str]
     unmeasured: set[str]  # listed, but with no value
     notes: list[str]
+    digests: dict[Path, str]
 
 
 def guess_scale(values: Array) -> str:
@@ -71,8 +72,10 @@ def prepare(table: Table, files: StudyFiles, each_sample_alone: bool = False) ->
         platform = files.platform
         if platform is None and table.platform is not None:
             platform = geo.find_platform_file(files.file[0].parent, table.platform)
+    digests = dict(table.digests)
     if platform is not None:
-        genes = _map_probes(table.columns, platform, files.gene_column, notes)
+        gene_of, digests[platform] = geo.read_platform(platform, files.gene_column)
+        genes = _map_probes(table.columns, platform, gene_of, notes)
     elif files.gene_column is not None:
         fields = {text.fold(name): cells for name, cells in table.column_fields.items()}
         genes = fields.get(text.fold(files.gene_column), table.columns)
@@ -86,13 +89,12 @@ def prepare(table: Table, files: StudyFiles, each_sample_alone: bool = False) ->
     values, measured = _one_column_per_gene(values, genes, notes)
     if not measured:
         raise UserError(f"{files.file[0]}: no named gene has a value.")
-    return Prepared(values, table.rows, measured, set(genes) - set(measured), notes)
+    return Prepared(values, table.rows, measured, set(genes) - set(measured), notes, digests)
 
 
 def _map_probes(
-    probes: list[str], platform: Path, gene_column: str | None, notes: list[str]
+    probes: list[str], platform: Path, gene_of: Mapping[str, str], notes: list[str]
 ) -> list[str]:
-    gene_of: Mapping[str, str] = geo.read_platform(platform, gene_column)
     genes = [gene_of.get(probe, "") for probe in probes]
     if not any(genes):
         raise UserError(

@@ -1,6 +1,6 @@
 """Choosing the reader for a file."""
 
-from collections.abc import Sequence
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -10,20 +10,36 @@ from ..core.study import repeated
 from ..errors import UserError, a_few
 from . import limits, text
 from .formats import binary, delimited, geo, gsea
+from .settings import StudyFiles
 from .table import Table
 
 FORMATS = (".csv", ".tsv", ".txt", ".tab", ".xlsx", ".parquet", ".gct", ".h5ad")
 
 
-def lines_of(path: Path, sheet: str | None = None, limit: int = limits.MAX_TEXT_BYTES) -> list[str]:
+def _load(path: Path, limit: int) -> tuple[bytes, str]:
+    return text.load(path, limit, text.format_of(path) not in (".xlsx", ".parquet", ".h5ad"))
+
+
+def _lines(path: Path, content: bytes, sheet: str | None = None) -> list[str]:
     if text.format_of(path) == ".xlsx":
-        return binary.workbook_lines(path, sheet)
-    return text.read_lines(path, limit)
+        return binary.workbook_lines(content, sheet)
+    return text.lines_of(content)
+
+
+def read_rows(path: Path) -> tuple[list[list[str]], str]:
+    """The cells of a small table of text, such as labels, and the file's SHA-256."""
+    content, digest = _load(path, limits.MAX_SMALL_FILE_BYTES)
+    lines = _lines(path, content)
+    if geo.is_series_matrix(lines):
+        fields = geo.sample_fields(lines)
+        return [list(fields), *map(list, zip(*fields.values(), strict=True))], digest
+    return [row for row in text.split(lines, text.find_separator(lines)) if any(row)], digest
 
 
 def read_table(path: Path, sheet: str | None = None, decimal: str | None = None) -> Table:
     with text.naming(path):
-        table = _parse(path, sheet, decimal)
+        content, digest = _load(path, limits.MAX_TEXT_BYTES)
+        table = replace(_parse(path, content, sheet, decimal), digests={path: digest})
         if np.isinf(table.values).any():
             row, column = np.argwhere(np.isinf(table.values))[0]
             raise UserError(
@@ -47,13 +63,13 @@ def _is_long(table: Table) -> bool:
     )
 
 
-def _parse(path: Path, sheet: str | None, decimal: str | None) -> Table:
+def _parse(path: Path, content: bytes, sheet: str | None, decimal: str | None) -> Table:
     ending = text.format_of(path)
     if ending == ".parquet":
-        return binary.read_parquet(path)
+        return binary.read_parquet(content)
     if ending == ".h5ad":
-        return binary.read_anndata(path)
-    lines = lines_of(path, sheet)
+        return binary.read_anndata(content)
+    lines = _lines(path, content, sheet)
     if geo.is_series_matrix(lines):
         return geo.parse_series_matrix(lines, decimal)
     if gsea.is_gct(lines):
@@ -63,9 +79,10 @@ def _parse(path: Path, sheet: str | None, decimal: str | None) -> Table:
     return delimited.parse_table(lines, text.stem_of(path), decimal)
 
 
-def read_tables(paths: Sequence[Path], sheet: str | None, decimal: str | None) -> Table:
+def read_tables(files: StudyFiles) -> Table:
     """One file, or several side by side with genes in rows, as HTSeq writes one for each sample."""
-    tables = [read_table(path, sheet, decimal) for path in paths]
+    paths = files.file
+    tables = [read_table(path, files.sheet, files.decimal) for path in paths]
     if len(tables) == 1:
         return tables[0]
     for path, table in zip(paths, tables, strict=True):
@@ -74,11 +91,13 @@ def read_tables(paths: Sequence[Path], sheet: str | None, decimal: str | None) -
     joined = pd.concat([pd.DataFrame(t.values, t.rows, t.columns) for t in tables], axis=1)
     limits.check_shape(*joined.shape)
     rows, columns = list(joined.index), list(joined.columns)
-    return Table(joined.to_numpy(), rows, columns, samples_in="columns", notes=tables[0].notes)
+    digests = {path: digest for table in tables for path, digest in table.digests.items()}
+    return Table(
+        joined.to_numpy(), rows, columns, {}, {}, "columns", None, tables[0].notes, digests
+    )
 
 
 def read_gene_list(path: Path) -> list[str]:
     """The first cell of each line."""
     with text.naming(path):
-        lines = lines_of(path, limit=limits.MAX_SMALL_FILE_BYTES)
-        return [row[0] for row in text.split(lines, text.find_separator(lines)) if row[0]]
+        return [row[0] for row in read_rows(path)[0] if row[0]]

@@ -1,11 +1,22 @@
 """What every reader returns."""
 
+import itertools
 from dataclasses import dataclass, field, replace
+from pathlib import Path
 from typing import Literal
+
+import numpy as np
 
 from ...methods.base import Array
 
 Fields = dict[str, list[str]]
+
+
+def as_text(value: object) -> str:
+    """A cell as it would be typed: 7157, not 7157.0, and nothing for a missing value."""
+    if isinstance(value, float):
+        return "" if np.isnan(value) else str(int(value) if value.is_integer() else value)
+    return "" if value is None else str(value)
 
 
 @dataclass(frozen=True)
@@ -20,10 +31,9 @@ class Table:
     samples_in: Literal["rows", "columns"] | None = None  # where the format settles it
     platform: str | None = None  # GEO's id for the table that maps its probes
     notes: list[str] = field(default_factory=list)
+    digests: dict[Path, str] = field(default_factory=dict)  # SHA-256 of each file, as it was read
 
-    def with_samples_in_rows(self, samples_in: str) -> "Table":
-        if samples_in == "rows":
-            return self
+    def transposed(self) -> "Table":
         return replace(
             self,
             values=self.values.T,
@@ -31,5 +41,32 @@ class Table:
             columns=self.rows,
             row_fields=self.column_fields,
             column_fields=self.row_fields,
-            samples_in="rows",
+            samples_in=None,
         )
+
+    def with_samples_in_rows(self, samples_in: str) -> "Table":
+        return replace(self if samples_in == "rows" else self.transposed(), samples_in="rows")
+
+    def noting(self, *notes: str) -> "Table":
+        return replace(self, notes=[*self.notes, *notes])
+
+    def keep_rows(self, keep: Array | list[bool]) -> "Table":
+        if all(keep):
+            return self
+        fields = {
+            name: list(itertools.compress(cells, keep)) for name, cells in self.row_fields.items()
+        }
+        rows = list(itertools.compress(self.rows, keep))
+        return replace(self, values=self.values[np.asarray(keep)], rows=rows, row_fields=fields)
+
+    def keep_columns(self, keep: Array | list[bool]) -> "Table":
+        return replace(self.transposed().keep_rows(keep).transposed(), samples_in=self.samples_in)
+
+    def with_columns_as_fields(self, chosen: list[bool]) -> "Table":
+        """Turn columns of numbers that are no measurements into descriptions of the rows."""
+        fields = {
+            self.columns[column]: list(map(as_text, self.values[:, column].tolist()))
+            for column in np.flatnonzero(chosen)
+        }
+        table = self.keep_columns([not is_chosen for is_chosen in chosen])
+        return replace(table, row_fields=self.row_fields | fields)

@@ -2,7 +2,9 @@
 
 import csv
 import gzip
+import hashlib
 import io
+import re
 import unicodedata
 import zlib
 from collections import Counter
@@ -12,11 +14,12 @@ from pathlib import Path
 
 from bs4 import UnicodeDammit
 
-from ..errors import UserError
+from ..errors import UserError, a_few
 from . import limits
 
 SEPARATORS = "\t;,| "  # the earlier wins a tie
 _CHUNK = 2**22
+_QUOTATION = re.compile(r"""(?<!\w)('(\\.|[^'\\\n])*'|"(\\.|[^"\\\n])*")""")
 
 
 @contextmanager
@@ -27,11 +30,33 @@ def naming(path: Path) -> Iterator[None]:
     except UserError as error:
         raise UserError(f"{path}: {error}") from None
     except (EOFError, zlib.error, gzip.BadGzipFile) as error:
-        raise UserError(f"{path}: it is cut short or damaged ({error}). Fetch it again.") from None
+        problem = f"it is cut short or damaged ({a_few([error])}). Fetch it again."
+        raise UserError(f"{path}: {problem}") from None
     except OSError as error:
         raise UserError(f"{path}: {error.strerror or error}.") from None
     except csv.Error as error:
         raise UserError(f"{path}: it is not a table of text ({error}).") from None
+
+
+@contextmanager
+def discreet(folder: Path, paths: Iterable[Path], own_words: Iterable[str] = ()) -> Iterator[None]:
+    """Take the quotations out of errors, if one of the files lies outside the folder.
+
+    A folder from someone else may point at private files, and errors get pasted into e-mails.
+    Messages quote a file only through `repr`. `own_words` come from the folder, and stay.
+    """
+    try:
+        yield
+    except UserError as error:
+        outside = [path for path in paths if not path.resolve().is_relative_to(folder.resolve())]
+        shown = {*map(repr, own_words), '","', '"."'}
+        message = _QUOTATION.sub(lambda quote: quote[0] if quote[0] in shown else "…", str(error))
+        if not outside or message == str(error):
+            raise
+        raise UserError(
+            f"{message}\n{outside[0]} lies outside the folder, so nothing is quoted. "
+            "Copy it into the folder to see more."
+        ) from None
 
 
 def format_of(path: Path) -> str:
@@ -43,31 +68,47 @@ def stem_of(path: Path) -> str:
     return Path(path.stem).stem if path.suffix.lower() == ".gz" else path.stem
 
 
-def _open(path: Path) -> io.BufferedIOBase:
-    return gzip.GzipFile(path) if path.suffix.lower() == ".gz" else path.open("rb")
+def load(path: Path, limit: int, is_text: bool = True) -> tuple[bytes, str]:
+    """A file's unpacked content, and the SHA-256 of the very bytes that gave it."""
+    is_packed = path.suffix.lower() == ".gz"
+    limits.check_bytes(path.stat().st_size, limit)
+    with path.open("rb") as file:
+        stored = _read_within_limits(file, limit, is_text and not is_packed)
+    digest = hashlib.sha256(stored).hexdigest()
+    if is_packed:
+        return _read_within_limits(
+            gzip.GzipFile(fileobj=io.BytesIO(stored)), limit, is_text
+        ), digest
+    return stored, digest
 
 
-def read_bytes(path: Path, limit: int) -> bytes:
-    with _open(path) as file:
-        size = 0
-        while chunk := file.read(_CHUNK):
-            size += len(chunk)
-            limits.check_bytes(size, limit)
-            limits.check_memory(size)
-        file.seek(0)
-        return file.read()
+def _read_within_limits(file: io.BufferedIOBase, limit: int, is_text: bool) -> bytes:
+    """Stop as soon as a file passes a limit, so that a small archive cannot fill the memory."""
+    chunks: list[bytes] = []
+    size = n_lines = line_length = width = 0
+    while chunk := file.read(_CHUNK):
+        size += len(chunk)
+        limits.check_bytes(size, limit)
+        limits.check_memory(4 * size)
+        if is_text:
+            breaks = chunk.count(b"\n") or chunk.count(b"\r")
+            n_lines += breaks
+            line_length = 0 if breaks else line_length + len(chunk)
+            if not chunks:
+                width = max(chunk.count(mark) for mark in (b"\t", b",", b";")) // (breaks + 1)
+            limits.check_bytes(line_length, limits.MAX_LINE_BYTES, "one line")
+            limits.check_shape(n_lines, width)
+        chunks.append(chunk)
+    return b"".join(chunks)
 
 
 def decode(content: bytes) -> str:
     return UnicodeDammit(content, user_encodings=["utf-8", "windows-1252"]).unicode_markup or ""
 
 
-def read_lines(path: Path, limit: int = limits.MAX_TEXT_BYTES) -> list[str]:
+def lines_of(content: bytes) -> list[str]:
     """The lines that are not blank."""
-    with _open(path) as file:
-        _measure(file, limit)
-        file.seek(0)
-        text = decode(file.read())
+    text = decode(content)
     if "\0" in text:
         raise UserError("it is not plain text. Save it as CSV, or give it its proper ending.")
     if "\r" in text:
@@ -76,22 +117,6 @@ def read_lines(path: Path, limit: int = limits.MAX_TEXT_BYTES) -> list[str]:
     if not lines:
         raise UserError("it is empty.")
     return lines
-
-
-def _measure(file: io.BufferedIOBase, limit: int) -> None:
-    """Stream through a text file, and stop as soon as it passes a limit."""
-    size = n_lines = line_length = width = 0
-    while chunk := file.read(_CHUNK):
-        size += len(chunk)
-        breaks = chunk.count(b"\n") or chunk.count(b"\r")
-        n_lines += breaks
-        line_length = 0 if breaks else line_length + len(chunk)
-        if size == len(chunk):
-            width = max(chunk.count(mark) for mark in (b"\t", b",", b";")) // (breaks + 1)
-        limits.check_bytes(size, limit)
-        limits.check_bytes(line_length, limits.MAX_LINE_BYTES, "one line")
-        limits.check_shape(n_lines, width)
-        limits.check_memory(4 * size)
 
 
 def split(lines: Iterable[str], separator: str) -> Iterator[list[str]]:
@@ -134,3 +159,8 @@ def find_separator(lines: Sequence[str]) -> str:
 def fold(text: str) -> str:
     """The form in which labels, sample ids and field names are compared."""
     return " ".join(unicodedata.normalize("NFKC", text).split()).casefold()
+
+
+def name_key(name: str) -> str:
+    """The form in which usual names of columns are known: `Patient.ID` is `patient id`."""
+    return " ".join(re.findall(r"[^\W_]+", fold(name)))

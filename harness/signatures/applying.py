@@ -9,9 +9,9 @@ from ...methods.base import Array
 from ..errors import UserError, a_few
 from ..inputs.audit import is_centred
 from ..inputs.formats import geo
-from ..inputs.manifest import StudyFiles
 from ..inputs.preparation import Prepared, prepare, respell
 from ..inputs.reading import read_tables
+from ..inputs.settings import StudyFiles
 from ..inputs.table import Table
 from .signature import LinearRule, PairRule, Signature
 
@@ -20,7 +20,7 @@ def predict(
     signature: Signature, files: StudyFiles, allow_missing: bool = False
 ) -> tuple[pd.DataFrame, list[str]]:
     """Return a table of sample, prediction and score, and notes on how they came about."""
-    rule, table = signature.rule, read_tables(files.file, files.sheet, files.decimal)
+    rule, table = signature.rule, read_tables(files)
     samples_in = files.samples_in or table.samples_in or _orientation(table, files, rule.genes)
     table = table.with_samples_in_rows(samples_in)
     data = prepare(table, files, each_sample_alone=True)
@@ -87,7 +87,7 @@ def _orientation(table: Table, files: StudyFiles, genes: list[str]) -> str:
     """The samples lie across from where the genes, or their probes, are."""
     wanted = set(map(str.casefold, genes))
     if files.platform is not None:
-        wanted = set(map(str.casefold, geo.read_platform(files.platform, files.gene_column)))
+        wanted = set(map(str.casefold, geo.read_platform(files.platform, files.gene_column)[0]))
     in_rows, in_columns = (
         len(wanted & set(map(str.casefold, ids))) for ids in (table.rows, table.columns)
     )

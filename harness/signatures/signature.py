@@ -120,7 +120,7 @@ class Signature:
     @classmethod
     def read(cls, path: Path) -> "Signature":
         with text.naming(path):
-            content = text.read_bytes(path, limits.MAX_SMALL_FILE_BYTES)
+            content = text.load(path, limits.MAX_SMALL_FILE_BYTES, is_text=False)[0]
             try:
                 return cls._parse(json.loads(content))
             except UserError:

@@ -3,6 +3,7 @@ import gzip
 import anndata
 import h5py
 import numpy as np
+import openpyxl
 import pandas as pd
 import pytest
 from scipy import sparse
@@ -156,3 +157,12 @@ def test_a_workbook_is_measured_unpacked(tmp_path, monkeypatch):
 )
 def test_untouched_public_files(shared, name, shape):
     assert read_table(shared / "data/formats" / name).values.shape == shape
+
+
+def test_a_workbook_that_spans_too_many_cells_is_refused_before_they_are_read(tmp_path):
+    workbook = openpyxl.Workbook()
+    for row in range(1, 3100):
+        workbook.active.cell(row, 16_384, 1)
+    workbook.save(tmp_path / "A.xlsx")
+    with pytest.raises(UserError, match="16,384 columns, and the limit"):
+        read_table(tmp_path / "A.xlsx")

@@ -35,7 +35,7 @@ def test_a_missing_or_unmatched_case_lists_the_labels(tmp_path, case):
 
 
 def test_the_control_may_go_unsaid_only_beside_one_other_label(tmp_path):
-    assert read(save_cohorts(tmp_path), control=None).control == "normal"
+    assert read(save_cohorts(tmp_path), control=None).outcome.control == "normal"
     table, labels = cohort(0)
     save(tmp_path, "A", table, labels.mask(labels.index == "S01", "polyp"))
     with pytest.raises(UserError, match="which label is the control"):
@@ -53,7 +53,7 @@ def test_a_class_spelled_otherwise_in_one_study_is_not_silently_lost(tmp_path):
 def test_contradicting_labels_and_repeated_samples_are_refused(tmp_path):
     table, labels = cohort(0)
     save(tmp_path, "A", table, pd.concat([labels, pd.Series("polyp", ["S01"])]))
-    with pytest.raises(UserError, match="'s01' has labels"):
+    with pytest.raises(UserError, match="'S01' has labels"):
         read(tmp_path)
     save(tmp_path, "A", table.rename(columns={"S02": "S01"}), labels)
     with pytest.raises(UserError, match="several samples are called"):
@@ -199,11 +199,11 @@ def test_a_tiny_or_one_class_study_is_only_tested(tmp_path):
 
 def test_an_outcome_among_the_genes_is_dropped_by_name_or_else_refused(tmp_path):
     table, labels = cohort(0, size=20)
-    wide = table.T.assign(status=(labels == "tumor") * 1)
-    save(tmp_path, "A", wide, labels.rename("Status"))
+    wide = table.T.assign(dx=(labels == "tumor") * 1)
+    save(tmp_path, "A", wide, labels.rename("DX"))
     assert_holds(read(tmp_path)["A"], table, labels)
     save(tmp_path, "A", wide, labels)
-    with pytest.raises(UserError, match="'status' is the label itself"):
+    with pytest.raises(UserError, match="'dx' is the label itself"):
         read(tmp_path)
 
 

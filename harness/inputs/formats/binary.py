@@ -7,7 +7,6 @@ import warnings
 import zipfile
 from collections.abc import Iterator
 from contextlib import contextmanager
-from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -25,14 +24,10 @@ def _reading(kind: str) -> Iterator[None]:
     try:
         with warnings.catch_warnings(action="ignore"):
             yield
-    except (UserError, FileNotFoundError):
+    except UserError:
         raise
     except Exception as error:
-        raise UserError(f"it cannot be read as {kind} ({error}).") from None
-
-
-def _source(path: Path, limit: int) -> Path | io.BytesIO:
-    return io.BytesIO(text.read_bytes(path, limit)) if path.suffix.lower() == ".gz" else path
+        raise UserError(f"it cannot be read as {kind} ({a_few([error])}).") from None
 
 
 def _cell_text(value: Any) -> str:
@@ -43,12 +38,12 @@ def _cell_text(value: Any) -> str:
     return "" if value is None else str(value)
 
 
-def workbook_lines(path: Path, sheet: str | None) -> list[str]:
+def workbook_lines(content: bytes, sheet: str | None) -> list[str]:
     """One sheet as tab-separated lines."""
     import openpyxl
 
     with _reading("an Excel workbook"):
-        source = _source(path, limits.MAX_WORKBOOK_BYTES)
+        source = io.BytesIO(content)
         with zipfile.ZipFile(source) as archive:
             size = sum(member.file_size for member in archive.infolist())
         limits.check_bytes(size, limits.MAX_WORKBOOK_BYTES, "the unpacked workbook")
@@ -60,18 +55,17 @@ def workbook_lines(path: Path, sheet: str | None) -> list[str]:
     if not rows:
         raise UserError("it is empty.")
     width = max(map(len, rows))
-    limits.check_shape(len(rows), width)
-    return text.join([*row, *[""] * (width - len(row))] for row in rows)
+    return text.join([*map(_cell_text, row), *[""] * (width - len(row))] for row in rows)
 
 
-def _filled_rows(sheet: Any) -> Iterator[list[str]]:
+def _filled_rows(sheet: Any) -> Iterator[tuple[Any, ...]]:
     sheet.reset_dimensions()  # the stated size is often wrong
-    for values in sheet.iter_rows(values_only=True):
-        row = [_cell_text(value) for value in values]
-        while row and not row[-1]:
-            row.pop()
-        if row:
-            yield row
+    width = 0
+    for n_rows, values in enumerate(sheet.iter_rows(values_only=True), 1):
+        width = max(width, len(values))
+        limits.check_sheet(n_rows, width)
+        if values.count(None) < len(values):
+            yield values
 
 
 def _choose_sheet(workbook: Any, name: str | None) -> Any:
@@ -83,7 +77,7 @@ def _choose_sheet(workbook: Any, name: str | None) -> Any:
     tables = [
         sheet
         for sheet in sheets.values()
-        if sum(len(row) > 1 for row in itertools.islice(_filled_rows(sheet), 50)) > 1
+        if sum(len(r) - r.count(None) > 1 for r in itertools.islice(_filled_rows(sheet), 50)) > 1
     ]
     if len(tables) > 1:
         raise UserError(f"sheets {a_few(s.title for s in tables)} all hold tables. Name the sheet.")
@@ -95,9 +89,9 @@ def _fields(frame: Any) -> Fields:
     return {str(name): [_cell_text(cell) for cell in column] for name, column in cells.items()}
 
 
-def read_parquet(path: Path) -> Table:
+def read_parquet(content: bytes) -> Table:
     with _reading("Parquet"):
-        file = pyarrow.parquet.ParquetFile(_source(path, limits.MAX_TEXT_BYTES))
+        file = pyarrow.parquet.ParquetFile(io.BytesIO(content))
         limits.check_shape(file.metadata.num_rows, file.metadata.num_columns)
         frame = file.read().to_pandas()
     if frame.index.name is None and pd.api.types.is_integer_dtype(frame.index):
@@ -113,7 +107,7 @@ def read_parquet(path: Path) -> Table:
     )
 
 
-def read_anndata(path: Path) -> Table:
+def read_anndata(content: bytes) -> Table:
     try:
         import anndata
     except ImportError:
@@ -121,7 +115,7 @@ def read_anndata(path: Path) -> Table:
     with _reading("AnnData"):
         import h5py
 
-        with h5py.File(_source(path, limits.MAX_TEXT_BYTES), "r") as file:
+        with h5py.File(io.BytesIO(content), "r") as file:
             stored = file["X"]
             shape = getattr(stored, "shape", None) or stored.attrs.get("shape")
             limits.check_shape(

@@ -128,7 +128,7 @@ def _read_columns(body: bytes, separator: str, width: int, numeric: list[int]) -
     except pa.ArrowInvalid as error:
         if numeric:
             return _read_columns(body, separator, width, [])
-        raise UserError(f"it is not a table of text ({error}).") from None
+        raise UserError(f"it is not a table of text ({a_few([error])}).") from None
     if ragged:
         raise UserError(
             f"the row that starts {ragged[0].text[:40]!r} has {ragged[0].actual_columns} cells, "

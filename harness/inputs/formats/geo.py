@@ -6,7 +6,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from ...errors import UserError, a_few
-from .. import text
+from .. import limits, text
 from ..table import Fields, Table
 from .delimited import parse_table
 
@@ -76,10 +76,11 @@ def find_platform_file(folder: Path, platform: str) -> Path | None:
     return found[0] if found else None
 
 
-def read_platform(path: Path, gene_column: str | None) -> dict[str, str]:
+def read_platform(path: Path, gene_column: str | None) -> tuple[dict[str, str], str]:
     """Map each probe that stands for exactly one gene to that gene."""
     with text.naming(path):
-        lines = text.read_lines(path)
+        content, digest = text.load(path, limits.MAX_TEXT_BYTES)
+        lines = text.lines_of(content)
         if "!platform_table_begin" in lines and "!platform_table_end" not in lines:
             raise UserError("the platform table is cut short. Fetch it again.")
         lines = [line for line in lines if line[0] not in "^!#"] or [""]
@@ -95,6 +96,6 @@ def read_platform(path: Path, gene_column: str | None) -> dict[str, str]:
             names = [text.fold(name) for name in header]
             if column := next((names.index(name) for name in wanted if name in names), None):
                 genes = {row[0]: row[column] for row in rows if len(row) > column}
-                return {p: g for p, g in genes.items() if g.strip("-") and "///" not in g}
+                return {p: g for p, g in genes.items() if g.strip("-") and "///" not in g}, digest
         found = a_few(lines[0].split(separator), 25)
         raise UserError(f"it has no column {wanted[0]!r}. Set gene_column to one of {found}.")

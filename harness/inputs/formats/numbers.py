@@ -75,3 +75,14 @@ def are_plain(cells: Any) -> Any:
     return pc.match_substring_regex(
         cells, r"^[+-]?((\d+\.?\d*|\.\d+)([eE][+-]?\d+)?|(?i:inf|infinity))$"
     )
+
+
+def parse_column(cells: Sequence[str], decimal: str | None, what: str) -> Any:
+    tidied = tidy(pa.chunked_array([cells], pa.string()))
+    mark = decimal or decimal_mark([tidied], ",")
+    plain = in_plain_notation(tidied, mark)
+    if (bad := pc.index(are_plain(plain), False).as_py()) >= 0:
+        raise UserError(
+            f"the {what} {cells[bad]!r} is not a number. Correct it, or leave it empty."
+        )
+    return pc.cast(plain, pa.float64()).to_numpy()

@@ -1,0 +1,204 @@
+"""A table of facts about samples or patients, joined to a study by whichever ids they share."""
+
+import itertools
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import NamedTuple
+
+from ..core.study import repeated
+from ..errors import UserError, a_few, counted
+from . import text
+from .fields import CONFLICT, PATIENT
+from .reading import read_rows
+from .settings import StudyFiles
+from .table import Fields, Table
+
+_SAMPLE_COLUMN = re.compile(r"sample[ _.]?(id|name)?")
+
+Rows = list[list[str]]
+
+
+def _as_r_writes(sample: str) -> str:
+    """Equal for an id and for what R's `make.names` makes of it: `1-A` and `X1.A`."""
+    return re.sub(r"^x(?=[\d._])", "", re.sub(r"\W", ".", text.fold(sample)))
+
+
+class _Match(NamedTuple):
+    agreement: float  # ids in common, as a share of all the ids
+    n_common: int
+    side: str
+    ids: list[str]  # the table's
+    column: int  # the label file's
+
+
+def _columns(rows: Rows) -> Rows:
+    return list(map(list, itertools.zip_longest(*rows, fillvalue="")))
+
+
+@dataclass(frozen=True)
+class LabelFile:
+    path: Path
+    rows: Rows
+    digest: str
+
+    @classmethod
+    def read(cls, path: Path) -> "LabelFile":
+        rows, digest = read_rows(path)
+        return cls(path, [[" ".join(cell.split()) for cell in row] for row in rows], digest)
+
+    def join(
+        self, table: Table, samples_in: str | None, files: StudyFiles
+    ) -> tuple[Table, Fields, set[int]]:
+        """Return the table with samples in rows, this file's fields, and the rows that it lists."""
+        rows, match = self._locate_ids(table, samples_in, files)
+        table = table.with_samples_in_rows(match.side)
+        column = _among_rivals(match.column, rows, set(map(text.fold, match.ids)))
+        rows = [row for row in rows if len(row) > column]
+        keys, notes = _matching_keys(match.ids, [row[column] for row in rows])
+        known = set(keys) - {""}
+        first = next(n for n, row in enumerate(rows) if text.fold(row[column]) in known)
+        start, header = _header(rows, first, files)
+        body = [row for row in rows[start:] if row[column] and not _is_comment(row, column, known)]
+        absent = [row[column] for row in body if text.fold(row[column]) not in known]
+        if unread := set(map(text.fold, absent)).intersection(map(text.fold, table.column_fields)):
+            raise UserError(
+                f"samples {a_few(sorted(unread))} hold text, not numbers, in {files.file[0].name}."
+            )
+        if absent:
+            notes.append(f"No values for {counted(len(absent), 'labelled id')}: {a_few(absent)}.")
+        cells = _columns([header, *body])
+        ids = list(map(text.fold, cells[column][1:]))
+        fields: Fields = {}
+        for number, (name, *values) in enumerate(cells):
+            if any(values) and (number != column or PATIENT.fullmatch(text.name_key(name))):
+                by_id = _by_id(ids, values)
+                name = f"{name or 'column'} {number + 1}" if not name or name in fields else name
+                fields[name] = [by_id.get(key, "") for key in keys]
+        if not fields:
+            raise UserError("it has sample ids but no column of labels.")
+        table = replace(table.noting(*notes), digests=table.digests | {self.path: self.digest})
+        listed = set(ids)
+        return table, fields, {row for row, key in enumerate(keys) if key in listed}
+
+    def _locate_ids(
+        self, table: Table, samples_in: str | None, files: StudyFiles
+    ) -> tuple[Rows, _Match]:
+        """Where the ids are in both files. This one is turned if they run along a row."""
+        sides = [samples_in] if samples_in else ["columns", "rows"]
+        rows, matches = self.rows, sorted(_matches(table, sides, self.rows), key=_merit)
+        if not matches or matches[-1].n_common < 2:
+            turned = sorted(_matches(table, sides, _columns(rows)), key=_merit)
+            if turned and turned[-1].n_common > 1:
+                rows, matches = _columns(rows), turned
+        if not matches:
+            raise UserError(
+                f"none of its ids ({a_few((row[0] for row in rows), 4)}) is a column "
+                f"({a_few(table.columns, 3)}) or a row ({a_few(table.rows, 3)}) of "
+                f"{files.file[0].name}. Spreadsheets change ids like 001 to 1."
+            )
+        best = matches[-1]
+        if any(_merit(other) == _merit(best) and other.side != best.side for other in matches):
+            raise UserError("its ids name both rows and columns. Set samples_in in studies.yaml.")
+        return rows, best
+
+
+def _merit(match: _Match) -> tuple[float, int]:
+    return match.agreement, -match.column
+
+
+def _matches(table: Table, sides: Sequence[str], rows: Rows) -> Iterator[_Match]:
+    """Each way to pair a column of the label file with names that the table has for one side."""
+    columns = _columns(rows)
+    cell_sets = [set(map(_as_r_writes, column)) for column in columns]
+    for side in sides:
+        oriented = table.with_samples_in_rows(side)
+        # The table's own ids come last, and so win a tie.
+        for name, ids in [*oriented.row_fields.items(), (None, oriented.rows)]:
+            keys = set(map(_as_r_writes, ids)) - {""}
+            are_numbers = all(key.replace(".", "").isdigit() for key in keys)
+            for number, (column, cells) in enumerate(zip(columns, cell_sets, strict=True)):
+                if not (common := keys & cells):
+                    continue
+                # Two fields may share values and be no ids: `sex`, or any small numbers.
+                if name is not None:
+                    is_named_alike = text.name_key(name) in map(text.name_key, column[:10])
+                    is_id = len(cells) > 0.8 * len(column) and 2 * len(common) > len(keys)
+                    is_patient = is_named_alike and PATIENT.fullmatch(text.name_key(name))
+                    if not (is_id and (is_patient or not are_numbers)):
+                        continue
+                weight = 1 if name is None else 0.5
+                yield _Match(
+                    weight * len(common) / len(keys | cells), len(common), side, ids, number
+                )
+
+
+def _matching_keys(ids: list[str], listed: list[str]) -> tuple[list[str], list[str]]:
+    """Each id as the label file has it, and a note if R changed some in one of the two files."""
+    keys, listed_keys = list(map(text.fold, ids)), set(map(text.fold, listed))
+    unmatched, spare = set(keys) - listed_keys, listed_keys - set(keys)
+    unclear = {*repeated(map(_as_r_writes, unmatched)), *repeated(map(_as_r_writes, spare))}
+    by_form = {_as_r_writes(key): key for key in spare if _as_r_writes(key) not in unclear}
+    renamed = {key: by_form[form] for key in unmatched if (form := _as_r_writes(key)) in by_form}
+    if not renamed and not listed_keys.intersection(keys):
+        raise UserError(
+            f"R changed ids such as {a_few(ids, 3)}, and some can no longer be told apart."
+        )
+    changed = [sample for sample, key in zip(ids, keys, strict=True) if key in renamed]
+    notes = [f"Matched ids that R had changed: {a_few(changed)}."] if changed else []
+    return [renamed.get(key, key) for key in keys], notes
+
+
+def _is_comment(row: list[str], id_column: int, ids: set[str]) -> bool:
+    return row[0].startswith("#") and text.fold(row[id_column]) not in ids
+
+
+def _among_rivals(best: int, rows: Rows, ids: set[str]) -> int:
+    """Where ids are numbers, a column of row or patient numbers matches them too."""
+    width = len(max(rows, key=len))
+    # R's short header names the last columns.
+    full = [["", *row] if len(row) == width - 1 and not ids & {*row} else row for row in rows[:1]]
+    rivals = {}
+    for number, column in enumerate(_columns([*full, *rows[1:]])):
+        cells = list(map(text.fold, column))
+        matched = [cell for cell in cells if cell and cell in ids]
+        is_distinct = len(set(matched)) > 0.8 * len(matched)
+        if number == best or (is_distinct and 2 * len(matched) > min(len(ids), len(cells))):
+            rivals[number] = cells
+    named = [
+        number for number, cells in rivals.items() if any(map(_SAMPLE_COLUMN.fullmatch, cells))
+    ]
+    if len(named) == 1:
+        return named[0]
+    if any(len(ids & {*cells}) > 1 for cells in zip(*rivals.values(), strict=True)):
+        numbers = " and ".join(str(number + 1) for number in rivals)
+        raise UserError(f"columns {numbers} could each be the sample ids. Call that one `sample`.")
+    return best
+
+
+def _header(rows: Rows, first: int, files: StudyFiles) -> tuple[int, list[str]]:
+    """Where the body starts, and the header, which is above the first row that names a sample."""
+    width, filled = len(rows[first]), sum(map(bool, rows[first]))
+    wanted = set(map(text.fold, ("label", *files.field_names)))
+    full = [n for n in range(first) if sum(map(bool, rows[n])) >= max(filled - 1, 2)]
+    # cBioPortal describes its columns in comments above the header; QIIME's header is a comment.
+    full = [n for n in full if not rows[n][0].startswith("#")] or full
+    named = [n for n in range(first) if wanted.intersection(map(text.fold, rows[n]))]
+    named = [n for n in named if n in full or not rows[n][0].startswith("#")]
+    position = (named[-1:] or full or [-1])[0]
+    header = rows[position] if position >= 0 else []
+    if len(header) == width - 1 and rows[first][-1]:  # R's write.table
+        header = ["", *header]
+    if header and (long := next((row for row in rows[first:] if any(row[len(header) :])), None)):
+        raise UserError(f"the row of {long[0]!r} has more cells than the header.")
+    return position + 1, header
+
+
+def _by_id(ids: list[str], values: list[str]) -> dict[str, str]:
+    """An id that is listed with two different values gets both, to be refused if they are used."""
+    by_id: dict[str, str] = {}
+    for key, value in zip(ids, values, strict=True):
+        if text.fold(by_id.setdefault(key, value)) != text.fold(value):
+            by_id[key] += CONFLICT + value
+    return by_id
