@@ -50,18 +50,24 @@ def test_sva():
 @pytest.mark.parametrize(
     ("values", "pairs", "scores"),
     [
-        (X, [[15, 6], [10, 30], [16, 11], [28, 25], [21, 26]], [19, 17, 15, 13, 11]),
-        (X.round(), [[15, 25], [16, 6], [10, 30], [28, 12], [21, 7]], [20, 19, 15, 13, 12]),
+        (
+            X,
+            [[15, 6], [10, 30], [16, 11], [28, 25], [21, 26], [4, 12], [22, 2]],
+            [0.791667, 0.708334, 0.625001, 0.541667, 0.458334, 0.416667, 0.416667],
+        ),
+        (
+            X.round(),
+            [[15, 6], [16, 11], [10, 30], [28, 25], [3, 12]],
+            [0.770834, 0.604167, 0.5625, 0.541667, 0.395834],
+        ),
     ],
     ids=["no ties", "ties"],
 )
 def test_switchbox(values, pairs, scores):
-    # SWAP.Train.KTSP(t(x), factor(case), krange = c(3, 5, 7, 9), FilterFunc = NULL,
-    #                 handleTies = TRUE), whose scores are 24ths with a tiny tie-break added
+    # SWAP.Train.KTSP(t(x), factor(case), krange = c(3, 5, 7, 9), FilterFunc = NULL)
     model = KTSP(k_max=9).fit(values, CASE)
-    assert model.k_ == 7
-    assert GENE[model.pairs_[:5]].tolist() == pairs
-    assert_allclose(model.study_scores_[0, :5] * 24, scores)
+    assert GENE[model.pairs_].tolist() == pairs
+    assert_allclose(model.study_scores_[0], scores, atol=2e-6)
 
 
 def test_lme4():
