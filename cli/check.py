@@ -2,7 +2,6 @@
 
 import warnings
 from argparse import Namespace
-from pathlib import Path
 
 from ..harness.contract import check_contract
 from .config.composing import compose_jobs, only_method
@@ -11,8 +10,6 @@ from .config.jobs import build_method
 
 def main(arguments: Namespace) -> int:
     option = arguments.method.removeprefix("method=")
-    if arguments.config_dir is None and Path("conf", "method", f"{option}.yaml").is_file():
-        arguments.config_dir = "conf"
     arguments.overrides = [f"method={option}", *arguments.overrides]
     (composed,) = compose_jobs("config", arguments)
     name, settings = only_method(composed.config)

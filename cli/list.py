@@ -13,6 +13,16 @@ GROUPS = {
 }
 
 
+def user_configs(config_dir: str | None) -> Path | None:
+    """The folder that --config-dir names, or else `conf` in the working directory."""
+    folder = Path(config_dir or "conf").expanduser().resolve()
+    if config_dir and not folder.is_dir():
+        from ..harness.errors import UserError  # late, for `list` needs no numeric library
+
+        raise UserError(f"--config-dir {config_dir} is not a folder.")
+    return folder if folder.is_dir() else None
+
+
 def options(folder: Path, group: str) -> dict[str, Path]:
     return {path.stem: path for path in sorted((folder / group).glob("*.yaml"))}
 
@@ -24,11 +34,10 @@ def _description(path: Path) -> str:
 
 
 def main(arguments: Namespace) -> int:
-    own = [Path(arguments.config_dir).expanduser()] if arguments.config_dir else []
+    user_folder = user_configs(arguments.config_dir) or PACKAGED
     for group, title in GROUPS.items():
         print(f"{title} ({group}=NAME)")
-        for folder in (PACKAGED, *own):
-            for name, path in options(folder, group).items():
-                print(f"  {name:<21} {_description(path)}")
+        for name, path in (options(PACKAGED, group) | options(user_folder, group)).items():
+            print(f"  {name:<21} {_description(path)}")
         print()
     return 0

@@ -10,6 +10,7 @@ from filelock import FileLock
 from ..harness.analysis.findings import Findings
 from ..harness.errors import UserError, counted
 from ..harness.running.fingerprint import targets
+from ..harness.running.plugins import allow_plugins
 from ..harness.running.store import Store
 from ..reports import tracking
 from ..reports.comparison import write_report
@@ -17,7 +18,7 @@ from ..reports.runs import mlflow_runs
 from ..reports.sections import provenance, ranking
 from ..reports.sections.common import detailed_scenarios, of
 from . import terminal
-from .config.instantiating import allow_plugins, build
+from .config.instantiating import build
 
 _LOCK = ".crossstudy.lock"
 _BUILT_IN = ("crossstudy.harness.metrics", "crossstudy.harness.analysis.mixed_model")
@@ -61,7 +62,7 @@ def _evaluators(configs: dict[str, Any]) -> dict[str, Any]:
 
 
 def main(arguments: Namespace) -> int:
-    allow_plugins()
+    allow_plugins(first=False)
     names, out = [], arguments.out
     for word in arguments.folders:
         if word.startswith("out=") and not Path(word).exists():  # as `run` spells it

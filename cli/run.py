@@ -98,7 +98,7 @@ def main(arguments: Namespace) -> int:
     if is_basic(composed[0]):
         _run_here(jobs, store, effective_n_jobs(n_jobs))
     else:
-        launch(composed[0], store, key, len(jobs), n_jobs)
+        launch(composed[0], jobs, configs, store, n_jobs)
     # Read back, so that a run reports exactly what `crossstudy report` would.
     requests = [(store, store.request(key))]
     findings = Findings(requests, build(evaluators, "evaluator"), first["baseline"])
@@ -107,7 +107,7 @@ def main(arguments: Namespace) -> int:
 
 def _run_here(jobs: list[Job], store: Store, n_workers: int) -> None:
     """All jobs share one set of workers, so the cores stay busy from one job to the next."""
-    total, workers = sum(len(job.replicates) for job in jobs), Workers(n_workers)
+    total, workers = sum(len(job.replicates) for job in jobs), Workers(n_workers, fork=True)
     methods = {name for job in jobs for name in job.methods}
     what = f"{counted(len(methods), 'method')}, {counted(total, 'replicate')}"
     with terminal.progress_bar(what, total) as advance:

@@ -14,8 +14,3 @@ baseline: null # for paired differences: meta_ktsp, or else the first method
 name: null # of the MLflow experiment: the experiment's, or else the data's
 out: null # outputs/NAME
 n_jobs: -1 # worker processes: all cores, or under a launcher one for each job
-
-hydra:
-  output_subdir: null
-  job:
-    chdir: false

@@ -1,30 +1,34 @@
-"""Composing configs with Hydra, into plain data."""
+"""Composing the config of each job with Hydra, into plain data."""
 
+import itertools
+import math
 import re
 import warnings
 from argparse import Namespace
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cache
-from pathlib import Path
 from typing import Any
 
 import yaml
-from hydra import compose, initialize_config_module
+from hydra._internal.core_plugins.basic_sweeper import BasicSweeper
+from hydra.core.override_parser.overrides_parser import OverridesParser
+from hydra.core.override_parser.types import Override
 from hydra.errors import HydraException, MissingConfigException
 from hydra.types import RunMode
 from omegaconf import DictConfig, OmegaConf
 from omegaconf.errors import MissingMandatoryValue, OmegaConfBaseException
 
 from ...harness.errors import UserError, a_few, unknown
-from ..list import GROUPS, PACKAGED, options
-from . import overrides
-from .instantiating import allow_plugins
-from .overrides import Override
+from ...harness.running.plugins import allow_plugins
+from ..list import GROUPS, PACKAGED, user_configs
+from .loading import config_loader, refuse_idle_settings
+from .overrides import in_hydra_grammar, is_path, key_of
+from .template import Template
 
-# Set on a composed config, so that a sweep over them composes once.
-_PLAIN_KEY = re.compile(r"data\.\w+|protocol\.\w+|seed|replicates|first_replicate")
+MAX_JOBS = 10_000
+Words = tuple[str, ...]
 
 
 def _lookup(key: Any, keys: Sequence[Any], values: Sequence[Any]) -> Any:
@@ -40,31 +44,22 @@ OmegaConf.register_new_resolver("lookup", _lookup, replace=True)
 class Composed:
     config: dict[str, Any]  # resolved, without Hydra's own part
     choices: dict[str, Any]  # the option chosen in each group
-    launcher: dict[str, Any]
+    hydra: DictConfig  # Hydra's own part
+    words: Words
+    composer: "_Composer" = field(repr=False)
+
+    def with_override(self, word: str) -> "Composed":
+        """The same job, with one more word on its command line."""
+        with self.composer.explained():
+            return self.composer.job((*self.words, word))
 
 
 def compose_jobs(primary: str, arguments: Namespace, sweeps: bool = False) -> list[Composed]:
     """One config for each job. `sweeps` is `-m`; an experiment may also ask for a sweep."""
     allow_plugins()
-    search_path = _search_path(arguments.config_dir)
-    choices = [overrides.parse(word) for word in arguments.overrides]
-    jobs = []
-    with _explained(arguments.config_dir):
-        for given in overrides.combinations(choices):
-            hydra = _compose(primary, search_path + _hydra_words(given)).hydra
-            swept = next((c[0].key for c in choices if len(c) > 1), None)
-            if swept and not (sweeps or hydra.mode == RunMode.MULTIRUN):
-                how = "add -m to sweep, or " if primary == "config" else ""
-                raise UserError(
-                    f"{swept} has several values: {how}write a list as '{swept}=[a,b]'."
-                )
-            for own in overrides.combinations(
-                overrides.sweep_choices(hydra.sweeper.params or {}, given)
-            ):
-                jobs.append(_resolve(primary, search_path, (*own, *given)))
-            if len(jobs) > overrides.MAX_JOBS:
-                raise UserError(f"A sweep may have up to {overrides.MAX_JOBS:,} jobs.")
-    return jobs
+    composer = _Composer(primary, arguments.config_dir)
+    with composer.explained():
+        return [composer.job(words) for words in composer.sweep(arguments.overrides, sweeps)]
 
 
 def only_method(config: dict[str, Any]) -> tuple[str, Any]:
@@ -74,87 +69,107 @@ def only_method(config: dict[str, Any]) -> tuple[str, Any]:
     return next(iter(methods.items()))
 
 
-def _search_path(config_dir: str | None) -> tuple[str, ...]:
-    if config_dir is None:
-        return ()
-    folder = Path(config_dir).expanduser().resolve()
-    if not folder.is_dir():
-        raise UserError(f"--config-dir {config_dir} is not a folder.")
-    for group in GROUPS if folder != PACKAGED.resolve() else ():
-        # Hydra would silently use the packaged one.
-        if taken := sorted(options(folder, group).keys() & options(PACKAGED, group).keys()):
-            raise UserError(f"{config_dir}/{group}: {a_few(taken)} is built in. Rename yours.")
-    quoted = str(folder).replace("'", r"\'")
-    return (f"hydra.searchpath=['file://{quoted}']",)
+class _Composer:
+    def __init__(self, primary: str, config_dir: str | None) -> None:
+        self._primary, self._loader = primary, config_loader(user_configs(config_dir))
+        self._parser = OverridesParser.create(self._loader)
+        self._defaults = self._loader.load_configuration(None, [], RunMode.RUN)
+        self._keys = set(yaml.safe_load((PACKAGED / f"{primary}.yaml").read_bytes())) - {"defaults"}
+        # The jobs of a sweep ask these the same questions many times.
+        self._options = cache(self._loader.get_group_options)
+        self._parsed = cache(self._parse)
+        self._loaded = cache(self._load)
+        self._template = cache(self._make_template)
 
+    def sweep(self, words: Sequence[str], is_allowed: bool) -> list[Words]:
+        """The words of each job. Groups are settled first: they say which values are texts."""
+        groups = [word for word in words if self._is_group(key_of(word))]
+        given = {key_of(word) for word in words}
+        jobs: list[Words] = []
+        for chosen in self._combinations(groups, MAX_JOBS):
+            config = self._loaded(chosen)
+            values = [in_hydra_grammar(word, config) for word in words if word not in groups]
+            if not is_allowed and config.hydra.mode != RunMode.MULTIRUN:
+                self._refuse_sweeps([*groups, *values])
+            experiment = [
+                in_hydra_grammar(f"{key}={text}", config)
+                for key, text in (config.hydra.sweeper.params or {}).items()
+                if key_of(key) not in given
+            ]
+            jobs += self._combinations([*chosen, *experiment, *values], MAX_JOBS - len(jobs))
+        return jobs
 
-def _is_plain(override: Override) -> bool:
-    return override.is_text or bool(_PLAIN_KEY.fullmatch(override.key))
+    def job(self, words: Words) -> Composed:
+        values = [self._parsed(word) for word in words if self._is_plain_value(word)]
+        structure = tuple(word for word in words if not self._is_plain_value(word))
+        template = self._template(structure, frozenset(value.key_or_group for value in values))
+        return Composed(template.filled(values), template.choices, template.hydra, words, self)
 
+    def _is_group(self, key: str) -> bool:
+        return key.startswith("hydra") or bool(self._options(key.partition("@")[0]))
 
-def _hydra_words(given: Sequence[Override]) -> tuple[str, ...]:
-    # A method's settings may be set though its file leaves them at their defaults. A mistyped one
-    # is refused when the method is built.
-    words = (str(override) for override in given if not _is_plain(override))
-    return tuple(f"++{word}" if word.startswith("method.") else word for word in words)
+    def _is_plain_value(self, word: str) -> bool:
+        override = self._parsed(word)
+        is_structure = override.is_delete() or isinstance(override.value(), dict)
+        return not (is_structure or self._is_group(key_of(word)))
 
+    def _parse(self, word: str) -> Override:
+        try:
+            # A method's settings may be set though its file leaves them at their defaults. A
+            # mistyped one is refused when the method is built.
+            return self._parser.parse_overrides([re.sub(r"^method\.", "++method.", word)])[0]
+        except HydraException:
+            example = f"data.path={word}" if is_path(word) else "'method=[a,b]', with no spaces"
+            hint = " Labels need data=files." if word.startswith("data.") else ""
+            raise UserError(
+                f"Cannot read {word!r}. Write KEY=VALUE, as in {example}.{hint}"
+            ) from None
 
-@cache
-def _compose(primary: str, words: tuple[str, ...]) -> DictConfig:
-    with (
-        initialize_config_module("crossstudy.conf", version_base="1.3"),
-        warnings.catch_warnings(action="ignore"),
-    ):
-        return compose(primary, list(words), return_hydra_config=True)
+    def _combinations(self, words: Sequence[str], most: int) -> list[Words]:
+        overrides = [self._parsed(word) for word in words]
+        sweeps = {o.get_key_element(): o for o in overrides if o.is_discrete_sweep()}
+        for key in (key for key in sweeps if key_of(key).startswith("hydra")):
+            raise UserError(f"{key} is the same for all jobs, so it cannot be swept.")
+        sizes = (len(list(itertools.islice(o.sweep_iterator(), most + 1))) for o in sweeps.values())
+        if not 0 < math.prod(sizes) <= most:
+            raise UserError(
+                f"A sweep must have from 1 to {MAX_JOBS:,} jobs. Replicates need no jobs."
+            )
+        (batch,) = BasicSweeper.split_arguments(overrides, None)
+        return [tuple(job) for job in batch]
 
+    def _refuse_sweeps(self, words: Sequence[str]) -> None:
+        for key in (key_of(word) for word in words if self._parsed(word).is_sweep_override()):
+            how = "add -m to sweep, or " if self._primary == "config" else ""
+            raise UserError(f"{key} has several values: {how}write a list as '{key}=[a,b]'.")
 
-def _resolve(primary: str, search_path: tuple[str, ...], given: Sequence[Override]) -> Composed:
-    composed = _compose(primary, search_path + _hydra_words(given))
-    # Jobs with the same words set the same keys, so the cached config can serve them in turn.
-    for override in filter(_is_plain, given):
-        group, _, key = override.key.rpartition(".")
-        node = composed[group] if group else composed
-        if key not in node.keys():  # noqa: SIM118 (`in` is false for a key that awaits its value)
-            known = [f"{group}.{name}".lstrip(".") for name in map(str, node) if name[:1] != "_"]
-            if group == "data" and key in ("path", "case", "control"):
-                raise UserError(f"{override.key} is for a folder of studies: add data=files.")
-            raise unknown("key", override.key, known)
-        node[key] = literal(override.value) if override.is_text else override.parsed()
-    config = {str(key): _plain(composed[key]) for key in composed if key != "hydra"}
-    launcher: Any = OmegaConf.to_container(composed.hydra.launcher)
-    return Composed(config, dict(composed.hydra.runtime.choices), launcher)
+    def _load(self, words: Words) -> DictConfig:
+        with warnings.catch_warnings(action="ignore"):
+            config = self._loader.load_configuration(self._primary, list(words), RunMode.RUN)
+        refuse_idle_settings(config, self._defaults, launches=self._primary == "config")
+        return config
 
+    def _make_template(self, structure: Words, keys: frozenset[str]) -> Template:
+        return Template(self._loaded(structure), keys, self._keys)
 
-def literal(value: Any) -> Any:
-    """Escape what OmegaConf would take for an interpolation."""
-    if isinstance(value, list):
-        return [literal(item) for item in value]
-    return re.sub(r"(\\*)\$\{", r"\1\1\\${", value) if isinstance(value, str) else value
+    @contextmanager
+    def explained(self) -> Iterator[None]:
+        """Turn what Hydra raises into one message."""
+        try:
+            yield
+        except MissingConfigException as error:
+            group, _, name = str(error.missing_cfg_file).rpartition("/")
+            raise unknown(group or "config", name, self._options(group)) from None
+        except MissingMandatoryValue as error:
+            raise UserError(f"Give {error.full_key}, as {error.full_key}=VALUE.") from None
+        except (HydraException, OmegaConfBaseException, yaml.YAMLError) as error:
+            if refused := re.match("Could not override '(.*?)'", str(error)):
+                raise self._unknown_key(refused[1]) from None
+            where = f"{key}: " if (key := getattr(error, "full_key", None)) else ""
+            message = (str(error) or str(error.__cause__)).partition("\n    full_key")[0]
+            raise UserError(where + " ".join(message.split())) from None
 
-
-def _plain(node: Any) -> Any:
-    if not OmegaConf.is_config(node):
-        return node
-    return OmegaConf.to_container(node, resolve=True, throw_on_missing=True)
-
-
-@contextmanager
-def _explained(config_dir: str | None) -> Iterator[None]:
-    """Turn what Hydra raises into one message."""
-    try:
-        yield
-    except MissingConfigException as error:
-        group, _, name = str(error.missing_cfg_file).rpartition("/")
-        if config_dir is None and Path("conf", group, f"{name}.yaml").exists():
-            raise UserError(f"To use conf/{group}/{name}.yaml, add --config-dir conf.") from None
-        raise unknown(group or "config", name, error.options or []) from None
-    except MissingMandatoryValue as error:
-        raise UserError(f"Give {error.full_key}, as {error.full_key}=VALUE.") from None
-    except (HydraException, OmegaConfBaseException, yaml.YAMLError) as error:
-        if found := re.match("Could not override '(.*?)'", str(error)):
-            primaries = (yaml.safe_load(path.read_bytes()) for path in PACKAGED.glob("*.yaml"))
-            keys = {key for primary in primaries for key in primary} - {"defaults", "hydra"}
-            raise unknown("key", found[1], (keys | set(GROUPS)) - {found[1]}) from None
-        where = f"{key}: " if (key := getattr(error, "full_key", None)) else ""
-        message = str(error).partition("\n    full_key")[0]
-        raise UserError(where + " ".join(message.split())) from None
+    def _unknown_key(self, key: str) -> UserError:
+        if key.startswith("hydra"):
+            return UserError(f"{key} is not a setting of Hydra, or of the launcher that was chosen.")
+        return unknown("key", key, self._keys | (GROUPS.keys() & set(self._loaded(()))) - {key})

@@ -1,53 +1,76 @@
 """From a resolved config to objects, with one clear message for whatever is wrong with it."""
 
 import inspect
-import sys
+import pkgutil
+from collections.abc import Iterator
 from functools import partial
-from pathlib import Path
 from typing import Any
 
-from hydra.utils import get_object
+from hydra.errors import InstantiationException
+from hydra.utils import instantiate
 
 from ...harness.errors import UserError, unknown
+from .overrides import literal
 
-
-def allow_plugins() -> None:
-    """A console script, unlike `python -m`, does not look for modules in the working directory."""
-    if str(Path.cwd()) not in sys.path:
-        sys.path.insert(0, str(Path.cwd()))
+_HYDRA_KEYS = {"_target_", "_args_", "_partial_", "_recursive_", "_convert_"}
+_built: dict[str, Any] = {}
 
 
 def build(config: Any, what: str) -> Any:
-    """Instantiate a config as Hydra does."""
+    """Instantiate a config with Hydra. Its texts stay as they are, even those that hold `${`.
+
+    Constructors get plain lists and dicts, unless the config sets `_convert_`.
+    """
     try:
-        return _instantiate(config)
-    except UserError as error:
-        raise UserError(f"{what}: {error}") from None
+        for node in _nodes(config):
+            _check(node)
+        # Hydra resolves a text once when it copies the config, and again when it reads it.
+        wrapped = {"built": literal(literal(config)), "_convert_": "all"}
+        return _with_plain_partials(instantiate(wrapped)["built"])
     except (Exception, SystemExit) as error:  # a plugin's module or constructor may do anything
-        cause = error.__cause__ or error
-        raise UserError(f"{what}: {type(cause).__name__}: {cause}") from None
+        raise UserError(f"{what}: {_reason(error)}") from None
 
 
-def _instantiate(config: Any) -> Any:
-    # hydra.utils.instantiate would parse the resolved text again, and take "${" in a label for an
-    # interpolation. It also hides which key was mistyped.
-    if isinstance(config, list):
-        return [_instantiate(item) for item in config]
-    if not isinstance(config, dict):
-        return config
-    arguments = {k: _instantiate(v) for k, v in config.items() if not str(k).startswith("_")}
-    if "_target_" not in config:
-        return arguments
+def build_once(config: Any, what: str) -> Any:
+    """`build`, with one object for equal configs: the jobs of a sweep read a folder once."""
+    if (key := repr(config)) not in _built:
+        _built[key] = build(config, what)
+    return _built[key]
+
+
+def _nodes(config: Any) -> Iterator[dict[str, Any]]:
+    if isinstance(config, dict):
+        yield config
+    if isinstance(config, dict | list):
+        for value in config.values() if isinstance(config, dict) else config:
+            yield from _nodes(value)
+
+
+def _check(node: dict[str, Any]) -> None:
+    """Refuse what Hydra would report late, or without the name that was meant."""
+    if node.get("_convert_") == "none" and "${" in repr(node):
+        raise UserError("with `_convert_: none`, a text must not hold '${'.")
     try:
-        target = get_object(config["_target_"])
-    except ImportError as error:
-        reason = error.__cause__ or error
-        raise UserError(f"cannot import {config['_target_']} ({reason!r}).") from None
-    parameters = inspect.signature(target).parameters
+        parameters = inspect.signature(pkgutil.resolve_name(node["_target_"])).parameters
+    except (KeyError, ImportError, AttributeError, ValueError, TypeError):
+        return  # There is no target, or Hydra says what is wrong with it.
     if all(parameter.kind is not parameter.VAR_KEYWORD for parameter in parameters.values()):
-        for key in arguments.keys() - parameters.keys():
-            raise unknown("key", key, parameters)
-    positional = _instantiate(config.get("_args_", []))
-    if config.get("_partial_"):
-        return partial(target, *positional, **arguments)
-    return target(*positional, **arguments)
+        for key in node.keys() - parameters.keys() - _HYDRA_KEYS:
+            raise unknown("key", str(key), parameters)
+
+
+def _with_plain_partials(built: Any) -> Any:
+    """Hydra's kind of partial checks itself at each call, which takes longer than most metrics."""
+    if isinstance(built, partial):
+        return partial(built.func, *built.args, **built.keywords)
+    if isinstance(built, dict):
+        return {key: _with_plain_partials(value) for key, value in built.items()}
+    return built
+
+
+def _reason(error: BaseException) -> str:
+    while isinstance(error, InstantiationException) and error.__cause__:
+        error = error.__cause__
+    if isinstance(error, UserError | InstantiationException):
+        return str(error).partition("\nfull_key")[0]
+    return f"{type(error).__name__}: {' '.join(str(error).split())}"

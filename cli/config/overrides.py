@@ -1,91 +1,75 @@
-"""The words of a command line as Hydra's overrides, and the jobs of a sweep."""
+"""The words of a command line as Hydra's overrides. Paths, labels and names are taken as typed."""
 
-import itertools
-import math
+import inspect
+import pkgutil
 import re
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from hydra.core.override_parser.overrides_parser import OverridesParser
-from hydra.errors import HydraException
+from hydra.core.override_parser.types import Quote, QuotedString
+from omegaconf import DictConfig
 
 from ...harness.errors import UserError
 
-MAX_JOBS = 10_000
-# Paths and labels are taken as typed: Hydra's grammar has no room for `données.csv` or `t(8;21)`.
-_PATHS = ("data.path", "data.genes")
-_LABELS = (
-    "data.case",
-    "data.control",
-    "data.classes",
-    "data.time",
-    "data.event",
-    "data.event_value",
-)
-_TEXTS = (*_PATHS, *_LABELS, "out", "name", "model", "baseline", "protocol.train", "protocol.test")
+_NAMES = ("out", "name", "model", "baseline", "protocol.train", "protocol.test")
 
 
-@dataclass(frozen=True)
-class Override:
-    key: str  # with any +, ++ or ~ before it
-    value: Any  # in Hydra's grammar, unless `is_text`
-    is_text: bool = False
+def key_of(word: str) -> str:
+    return word.partition("=")[0].lstrip("+~")
 
-    def __str__(self) -> str:
-        return self.key if self.value is None else f"{self.key}={self.value}"
 
-    def parsed(self) -> Any:
-        return OverridesParser.create().parse_override(str(self)).value()
+def literal(value: Any) -> Any:
+    """Escape what OmegaConf would take for an interpolation."""
+    if isinstance(value, dict):
+        return {key: literal(item) for key, item in value.items()}
+    if isinstance(value, list):
+        return [literal(item) for item in value]
+    return re.sub(r"(\\*)\$\{", r"\1\1\\${", value) if isinstance(value, str) else value
+
+
+def in_hydra_grammar(word: str, config: DictConfig) -> str:
+    """Quote a text for the user: Hydra's grammar has no room for `données.csv` or `t(8;21)`."""
+    key, equals, text = word.partition("=")
+    types = _accepted_types(key.lstrip("+"), config)
+    is_text = types & {"str", "Path"} and not types & {"int", "float", "bool", "Literal"}
+    if not (equals and is_text) or text == "null":
+        return word
+    if not text:
+        raise UserError(f"{key} has no value.")
+    if types & {"Mapping", "dict"} and text[0] + text[-1] == "{}":
+        return word
+    if types & {"Sequence", "list", "tuple"} and text[0] + text[-1] == "[]":
+        items = re.findall(r"""\s*('[^']*'|"[^"]*"|[^,]+)""", text[1:-1])
+        return f"{key}=[{','.join(_quoted(item.strip()) for item in items)}]"
+    parts = text.split(",")
+    is_sweep = "Path" in types and not is_path(text) and all(map(is_path, parts))
+    return f"{key}={','.join(map(_quoted, parts if is_sweep else [text]))}"
+
+
+def is_path(text: str) -> bool:
+    return bool(text) and Path(_unquoted(text)).expanduser().exists()
+
+
+def _accepted_types(key: str, config: DictConfig) -> set[str]:
+    """The names in a key's annotation, if it is a name or belongs to a source that reads files."""
+    if key in _NAMES:
+        return {"str"}
+    if key == "data.path":
+        return {"Path"}
+    group, _, name = key.partition(".")
+    source = config.get("data")
+    if group != "data" or not isinstance(source, DictConfig) or "path" not in list(source):
+        return set()
+    try:
+        parameter = inspect.signature(pkgutil.resolve_name(source["_target_"])).parameters[name]
+    except Exception:  # A mistyped key or a broken plugin gets its message when it is built.
+        return set()
+    return set(re.findall(r"\w+", str(parameter).partition(":")[2].partition("=")[0]))
 
 
 def _unquoted(text: str) -> str:
     return text[1:-1] if len(text) > 1 and text[0] == text[-1] and text[0] in "'\"" else text
 
 
-def _exists(path: str) -> bool:
-    return bool(path) and Path(path).expanduser().exists()
-
-
-def _text_values(key: str, text: str) -> list[Any]:
-    if text == "null":
-        return [None]
-    if key in _LABELS and text[:1] == "[" and text[-1:] == "]":
-        items = re.findall(r"""\s*('[^']*'|"[^"]*"|[^,]+)""", text[1:-1])
-        return [[_unquoted(item.strip()) for item in items]]
-    parts = [_unquoted(part) for part in text.split(",")]
-    is_sweep = key in _PATHS and not _exists(text) and all(map(_exists, parts))
-    return parts if is_sweep else [_unquoted(text)]
-
-
-def parse(word: str) -> list[Override]:
-    """The values of one `key=value`: several if it is a sweep."""
-    key, equals, text = word.partition("=")
-    if key.lstrip("+") in _TEXTS and equals:
-        if not text:
-            raise UserError(f"{key} has no value.")
-        return [Override(key.lstrip("+"), v, True) for v in _text_values(key.lstrip("+"), text)]
-    try:
-        override = OverridesParser.create().parse_override(word)
-        if not override.is_sweep_override():
-            return [Override(key, text if equals else None)]
-        values = itertools.islice(override.sweep_string_iterator(), MAX_JOBS + 1)
-        return [Override(key, value) for value in values]
-    except HydraException:
-        example = f"data.path={word}" if _exists(word) else "'method=[a,b]', with no spaces"
-        raise UserError(f"Cannot read {word!r}. Write KEY=VALUE, as in {example}.") from None
-
-
-def combinations(choices: Sequence[Sequence[Override]]) -> list[tuple[Override, ...]]:
-    if not 0 < math.prod(map(len, choices)) <= MAX_JOBS:
-        raise UserError(f"A sweep must have from 1 to {MAX_JOBS:,} jobs. Replicates need no jobs.")
-    return list(itertools.product(*choices))
-
-
-def sweep_choices(params: Mapping[str, Any], given: Sequence[Override]) -> list[list[Override]]:
-    """An experiment's own sweep, less the keys that the command line sets."""
-    taken = {override.key.lstrip("+~") for override in given}
-    return [
-        parse(f"{key}={value}") for key, value in params.items() if key.lstrip("+") not in taken
-    ]
+def _quoted(text: str) -> str:
+    return QuotedString(literal(_unquoted(text)), Quote.single).with_quotes()

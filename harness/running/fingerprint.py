@@ -1,28 +1,37 @@
-"""Digests of the code behind a result, so that an edit is never answered from the store."""
+"""Digests of the code and files behind a result: an edit is never answered from the store."""
 
 import ast
 import importlib.metadata
+import os
+import pkgutil
 import sys
-import sysconfig
-from collections.abc import Iterator
+import time
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import dataclass
 from functools import cache
-from importlib.machinery import PathFinder
 from importlib.util import find_spec, resolve_name
 from pathlib import Path
 from typing import Any
 
-from hydra.utils import get_object
-
+from ... import IMPORTED_AT
 from ..digests import digest, file_digest
+from .plugins import PACKAGE, find_module, is_installed, source
 
-_PACKAGE = Path(__file__).parents[2]
-_FITTING_CODE = (
-    "methods/**/*.py",
-    "harness/method.py",
-    "harness/training.py",
-    "harness/running/tasks.py",
-)
+# With all that these import from the package.
+_FITTING_CODE = ("methods/**/*.py", "harness/core/*.py", "harness/running/tasks.py")
 _NUMERIC_LIBRARIES = ("numpy", "scipy", "scikit-learn", "numba")
+_DOCUMENTED = (ast.Module, ast.ClassDef, ast.FunctionDef, ast.AsyncFunctionDef)
+
+
+@dataclass(frozen=True)
+class NamedFile:
+    path: Path
+    stamp: tuple[int, ...]  # taken before the digest
+    sha256: str
+
+    def has_changed(self) -> bool:
+        """Whether it was saved since it was digested, even if the edit was undone."""
+        return _stamp(self.path) != self.stamp
 
 
 def versions() -> dict[str, str]:
@@ -33,38 +42,110 @@ def versions() -> dict[str, str]:
 
 @cache
 def fitting_code() -> str:
-    files = sorted(path for pattern in _FITTING_CODE for path in _PACKAGE.glob(pattern))
+    """Covers our own code that takes part in a fit, and the numeric libraries."""
+    paths = (path for pattern in _FITTING_CODE for path in PACKAGE.glob(pattern))
+    modules = [".".join(path.relative_to(PACKAGE).with_suffix("").parts) for path in paths]
+    reached = _modules(
+        (f"crossstudy.{module.removesuffix('.__init__')}" for module in modules),
+        # An __init__.py lists its package's names, and would lead to all the rest.
+        is_followed=lambda name, path: _is_ours(name) and path.stem != "__init__",
+    )
+    code = {name: _module_digest(name, path) for name, path in reached.items() if _is_ours(name)}
+    scripts = [file_digest(path) for path in sorted(PACKAGE.glob("methods/**/*.R"))]
     libraries = [importlib.metadata.version(name) for name in _NUMERIC_LIBRARIES]
-    return digest([file_digest(path) for path in files], libraries)
-
-
-def targets(config: Any) -> Iterator[str]:
-    if isinstance(config, dict) and "_target_" in config:
-        yield config["_target_"]
-    if isinstance(config, dict | list):
-        for value in config.values() if isinstance(config, dict) else config:
-            yield from targets(value)
+    return digest(code, scripts, libraries)
 
 
 def code_digest(config: Any) -> str:
-    """Covers each `_target_`'s module, and the user's modules that it imports, at any depth."""
-    return digest([_target_digest(target) for target in targets(config)])
+    """Covers each `_target_`'s module, the user's modules that it imports at any depth, and the
+    files that the config names."""
+    files = [file.sha256 for file in named_files(config)]
+    return digest([_target_digest(target) for target in targets(config)], *files)
+
+
+def targets(config: Any) -> Iterator[str]:
+    return (value for key, value in _items(config) if key == "_target_")
+
+
+def named_files(config: Any) -> list[NamedFile]:
+    """The files, such as a script or a gene list, whose paths are among the config's values."""
+    texts = [value for _, value in _items(config) if isinstance(value, str)]
+    # Unlike pathlib, os.path never raises for a text that cannot be a path.
+    paths = filter(os.path.isfile, map(os.path.expanduser, texts))
+    return [_named_file(Path(path).absolute()) for path in paths]
+
+
+@cache
+def _named_file(path: Path) -> NamedFile:
+    return NamedFile(path, _stamp(path), file_digest(path))
+
+
+def _stamp(path: Path) -> tuple[int, ...]:
+    status = path.stat() if path.exists() else None
+    return (status.st_mtime_ns, status.st_ctime_ns, status.st_size) if status else ()
+
+
+def _items(config: Any) -> Iterator[tuple[Any, Any]]:
+    """Every key and value, at any depth."""
+    if isinstance(config, dict | list):
+        for key, value in config.items() if isinstance(config, dict) else enumerate(config):
+            yield key, value
+            yield from _items(value)
 
 
 @cache
 def _target_digest(target: str) -> str:
-    pending = [target, getattr(get_object(target), "__module__", target)]
-    found: dict[str, str] = {}
+    home = getattr(pkgutil.resolve_name(target), "__module__", target)
+    reached = _modules([target, home], lambda name, path: not (_is_ours(name) or is_installed(path)))
+    return digest({name: _module_digest(name, path) for name, path in reached.items()})
+
+
+def _is_ours(module: str) -> bool:
+    return module.partition(".")[0] == "crossstudy"
+
+
+def _modules(names: Iterable[str], is_followed: Callable[[str, Path], bool]) -> dict[str, Path]:
+    """The modules along these dotted names, and along the imports of those that are followed."""
+    pending, paths = list(names), dict[str, Path]()
     while pending:
         for name, path in _source_files(pending.pop()):
-            if name in found:
-                continue
-            found[name] = file_digest(path)
-            if _is_installed(path):
-                found[name] += _package_digest(name.partition(".")[0])
-            elif path.suffix == ".py" and name.partition(".")[0] != "crossstudy":
+            if name not in paths and path.suffix == ".py" and is_followed(name, path):
                 pending += _imports(name, path)
-    return digest(found)
+            paths[name] = path
+    return paths
+
+
+@cache
+def _module_digest(name: str, path: Path) -> str:
+    if path.suffix != ".py" or (is_installed(path) and not _is_ours(name)):
+        return file_digest(path) + _package_digest(name.partition(".")[0])
+    code = ast.dump(_syntax_tree(path))
+    # One of our files that was saved after the import may not hold what runs. The time of saving
+    # makes a key that no later run will ask for.
+    if _is_ours(name) and IMPORTED_AT < (saved_at := path.stat().st_mtime) <= time.time():
+        return digest(code, saved_at)
+    return digest(code)
+
+
+@cache
+def _syntax_tree(path: Path) -> ast.Module:
+    """The code alone: without comments, layout and docstrings."""
+    try:
+        tree = ast.parse(source(path))
+    except SyntaxError:  # Python reports it if the module is ever imported.
+        return ast.parse("")
+    for node in _statements(tree):
+        if isinstance(node, _DOCUMENTED) and ast.get_docstring(node, clean=False) is not None:
+            del node.body[0]
+    return tree
+
+
+def _statements(node: ast.AST) -> Iterator[ast.AST]:
+    """Like `ast.walk`, but quicker for leaving out expressions."""
+    yield node
+    for child in ast.iter_child_nodes(node):
+        if not isinstance(child, ast.expr):
+            yield from _statements(child)
 
 
 def _source_files(dotted: str) -> Iterator[tuple[str, Path]]:
@@ -72,34 +153,27 @@ def _source_files(dotted: str) -> Iterator[tuple[str, Path]]:
     parts = dotted.split(".")
     if parts[0] in sys.stdlib_module_names:
         return
-    search = None
+    search: list[str] | None = None
     for depth in range(1, len(parts) + 1):
         name = ".".join(parts[:depth])
         loaded = getattr(sys.modules.get(name), "__spec__", None)
-        spec = loaded or PathFinder.find_spec(parts[depth - 1], search)
+        spec = loaded or find_module(name, search)
         if spec is None:
             return
         if spec.origin and spec.has_location and Path(spec.origin).is_file():
             yield name, Path(spec.origin)
-        search = list(spec.submodule_search_locations or [])
+        if not (search := list(spec.submodule_search_locations or [])):
+            return
 
 
 def _imports(name: str, path: Path) -> Iterator[str]:
     package = name if path.stem == "__init__" else name.rpartition(".")[0]
-    try:
-        nodes = list(ast.walk(ast.parse(path.read_bytes())))
-    except SyntaxError:  # Python reports it if the module is ever imported.
-        return
-    for node in nodes:
+    for node in _statements(_syntax_tree(path)):
         if isinstance(node, ast.Import):
             yield from (alias.name for alias in node.names)
         elif isinstance(node, ast.ImportFrom) and (package or not node.level):
             module = resolve_name("." * node.level + (node.module or ""), package)
             yield from (f"{module}.{alias.name}" for alias in node.names)
-
-
-def _is_installed(path: Path) -> bool:
-    return "site-packages" in path.parts or path.is_relative_to(sysconfig.get_path("purelib"))
 
 
 @cache

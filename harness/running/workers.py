@@ -1,24 +1,19 @@
 """Worker processes that may crash without taking the run, or each other, with them."""
 
-import os
-import signal
-import threading
-import time
+import resource
+import sys
 from collections import deque
-from collections.abc import Callable, Iterator
-from concurrent.futures import FIRST_COMPLETED, Future, wait
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
+from multiprocessing.connection import wait
 from typing import Any
 
-from joblib.externals.loky import BrokenProcessPool, ProcessPoolExecutor
-
 from .tasks import Task, failure, run_task
+from .worker import Worker
 
-# One thread each: the cores are shared out among workers, and sums do not depend on their number.
-_ONE_THREAD = dict.fromkeys(
-    ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS", "NUMBA_NUM_THREADS"), "1"
-)
 _MAX_DEATHS = 2
+_FILES_PER_WORKER, _SPARE_FILES = 3, 48
+_TICK = 0.5  # seconds
 
 
 def run_here(tasks: Iterator[Task], on_done: Callable[[Task], None]) -> None:
@@ -27,35 +22,20 @@ def run_here(tasks: Iterator[Task], on_done: Callable[[Task], None]) -> None:
         on_done(task)
 
 
-def _end_with_parent(parent: int) -> None:
-    def watch() -> None:
-        while os.getppid() == parent:
-            time.sleep(0.5)
-        os._exit(1)
-
-    threading.Thread(target=watch, daemon=True).start()
-
-
-def _submit(worker: Any, task: Task) -> Future[None]:
-    # A worker started now inherits the mask, so Ctrl-C reaches the parent alone.
-    mask = signal.pthread_sigmask(signal.SIG_BLOCK, {signal.SIGINT})
-    try:
-        future: Future[None] = worker.submit(run_task, task)
-    except BrokenProcessPool as error:  # killed while idle
-        future = Future()
-        future.set_exception(error)
-    finally:
-        signal.pthread_sigmask(signal.SIG_SETMASK, mask)
-    return future
-
-
 class Workers:
-    """Each worker is a pool of one, so that a death is known to be its own task's."""
+    """Up to `count` processes, each with one task at a time: a death is its own task's.
 
-    def __init__(self, count: int) -> None:
-        self.count = count
-        self._idle: list[Any] = []
-        self._busy: dict[Future[None], tuple[Any, Task]] = {}
+    With `fork`, on Linux, a worker is a copy of this process. It starts at once, runs the very
+    code that was digested, and reads the `shared` objects where they are. Only a caller that knows
+    all its own threads, as the command line does, may ask for it.
+    """
+
+    def __init__(self, count: int, fork: bool = False, shared: Sequence[Any] = ()) -> None:
+        self.count = _within_file_limit(count)
+        self._forks = fork and sys.platform == "linux"
+        self._shared = {id(item): item for item in shared} if self._forks else {}
+        self._idle: list[Worker] = []
+        self._busy: dict[Worker, Task] = {}
 
     def run(self, tasks: Iterator[Task], on_done: Callable[[Task], None]) -> None:
         queue: deque[Task] = deque()
@@ -65,46 +45,60 @@ class Workers:
                 if not queue and (task := next(tasks, None)) is not None:
                     queue.append(task)
                 if queue and len(self._busy) < self.count:
-                    worker = self._idle.pop() if self._idle else self._start()
-                    task = queue.popleft()
-                    self._busy[_submit(worker, task)] = (worker, task)
+                    worker = self._idle.pop() if self._idle else Worker(self._forks, self._shared)
+                    self._busy[worker] = queue.popleft()
+                    if worker.is_ready:
+                        worker.send(self._busy[worker])
                 elif self._busy:
-                    for future in wait(self._busy, return_when=FIRST_COMPLETED).done:
-                        queue += self._collect(future, on_done)
+                    wait([worker.pipe for worker in self._busy], _TICK)
+                    for worker in list(self._busy):
+                        queue += self._attend(worker, on_done)
                 else:
                     return
-        except BaseException:
+        finally:
             self.close()
-            raise
 
     def close(self) -> None:
-        for worker in [*self._idle, *(worker for worker, _ in self._busy.values())]:
-            worker.shutdown(kill_workers=True)
+        for worker in (*self._idle, *self._busy):
+            worker.kill()
         self._idle, self._busy = [], {}
 
-    def _start(self) -> Any:
-        return ProcessPoolExecutor(
-            1, initializer=_end_with_parent, initargs=(os.getpid(),), env=_ONE_THREAD
-        )
+    def _attend(self, worker: Worker, on_done: Callable[[Task], None]) -> list[Task]:
+        """Act on what a worker has to say, if anything. Return what must be tried again."""
+        match worker.news():
+            case "ready":
+                worker.send(self._busy[worker])
+            case "done":
+                self._idle.append(worker)
+                on_done(self._busy.pop(worker))
+            case "dead":
+                return _after_death(self._busy.pop(worker), worker.kill(), on_done)
+            case BaseException() as error:
+                raise error
+        return []
 
-    def _collect(self, future: Future[None], on_done: Callable[[Task], None]) -> list[Task]:
-        """Return what must be tried again."""
-        worker, task = self._busy.pop(future)
-        if not isinstance(future.exception(), BrokenProcessPool):
-            self._idle.append(worker)
-            future.result()
-            on_done(task)
-            return []
-        worker.shutdown(kill_workers=True)
-        again = []
-        for fit in task.fits:
-            alone = replace(task, fits=[fit], deaths=task.deaths + 1)
-            if task.store.is_done(fit.key):
-                on_done(alone)
-            elif alone.deaths < _MAX_DEATHS:
-                again.append(alone)
-            else:
-                reason = "The worker died twice: it crashed, exited or ran out of memory."
-                task.store.write_fit(fit.key, failure(reason, str(future.exception())))
-                on_done(alone)
-        return again
+
+def _after_death(task: Task, status: int, on_done: Callable[[Task], None]) -> list[Task]:
+    again = []
+    for fit in task.fits:
+        alone = replace(task, fits=[fit], deaths=task.deaths + 1)
+        if task.store.is_done(fit.key):
+            on_done(alone)
+        elif alone.deaths < _MAX_DEATHS:
+            again.append(alone)
+        else:
+            reason = "The worker died twice: it crashed, exited or ran out of memory."
+            task.store.write_fit(fit.key, failure(reason, f"Its exit status was {status}."))
+            on_done(alone)
+    return again
+
+
+def _within_file_limit(count: int) -> int:
+    """Raise the limit on open files as far as the workers need; failing that, have fewer."""
+    needed = _SPARE_FILES + _FILES_PER_WORKER * count
+    allowed, most = resource.getrlimit(resource.RLIMIT_NOFILE)
+    if not 0 <= allowed < needed:
+        return count
+    allowed = needed if most == resource.RLIM_INFINITY else min(needed, most)
+    resource.setrlimit(resource.RLIMIT_NOFILE, (allowed, most))
+    return max(1, (allowed - _SPARE_FILES) // _FILES_PER_WORKER)

@@ -61,7 +61,6 @@ def test_check_passes_a_sound_plugin_and_fails_a_broken_one(author):
 
 
 def test_mistakes_in_a_plugin_get_one_message(author):
-    assert "add --config-dir conf" in author("run method=mine", status=2).err
     author.write("helpers.py", "def broken(:")
     assert "helpers.py" in author("run -cd conf method=mine", status=2).err
     author.write("conf/method/mega_svm.yaml", "mega_svm: {}")

@@ -1,0 +1,67 @@
+"""Importing the user's own code. Each file is read once, so what is digested is what runs."""
+
+import sys
+import sysconfig
+from collections.abc import Mapping, Sequence
+from importlib.machinery import ModuleSpec, SourceFileLoader
+from importlib.util import spec_from_file_location
+from pathlib import Path
+from types import CodeType, ModuleType
+
+PACKAGE = Path(__file__).resolve().parents[2]
+_LIBRARIES = (sysconfig.get_path("purelib"), sysconfig.get_path("stdlib"))
+sources: dict[Path, bytes] = {}  # as they were when this run first read them
+
+
+def allow_plugins(first: bool = True) -> None:
+    """Look for modules in the working directory: before the installed ones, or after them."""
+    if str(Path.cwd()) not in sys.path:
+        sys.path.insert(0 if first else len(sys.path), str(Path.cwd()))
+    keep_sources({})
+
+
+def keep_sources(known: Mapping[Path, bytes]) -> None:
+    """From now on, import the user's modules as they were first read, here or by a parent."""
+    sources.update(known)
+    if _FINDER not in sys.meta_path:
+        sys.meta_path.insert(0, _FINDER)
+
+
+def source(path: Path) -> bytes:
+    if path not in sources:
+        sources[path] = path.read_bytes()
+    return sources[path]
+
+
+def is_installed(path: Path) -> bool:
+    return "site-packages" in path.parts or str(path).startswith(_LIBRARIES)
+
+
+def find_module(name: str, search: Sequence[str] | None) -> ModuleSpec | None:
+    """Where an import would find a module. Nothing is imported."""
+    # In a clone, `methods.py` is the user's, and the folder `methods` is `crossstudy.methods`.
+    if search is None and (plugin := PACKAGE / f"{name}.py").is_file() and Path.cwd() == PACKAGE:
+        return spec_from_file_location(name, plugin)
+    finders = (finder for finder in sys.meta_path if finder is not _FINDER)
+    return next(filter(None, (finder.find_spec(name, search) for finder in finders)), None)
+
+
+class _Loader(SourceFileLoader):
+    def get_code(self, fullname: str) -> CodeType:
+        # Not from a .pyc file either: it misses an edit of the same size in the same second.
+        return compile(source(Path(self.path)), self.path, "exec", dont_inherit=True)
+
+
+class _Finder:
+    def find_spec(
+        self, name: str, search: Sequence[str] | None, target: ModuleType | None = None
+    ) -> ModuleSpec | None:
+        spec = find_module(name, search)
+        if spec is None or type(spec.loader) is not SourceFileLoader:
+            return spec
+        if name.partition(".")[0] != "crossstudy" and not is_installed(Path(spec.loader.path)):
+            spec.loader = _Loader(name, spec.loader.path)
+        return spec
+
+
+_FINDER = _Finder()
