@@ -1,6 +1,7 @@
 import ast
 import subprocess
 import sys
+from functools import cache
 from importlib.util import resolve_name
 from pathlib import Path
 
@@ -16,16 +17,57 @@ MAY_IMPORT = {
 }
 
 
+def imported_names(code, package):
+    """In full, whether by `import a.b`, `from a import b` or `from .. import b`."""
+    names = set()
+    for node in ast.walk(ast.parse(code)):
+        if isinstance(node, ast.Import):
+            names |= {alias.name for alias in node.names}
+        elif isinstance(node, ast.ImportFrom):
+            module = resolve_name("." * node.level + (node.module or ""), package)
+            names |= {f"{module}.{alias.name}" for alias in node.names}
+    return names
+
+
+@cache
+def imports_by_file(folder):
+    paths = (path.relative_to(ROOT) for path in (ROOT / folder).rglob("*.py"))
+    return {
+        path: imported_names((ROOT / path).read_text(), ".".join(["crossstudy", *path.parent.parts]))
+        for path in paths
+    }
+
+
+def test_every_form_of_import_is_seen():
+    code = "import crossstudy.cli as a\ndef f():\n    from .. import reports\n    import hydra"
+    expected = {"crossstudy.cli", "crossstudy.reports", "hydra"}
+    assert imported_names(code, "crossstudy.methods") == expected
+
+
 @pytest.mark.parametrize("folder", MAY_IMPORT)
 def test_imports_go_one_way(folder):
-    imported = set()
-    for path in (ROOT / folder).rglob("*.py"):
-        package = ".".join(["crossstudy", *path.parent.relative_to(ROOT).parts])
-        for node in ast.walk(ast.parse(path.read_text())):
-            if isinstance(node, ast.ImportFrom):
-                imported.add(resolve_name("." * node.level + (node.module or ""), package))
-    own = {name.split(".")[1] for name in imported if name.startswith("crossstudy.")}
-    assert own and own <= {folder, *MAY_IMPORT[folder]}
+    names = set().union(*imports_by_file(folder).values())
+    folders = {name.split(".")[1] for name in names if name.startswith("crossstudy.")}
+    assert folder in folders
+    assert folders - {"IMPORTED_AT"} <= {folder, *MAY_IMPORT[folder]}
+
+
+@pytest.mark.parametrize(
+    ("libraries", "home"),
+    [
+        ({"hydra", "hydra_plugins", "omegaconf", "submitit"}, "cli/config"),
+        ({"mlflow"}, "reports/tracking"),
+    ],
+)
+def test_a_framework_is_imported_in_one_place(libraries, home):
+    importers = [
+        str(path)
+        for folder in MAY_IMPORT
+        for path, names in imports_by_file(folder).items()
+        if libraries & {name.partition(".")[0] for name in names}
+    ]
+    assert importers
+    assert [path for path in importers if not path.startswith(home)] == []
 
 
 @pytest.mark.parametrize(
