@@ -33,7 +33,9 @@ def imported_names(code, package):
 def imports_by_file(folder):
     paths = (path.relative_to(ROOT) for path in (ROOT / folder).rglob("*.py"))
     return {
-        path: imported_names((ROOT / path).read_text(), ".".join(["crossstudy", *path.parent.parts]))
+        path: imported_names(
+            (ROOT / path).read_text(), ".".join(["crossstudy", *path.parent.parts])
+        )
         for path in paths
     }
 

@@ -22,7 +22,7 @@ from omegaconf.errors import MissingMandatoryValue, OmegaConfBaseException
 
 from ...harness.errors import UserError, a_few, unknown
 from ...harness.running.plugins import allow_plugins
-from ..list import GROUPS, PACKAGED, user_configs
+from ..list import PACKAGED, user_configs
 from .loading import config_loader, refuse_idle_settings
 from .overrides import in_hydra_grammar, is_path, key_of
 from .template import Template
@@ -74,7 +74,9 @@ class _Composer:
         self._primary, self._loader = primary, config_loader(user_configs(config_dir))
         self._parser = OverridesParser.create(self._loader)
         self._defaults = self._loader.load_configuration(None, [], RunMode.RUN)
-        self._keys = set(yaml.safe_load((PACKAGED / f"{primary}.yaml").read_bytes())) - {"defaults"}
+        keys = yaml.safe_load((PACKAGED / f"{primary}.yaml").read_bytes())
+        groups = (group for entry in keys["defaults"] if isinstance(entry, dict) for group in entry)
+        self._keys = {*keys, *groups} - {"defaults"}
         # The jobs of a sweep ask these the same questions many times.
         self._options = cache(self._loader.get_group_options)
         self._parsed = cache(self._parse)
@@ -171,5 +173,7 @@ class _Composer:
 
     def _unknown_key(self, key: str) -> UserError:
         if key.startswith("hydra"):
-            return UserError(f"{key} is not a setting of Hydra, or of the launcher that was chosen.")
-        return unknown("key", key, self._keys | (GROUPS.keys() & set(self._loaded(()))) - {key})
+            return UserError(
+                f"{key} is not a setting of Hydra, or of the launcher that was chosen."
+            )
+        return unknown("key", key, self._keys - {key})

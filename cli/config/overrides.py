@@ -64,7 +64,8 @@ def _accepted_types(key: str, config: DictConfig) -> set[str]:
         parameter = inspect.signature(pkgutil.resolve_name(source["_target_"])).parameters[name]
     except Exception:  # A mistyped key or a broken plugin gets its message when it is built.
         return set()
-    return set(re.findall(r"\w+", str(parameter).partition(":")[2].partition("=")[0]))
+    names = set(re.findall(r"\w+", str(parameter).partition(":")[2].partition("=")[0]))
+    return names | {"str", "list", "dict"} if "Any" in names else names
 
 
 def _unquoted(text: str) -> str:

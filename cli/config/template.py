@@ -14,17 +14,17 @@ from ...harness.errors import UserError, unknown
 class Template:
     """Hydra takes up to a second to compose a config, and a sweep may have 10,000 jobs.
 
-    Each job sets the same `keys`, so nothing of one is left over for the next. `top_keys` are
-    those that the command reads, apart from its groups.
+    Each job sets the same `keys`, so nothing of one is left over for the next. `known` are the
+    top-level keys that the command reads.
     """
 
-    def __init__(self, config: DictConfig, keys: Collection[str], top_keys: set[str]) -> None:
+    def __init__(self, config: DictConfig, keys: Collection[str], known: set[str]) -> None:
         self._config = copy.deepcopy(config)
         self.hydra: DictConfig = self._config.hydra
         self.choices: dict[str, Any] = dict(self.hydra.runtime.choices)
         HydraConfig.instance().set_config(self._config)
         self._hydra_config = HydraConfig.instance().cfg
-        self._known = top_keys | {group for group in self.choices if "/" not in group}
+        self._known = known
         unresolved: Any = OmegaConf.to_container(self._config)
         self._text = repr(unresolved)
         changing = {key.partition(".")[0] for key in keys}
@@ -43,7 +43,7 @@ class Template:
         for key in set(keys) - self._known:
             # A key of the user's own is there for other keys to refer to, or else it is a typo.
             if f"${{{key}" not in self._text + repr([value.input_line for value in values]):
-                raise unknown("key", key, self._known & set(keys))
+                raise unknown("key", key, self._known)
         return {
             key: self._constant[key] if key in self._constant else _resolved(self._config[key])
             for key in keys
@@ -57,9 +57,9 @@ class Template:
         if not (adds or name in siblings or OmegaConf.is_list(parent)):
             if group == "data" and "path" not in siblings and name in ("path", "case", "control"):
                 raise UserError(f"{key} is for a folder of studies: add data=files.")
-            shown = (sibling for sibling in siblings if sibling[:1] != "_" and sibling != "hydra")
-            known = [f"{group}.{sibling}".lstrip(".") for sibling in shown]
-            raise unknown("key", key, known or self._known)
+            shown = (sibling for sibling in siblings if sibling[:1] != "_")
+            known = [f"{group}.{sibling}" for sibling in shown]
+            raise unknown("key", key, known if group and known else self._known)
         OmegaConf.update(self._config, key, override.value(), force_add=adds)
 
 

@@ -96,7 +96,9 @@ def _items(config: Any) -> Iterator[tuple[Any, Any]]:
 @cache
 def _target_digest(target: str) -> str:
     home = getattr(pkgutil.resolve_name(target), "__module__", target)
-    reached = _modules([target, home], lambda name, path: not (_is_ours(name) or is_installed(path)))
+    reached = _modules(
+        [target, home], lambda name, path: not (_is_ours(name) or is_installed(path))
+    )
     return digest({name: _module_digest(name, path) for name, path in reached.items()})
 
 

@@ -38,7 +38,7 @@ class Worker:
         # Unlike multiprocessing's fresh processes, loky's do not run the user's script again.
         context = multiprocessing.get_context("fork") if fork else get_context("loky")
         arguments = (other_end, os.getpid(), shared, plugins.sources, fitting_code())
-        self._process = context.Process(target=_serve, args=arguments)
+        self._process: Any = context.Process(target=_serve, args=arguments)
         # The worker inherits the mask, so Ctrl-C reaches the parent alone.
         mask = signal.pthread_sigmask(signal.SIG_BLOCK, {signal.SIGINT})
         try:

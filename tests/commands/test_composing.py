@@ -5,8 +5,6 @@ from argparse import Namespace
 from pathlib import Path
 
 import pytest
-from hypothesis import given, settings
-from hypothesis import strategies as st
 from omegaconf import DictConfig
 
 from crossstudy.cli.config.composing import compose_jobs
@@ -26,7 +24,7 @@ def here(tmp_path, monkeypatch):
 
 
 def compose(*words, primary="config", sweeps=True):
-    quick = ["method=majority", "evaluator=auc"] if primary == "config" else []
+    quick = ["method=majority", "evaluator=auc"] if primary == "config" else []  # few files
     return compose_jobs(primary, Namespace(config_dir=None, overrides=[*quick, *words]), sweeps)
 
 
@@ -106,10 +104,8 @@ def test_a_job_can_be_composed_again_with_one_more_word(here):
     assert (list(first.config["evaluator"]), first.config["data"]["effect"]) == (["auc"], 1)
 
 
-@settings(max_examples=15)
-@given(st.lists(st.sampled_from([*"\\é,( '\"1=", "${x}", "true"]), max_size=5).map("".join))
-def test_a_label_reaches_its_constructor_as_typed(text):
-    label = f"1{text}"
+@pytest.mark.parametrize("label", ["1", "é, t(8;21)", "\\${x}\\", "a'b\"c\\'=${oc.env:HOME}"])
+def test_a_label_reaches_its_constructor_as_typed(here, label):
     (job,) = compose("data.path=.", f"data.case={label}", primary="inspect")
     assert job.config["data"]["case"] == label
     built = build({"_target_": RECORD, "case": label, "all": [{"a": label}]}, "data")
@@ -136,7 +132,7 @@ def test_hydras_own_keys_do_what_its_manual_says():
     assert build({"_target_": "math.pow", "_args_": [2], "_partial_": True}, "x")(3) == 8
     with pytest.raises(UserError, match="Unknown key '_partal_'"):
         build({"_target_": "sklearn.svm.SVC", "_partal_": True}, "x")
-    with pytest.raises(UserError, match="x: .*sklearn.svm.SVD"):
+    with pytest.raises(UserError, match=r"x: .*sklearn.svm.SVD"):
         build({"_target_": "sklearn.svm.SVD"}, "x")
 
 
