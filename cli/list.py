@@ -3,6 +3,8 @@
 from argparse import Namespace
 from pathlib import Path
 
+from .catalogue import catalogue
+
 PACKAGED = Path(__file__).parents[1] / "conf"
 GROUPS = {
     "data": "Data sources",
@@ -40,4 +42,7 @@ def main(arguments: Namespace) -> int:
         for name, path in (options(PACKAGED, group) | options(user_folder, group)).items():
             print(f"  {name:<21} {_description(path)}")
         print()
+    print("Catalogue (crossstudy fetch NAME, or all)")
+    for entry in catalogue().values():
+        print(f"  {entry.name:<21} {entry.about} ({entry.outcome}; {entry.megabytes:.1f} MB)")
     return 0

@@ -14,6 +14,12 @@ _RUN_EXAMPLES = """examples:
 
 keys: data, method, protocol, evaluator, experiment (see `crossstudy list`), replicates,
 first_replicate, seed, baseline, gene_filter, name, out, n_jobs, hydra/launcher"""
+_FETCH_EXAMPLES = """examples:
+  crossstudy fetch GSE55235 GSE55457 --out arthritis
+  crossstudy fetch prostate    # into catalogue/prostate; `crossstudy list` has the names
+  crossstudy fetch all
+
+CROSSSTUDY_MIRROR=URL asks for https://HOST/PATH at URL/HOST/PATH."""
 _FIT_EXAMPLES = """example:
   crossstudy fit data.path=FOLDER data.case=tumor data.control=normal model=signature.json
 
@@ -44,6 +50,11 @@ def build_parser() -> tuple[argparse.ArgumentParser, dict[str, argparse.Argument
     report.add_argument("--baseline", help="the method that differences are taken from")
     command("ui", "open MLflow's UI on loopback").add_argument("--port", type=int, default=5000)
     listing = command("list", "show data sources, methods, protocols, evaluators and experiments")
+    fetch = command(
+        "fetch", "download GEO series, or collections of the catalogue", _FETCH_EXAMPLES
+    )
+    fetch.add_argument("names", nargs="+", metavar="NAME", help="accessions, collections or `all`")
+    fetch.add_argument("--out", metavar="FOLDER", help="by default geo, or catalogue")
     inspect = command("inspect", "audit cohorts", "example:\n  crossstudy inspect data.path=FOLDER")
     fit = command("fit", "train on all studies and write a signature", _FIT_EXAMPLES)
     predict = command("predict", "apply a signature to new samples; CSV on standard output")
@@ -87,7 +98,11 @@ def _run(command: str, arguments: argparse.Namespace) -> int:
         status: int = importlib.import_module(f".{command}", __package__).main(arguments)
         sys.stdout.flush()
     except KeyboardInterrupt:
-        resume = " Finished work is kept; the same command resumes." if command == "run" else ""
+        resume = (
+            " Finished work is kept; the same command resumes."
+            if command in ("run", "fetch")
+            else ""
+        )
         print(f"\nInterrupted.{resume}", file=sys.stderr)
         return 130
     except BrokenPipeError:  # as under `| head`

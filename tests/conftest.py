@@ -7,6 +7,9 @@ from threadpoolctl import threadpool_limits
 
 from terminal_user import User
 
+# No address, so that no test can download from the real hosts.
+os.environ["CROSSSTUDY_MIRROR"] = "none"
+
 settings.register_profile(
     "seeded", derandomize=True, deadline=None, database=None, suppress_health_check=HealthCheck
 )

@@ -13,11 +13,14 @@ from .formats import binary, delimited, geo, gsea
 from .settings import StudyFiles
 from .table import Table
 
-FORMATS = (".csv", ".tsv", ".txt", ".tab", ".xlsx", ".parquet", ".gct", ".h5ad")
+R_FORMATS = (".rds", ".rda", ".rdata")
+FORMATS = (".csv", ".tsv", ".txt", ".tab", ".xlsx", ".parquet", ".gct", ".h5ad", *R_FORMATS)
 
 
 def _load(path: Path, limit: int) -> tuple[bytes, str]:
-    return text.load(path, limit, text.format_of(path) not in (".xlsx", ".parquet", ".h5ad"))
+    return text.load(
+        path, limit, text.format_of(path) not in (".xlsx", ".parquet", ".h5ad", *R_FORMATS)
+    )
 
 
 def _lines(path: Path, content: bytes, sheet: str | None = None) -> list[str]:
@@ -29,6 +32,10 @@ def _lines(path: Path, content: bytes, sheet: str | None = None) -> list[str]:
 def read_rows(path: Path) -> tuple[list[list[str]], str]:
     """The cells of a small table of text, such as labels, and the file's SHA-256."""
     content, digest = _load(path, limits.MAX_SMALL_FILE_BYTES)
+    if text.format_of(path) in R_FORMATS:
+        from .formats import r_objects  # slow to import
+
+        return r_objects.read_r_rows(content, "samples"), digest
     lines = _lines(path, content)
     if geo.is_series_matrix(lines):
         fields = geo.sample_fields(lines)
@@ -67,6 +74,10 @@ def _parse(path: Path, content: bytes, sheet: str | None, decimal: str | None) -
     ending = text.format_of(path)
     if ending == ".parquet":
         return binary.read_parquet(content)
+    if ending in R_FORMATS:
+        from .formats import r_objects  # slow to import
+
+        return r_objects.read_r_table(content, sheet)
     if ending == ".h5ad":
         return binary.read_anndata(content)
     lines = _lines(path, content, sheet)

@@ -1,7 +1,7 @@
 """The manual, followed word for word. `sh` blocks are run; `bash` blocks are too slow for that."""
 
+import gzip
 import re
-import shutil
 import sys
 from pathlib import Path
 
@@ -9,6 +9,7 @@ import pandas as pd
 import pytest
 
 from cohort_files import cohort, save_cohorts
+from mirror import GEO_PAGES, NCBI_FILES, serving
 from terminal_user import User, mlflow_runs
 
 ROOT = Path(__file__).parents[2]
@@ -46,10 +47,15 @@ def test_use_your_cohorts(user):
 
 
 def test_tutorial(user, shared):
-    (user.folder / "arthritis").mkdir()
-    for path in (shared / "data/formats").glob("G[SP]*"):
-        shutil.copy(path, user.folder / "arthritis")
-    follow("tutorial.md", user)
+    files = shared / "data/formats"
+    with serving() as server:
+        for series in ("GSE55235", "GSE55457"):
+            name = f"{series}_series_matrix.txt.gz"
+            address = f"{NCBI_FILES}/geo/series/GSE55nnn/{series}/matrix/{name}"
+            server.answers[address] = (files / name).read_bytes()
+        address = f"{GEO_PAGES}/query/acc.cgi?targ=self&acc=GPL96&form=text&view=full"
+        server.answers[address] = gzip.decompress((files / "GPL96.txt.gz").read_bytes())
+        follow("tutorial.md", User(user.folder, user.environment | server.environment))
     calls = pd.read_csv(user.folder / "calls.csv")["prediction"]
     assert (len(calls), calls.nunique()) == (33, 2)
 

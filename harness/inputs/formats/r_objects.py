@@ -14,7 +14,6 @@ from .. import limits, text
 from ..table import Fields, Table
 from .r_values import RValue, opened
 
-ENDINGS = (".rds", ".rda", ".rdata")
 _MAX_LIST_DEPTH = 3
 
 

@@ -108,6 +108,6 @@ def opened(content: bytes) -> Iterator[dict[str, RValue]]:
         raise
     except Exception:
         raise UserError(
-            "it is cut short or damaged, or holds a kind of R object that only R can read. Fetch "
+            "it is cut short or damaged, or holds a kind of object that only R can read. Fetch "
             "it again, or save just the matrix and its sample table."
         ) from None

@@ -1,0 +1,1 @@
+"""Downloading cohorts. Nothing else in crossstudy touches the network."""
