@@ -5,24 +5,26 @@ from argparse import Namespace
 from pathlib import Path
 
 from ..harness.files import as_csv
-from ..harness.inputs.settings import StudyFiles
+from ..harness.inputs.settings import StudyFiles, parse_settings
 from ..harness.signatures.applying import predict
 from ..harness.signatures.signature import Signature
 
+_READING_FLAGS = (
+    "file", "platform", "gene_column", "gene_table", "column", "scale", "blanks", "samples_in",
+    "sheet", "decimal",
+)  # fmt: skip
+
+
+def _files(arguments: Namespace) -> StudyFiles:
+    """The flags are the keys of `studies.yaml`."""
+    given = {key: getattr(arguments, key) for key in _READING_FLAGS}
+    return StudyFiles("new samples", **parse_settings(given, Path()))
+
 
 def main(arguments: Namespace) -> int:
-    signature = Signature.read(Path(arguments.signature).expanduser())
-    files = StudyFiles(
-        "new samples",
-        (Path(arguments.file).expanduser(),),
-        platform=Path(arguments.platform).expanduser() if arguments.platform else None,
-        gene_column=arguments.gene_column,
-        scale=arguments.scale,
-        samples_in=arguments.samples_in,
-        sheet=arguments.sheet,
-        decimal=arguments.decimal,
-    )
-    table, notes = predict(signature, files, arguments.allow_missing)
+    path = Path(arguments.signature).expanduser()
+    signature = Signature.read(path)
+    table, notes = predict(signature, _files(arguments), arguments.allow_missing, [path.parent])
     sys.stdout.write(as_csv(table))
     for note in notes:
         print(note, file=sys.stderr)

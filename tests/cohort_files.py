@@ -6,6 +6,8 @@ import numpy as np
 import pandas as pd
 
 from crossstudy.harness import StudyFolder
+from crossstudy.harness.inputs.new_samples import read_new_samples
+from crossstudy.harness.inputs.settings import StudyFiles, parse_settings
 
 GENES = [f"G{number:02}" for number in range(40)]
 
@@ -35,6 +37,15 @@ def save_cohorts(folder, names="ABC", **options):
 
 def read(folder, case="tumor", control="normal"):
     return StudyFolder(folder, case, control)()
+
+
+def read_new(path, genes=GENES, **settings):
+    settings = parse_settings({"file": path.name, **settings}, path.parent)
+    return read_new_samples(StudyFiles("new", **settings), genes)
+
+
+def describe(folder, manifest):
+    (folder / "studies.yaml").write_text(manifest)
 
 
 def notes(collection, name):

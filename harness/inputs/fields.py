@@ -10,6 +10,7 @@ from .settings import StudyFiles
 from .table import Fields, Table
 
 PATIENT = re.compile(r"(patient|subject|donor|individual) ?(id|identifier|no|nr|number|code)?")
+SAMPLE = re.compile(r"sample ?(id|name|identifier)?")
 STUDY = re.compile(r"study")
 LABEL = re.compile(
     r"label|class|group|condition|diagnosis|disease|phenotype|status|subtype|outcome"
@@ -32,9 +33,9 @@ _NO_VALUE = {
 CONFLICT = "\n"  # parts the values of a sample that is listed twice with different ones
 
 
-def is_covariate(name: str) -> bool:
-    """Whether numbers under this name describe samples, as `Age` does and `AGER` does not."""
-    return bool(_COVARIATE.fullmatch(text.name_key(name)))
+def is_covariate(key: str) -> bool:
+    """Whether numbers under this `name_key` describe samples, as `age` does and `ager` does not."""
+    return not key[-1:].isdigit() and bool(_COVARIATE.fullmatch(key))
 
 
 def is_blank(cell: str) -> bool:
@@ -82,7 +83,7 @@ class Described:
         fields, classes = self.table.row_fields, set(map(label_key, self.files.class_labels))
         grouping = [*self._named_like(PATIENT), *self._named_like(STUDY)]
         # A label file overrules what the study's own file says.
-        for names in (self.label_file_fields, list(fields)):
+        for is_label_file, names in ((True, self.label_file_fields), (False, list(fields))):
             if named := [name for name in names if text.fold(name) == "label"]:
                 return named[0]
             holding = {
@@ -90,9 +91,16 @@ class Described:
                 for name in names
             }
             holding = {name: keys for name, keys in holding.items() if any(keys)}
+            # GEO's free text may repeat some samples' class.
+            holding = {
+                n: k for n, k in holding.items() if not n.startswith("description")
+            } or holding
             if len(set(map(tuple, holding.values()))) == 1:
                 return next(iter(holding))
-            if len(others := [name for name in names if name not in grouping]) == 1:
+            if (
+                len(others := [name for name in names if name not in grouping]) == 1
+                and is_label_file
+            ):
                 return others[0]
             if holding:
                 break

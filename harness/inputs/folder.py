@@ -1,78 +1,34 @@
 """A folder of studies as a data source."""
 
-from collections import Counter
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from contextlib import AbstractContextManager
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from functools import cached_property
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import TypeAlias, TypeVar
 
 import numpy as np
-import pandas as pd
 
 from ..core.outcome import Outcome, Survival, TwoClasses
-from ..core.study import Collection, Study, common_genes, repeated
-from ..errors import UserError, a_few, counted
+from ..core.study import Collection
+from ..errors import UserError, a_few
 from . import text
 from .classes import Coded, Labelled, code_classes
+from .cohorts import Cohort, collect, over_common_genes
 from .fields import Described, label_choices
-from .labels import describe_samples
+from .gene_table import HOW_TO_GET_ONE
+from .genes import Annotations, Naming, agreeing, respell
+from .labels import read_study
 from .manifest import Manifest, read_manifest
-from .preparation import Prepared, prepare, respell
-from .reading import read_gene_list, read_tables
+from .new_samples import naming_for, select_genes, with_gene_table
+from .preparation import prepare
+from .reading import read_gene_list
 from .settings import StudyFiles
 from .survival import code_survival
 
+Texts: TypeAlias = str | Sequence[str] | None
 Item = TypeVar("Item", StudyFiles, Described)
 Result = TypeVar("Result")
-
-
-@dataclass(frozen=True)
-class Cohort:
-    """A prepared study, before it is cut to the samples with an outcome and the common genes."""
-
-    described: Described
-    data: Prepared
-    coded: Coded
-
-    @property
-    def files(self) -> StudyFiles:
-        return self.described.files
-
-    def as_study(self, genes: list[str]) -> tuple[Study, dict[str, Any]]:
-        """The study, and what was done to it."""
-        data, name = self.data, self.files.name
-        patients, patient_notes = self.described.patients()
-        notes = [*data.notes, *self.coded.notes, *patient_notes]
-        values = data.values.take(pd.Index(data.genes).get_indexer(genes), axis=1)
-        if (blank := np.isnan(values).all(axis=1)).any():
-            notes.append(
-                f"Left out samples with no values: {a_few(np.array(data.samples)[blank])}."
-            )
-        # Sorted by id, so that no result depends on the order of a file's columns.
-        rows = np.flatnonzero(self.coded.known & ~blank).tolist()
-        rows.sort(key=lambda row: text.fold(data.samples[row]))
-        if not rows:
-            raise UserError(f"Study {name!r} has no sample with both an outcome and values.")
-        samples = [data.samples[row] for row in rows]
-        patients = patients and [patients[row] for row in rows]
-        facts = {
-            "sha256": _by_file_name(data.digests),
-            "genes": len(data.genes),
-            "samples_in_file": self.described.samples_in_file,
-            "notes": notes,
-        }
-        return Study(name, values[rows], self.coded.y[rows], samples, genes, patients), facts
-
-
-def _by_file_name(digests: dict[Path, str]) -> dict[str, str]:
-    """Files of one name, such as Salmon's, are told apart by their folders."""
-    alike = repeated(path.name for path in digests)
-    return {
-        f"{path.parent.name}/{path.name}" if path.name in alike else path.name: digest
-        for path, digest in digests.items()
-    }
 
 
 class StudyFolder:
@@ -97,13 +53,13 @@ class StudyFolder:
     def __init__(
         self,
         path: str | Path,
-        case: Any = None,
-        control: Any = None,
+        case: Texts = None,
+        control: Texts = None,
         genes: str | Path | None = None,
-        classes: Any = None,
-        time: Any = None,
+        classes: Texts | Mapping[str, Texts] = None,
+        time: Texts = None,
         event: str | None = None,
-        event_value: Any = None,
+        event_value: Texts = None,
     ) -> None:
         self.path = Path(str(path)).expanduser()
         self.genes = None if genes is None else Path(str(genes)).expanduser()
@@ -132,29 +88,45 @@ class StudyFolder:
 
     def without_classes(self) -> Collection:
         """Every sample as a control, with the labels found in its study's notes: for inspection."""
-        studies, coded = self._describe(), []
-        for study in studies:
-            zeros = np.zeros(len(study.table.rows), int)
-            coded.append(Coded(zeros, zeros == 0, label_choices(study.table.row_fields)))
-        return self._collect(studies, coded, TwoClasses())
+        studies = self._describe()
+        coded = list(map(_as_controls, studies))
+        return self._over_common_genes(studies, coded, TwoClasses())
+
+    def against(self, genes: Sequence[str], folders: Sequence[Path] = ()) -> Collection:
+        """The studies over a signature's genes, prepared as `read_new_samples` would.
+
+        A gene that a study lacks is NaN there, and is listed under `absent_genes` in the study's
+        `preparation`. If the folder has no gene table, one is looked for in `folders`.
+        """
+        annotations = Annotations()
+        studies = [replace(s, files=with_gene_table(s.files, folders)) for s in self._describe()]
+        outcome, coded = self._code(studies)
+        namings = self._each(studies, lambda s: naming_for(genes, s.table, s.files, annotations)[0])
+        current = [annotations.current_names(genes, study.files.gene_table) for study in studies]
+        cohorts = []
+        for cohort, names in zip(
+            self._prepare(studies, namings, coded, True), current, strict=True
+        ):
+            new = select_genes(cohort.data, genes, names)
+            if len(new.absent) == len(genes):
+                raise UserError(f"Study {cohort.name!r} has none of the genes. {HOW_TO_GET_ONE}")
+            facts = cohort.facts | {"absent_genes": new.absent, "genes": len(cohort.data.genes)}
+            data = replace(cohort.data, values=new.X, genes=list(genes))
+            cohorts.append(replace(cohort, data=data, facts=facts))
+        with self._discreet(self.studies):
+            return collect(cohorts, sorted(genes), outcome)
 
     @cached_property
     def _collection(self) -> Collection:
         studies = self._describe()
-        outcome: Outcome = Survival()
-        if self._is_survival:
-            coded = self._each(studies, code_survival)
-        else:
-            labelled = self._each(studies, lambda study: Labelled(study.files, study.labels()))
-            with self._discreet(self.studies):
-                outcome, coded = code_classes(labelled, self._manifest.shared)
-        return self._collect(studies, coded, outcome)
+        outcome, coded = self._code(studies)
+        return self._over_common_genes(studies, coded, outcome)
 
     def _discreet(self, studies: Sequence[StudyFiles]) -> AbstractContextManager[None]:
         words = [word for f in studies for word in (f.name, *f.class_labels, *f.field_names)]
         return text.discreet(self.path, [path for f in studies for path in f.paths], words)
 
-    def _each(self, studies: Sequence[Item], work: Callable[[Item], Result]) -> list[Result]:
+    def _each(self, studies: Iterable[Item], work: Callable[[Item], Result]) -> list[Result]:
         """Report the problems of all the studies at once."""
         results, problems = [], []
         for study in studies:
@@ -168,7 +140,7 @@ class StudyFolder:
         return results
 
     def _describe(self) -> list[Described]:
-        tables = self._each(self.studies, lambda files: describe_samples(read_tables(files), files))
+        tables = self._each(self.studies, read_study)
         _check_exclusions(self._each(tables, Described.excluded))
         parts = self._each(tables, lambda table: table.without_excluded().by_study())
         studies = [study for studies in parts for study in studies if study.table.rows]
@@ -176,33 +148,51 @@ class StudyFolder:
             raise UserError("`exclude` leaves no sample.")
         return studies
 
-    def _collect(
+    def _code(self, studies: list[Described]) -> tuple[Outcome, list[Coded]]:
+        if self._is_survival:
+            return Survival(), self._each(studies, code_survival)
+        labelled = self._each(studies, lambda study: Labelled(study.files, study.labels()))
+        with self._discreet(self.studies):
+            return code_classes(labelled, self._manifest.shared)
+
+    def _prepare(
+        self,
+        studies: list[Described],
+        namings: list[Naming],
+        coded: list[Coded],
+        each_sample_alone: bool = False,
+    ) -> list[Cohort]:
+        """This empties `studies`, so that the values are not held twice."""
+        remaining = zip(namings, coded, strict=True)
+
+        def as_cohort(study: Described) -> Cohort:
+            naming, outcomes = next(remaining)
+            data = prepare(study.table, study.files, naming, each_sample_alone)
+            patients, notes = study.patients()
+            facts = {"samples_in_file": study.samples_in_file}
+            return Cohort(study.files.name, data, outcomes, patients, outcomes.notes + notes, facts)
+
+        return self._each((studies.pop(0) for _ in range(len(studies))), as_cohort)
+
+    def _over_common_genes(
         self, studies: list[Described], coded: list[Coded], outcome: Outcome
     ) -> Collection:
-        prepared = self._each(studies, lambda study: prepare(study.table, study.files))
-        cohorts = _with_one_spelling(list(map(Cohort, studies, prepared, coded)))
+        annotations = Annotations()
+        usual = self._each(
+            studies, lambda study: annotations.usual_naming(study.table, study.files)
+        )
+        namings = agreeing(usual, [annotations.other_namings(s.table, s.files) for s in studies])
+        cohorts = self._prepare(studies, namings, coded)
         with self._discreet(self.studies):
-            genes, overlaps = self._candidates(cohorts), _overlaps(cohorts)
-            built = [cohort.as_study(genes) for cohort in cohorts]
-            preparation = {s.name: facts | overlaps.get(s.name, {}) for s, facts in built}
-            collection = Collection([study for study, _ in built], None, outcome, preparation)
-            _refuse_copies_of_the_outcome(collection)
-        return collection
+            cohorts, genes = over_common_genes(cohorts)
+            return collect(cohorts, self._candidates(genes, annotations), outcome)
 
-    def _candidates(self, cohorts: list[Cohort]) -> list[str]:
-        genes = common_genes({cohort.files.name: cohort.data.genes for cohort in cohorts})
-        # A handful of ids can agree by accident, as numbers or as dates.
-        if len(genes) < max(2, min(len(cohort.data.genes) for cohort in cohorts) / 200):
-            ids = "".join(f"\n  {c.files.name}: {a_few(c.data.genes, 4)}" for c in cohorts)
-            raise UserError(
-                f"The studies have {counted(len(genes), 'gene')} in common. Their ids must be of "
-                f"one kind; in studies.yaml, `gene_column` names another column of ids, and "
-                f"`platform` a table that maps them.{ids}"
-            )
+    def _candidates(self, genes: list[str], annotations: Annotations) -> list[str]:
         if self.genes is None:
             return genes
         listed = read_gene_list(self.genes)
-        candidates = sorted(set(genes) & set(respell(sorted(set(listed)), genes)))
+        current = annotations.current_names(listed, self.studies[0].gene_table)
+        candidates = sorted(set(genes) & {*respell(listed, genes), *respell(current, genes)})
         if len(candidates) < 2:
             raise UserError(
                 f"{self.genes}: under two of its genes ({a_few(listed, 3)}) are among those common "
@@ -211,67 +201,14 @@ class StudyFolder:
         return candidates
 
 
+def _as_controls(study: Described) -> Coded:
+    zeros = np.zeros(len(study.table.rows), int)
+    return Coded(zeros, zeros == 0, label_choices(study.table.row_fields))
+
+
 def _check_exclusions(exclusions: list[dict[tuple[str, str], list[int]]]) -> None:
     """A misspelled id would leave its sample in."""
     used = {entry for rows_of in exclusions for entry, rows in rows_of.items() if rows}
     if unused := sorted({entry for rows_of in exclusions for entry in rows_of} - used):
         names = a_few(f"{field}: {value}" if field else value for field, value in unused)
         raise UserError(f"`exclude` in studies.yaml names {names}, which no labelled sample has.")
-
-
-def _refuse_copies_of_the_outcome(collection: Collection) -> None:
-    """No measurement has just one value in each class, or equals the survival time."""
-    strata = {study.name: collection.outcome.strata(study.y) for study in collection.studies}
-    studies = [s for s in collection.studies if (np.bincount(strata[s.name]) >= 2).sum() >= 2]
-    if sum(map(len, studies)) < 20:
-        return
-    as_class = as_time = np.arange(len(collection.genes))
-    for study in studies:
-        _, firsts, classes = np.unique(strata[study.name], return_index=True, return_inverse=True)
-        as_class = as_class[np.ptp(study.X[firsts][:, as_class], axis=0) > 0]
-        for sample, first in zip(study.X, firsts[classes], strict=True):
-            as_class = as_class[sample[as_class] == study.X[first, as_class]]
-        if isinstance(collection.outcome, Survival):
-            times = study.y["time"]
-            in_order = study.X[np.argsort(times)][:, as_time]
-            steps = np.sign(np.diff(in_order, axis=0))
-            as_time = as_time[(steps == np.sign(np.diff(np.sort(times)))[:, None]).all(axis=0)]
-    suspects = {*as_class, *(as_time if isinstance(collection.outcome, Survival) else ())}
-    if suspects:
-        names = a_few(collection.genes[gene] for gene in sorted(suspects))
-        raise UserError(f"{names} is the label itself, among the genes. Remove it from the files.")
-
-
-def _with_one_spelling(cohorts: list[Cohort]) -> list[Cohort]:
-    """Where studies write a gene in different letter case, the commonest spelling stands."""
-    counts = Counter(gene for cohort in cohorts for gene in cohort.data.genes)
-    by_merit = sorted(counts, key=lambda gene: (-counts[gene], gene), reverse=True)
-    spellings = list({gene.casefold(): gene for gene in by_merit}.values())
-    if len(spellings) == len(counts):
-        return cohorts
-    distinct = {
-        gene
-        for cohort in cohorts
-        for gene, count in Counter(map(str.casefold, cohort.data.genes)).items()
-        if count > 1
-    }
-    spellings = [gene for gene in spellings if gene.casefold() not in distinct]
-    return [
-        replace(c, data=replace(c.data, genes=respell(c.data.genes, spellings))) for c in cohorts
-    ]
-
-
-def _overlaps(cohorts: list[Cohort]) -> dict[str, dict[str, int]]:
-    """How many genes the studies share, with each one and without it."""
-    if len(cohorts) == 1:
-        return {}
-    counts = Counter(gene for cohort in cohorts for gene in cohort.data.genes)
-    everywhere = sum(count == len(cohorts) for count in counts.values())
-    all_but_one = {gene for gene, count in counts.items() if count == len(cohorts) - 1}
-    return {
-        cohort.files.name: {
-            "common_genes": everywhere,
-            "common_genes_without": everywhere + len(all_but_one - set(cohort.data.genes)),
-        }
-        for cohort in cohorts
-    }

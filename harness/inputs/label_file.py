@@ -10,19 +10,22 @@ from typing import NamedTuple
 from ..core.study import repeated
 from ..errors import UserError, a_few, counted
 from . import text
-from .fields import CONFLICT, PATIENT
+from .fields import CONFLICT, PATIENT, SAMPLE
 from .reading import read_rows
 from .settings import StudyFiles
 from .table import Fields, Table
 
-_SAMPLE_COLUMN = re.compile(r"sample[ _.]?(id|name)?")
+_NOT_IN_R_NAMES = re.compile(r"\W")
+_NAME_OF_IDS = re.compile(f"{PATIENT.pattern}|{SAMPLE.pattern}|id")
 
 Rows = list[list[str]]
 
 
 def _as_r_writes(sample: str) -> str:
     """Equal for an id and for what R's `make.names` makes of it: `1-A` and `X1.A`."""
-    return re.sub(r"^x(?=[\d._])", "", re.sub(r"\W", ".", text.fold(sample)))
+    key = text.fold(sample)
+    key = key if key.isalnum() else _NOT_IN_R_NAMES.sub(".", key)
+    return key[1:] if key[:1] == "x" and not key[1:2].isalpha() and len(key) > 1 else key
 
 
 class _Match(NamedTuple):
@@ -45,15 +48,23 @@ class LabelFile:
 
     @classmethod
     def read(cls, path: Path) -> "LabelFile":
-        rows, digest = read_rows(path)
+        with text.naming(path):
+            rows, digest = read_rows(path)
         return cls(path, [[" ".join(cell.split()) for cell in row] for row in rows], digest)
+
+    @property
+    def cells(self) -> set[str]:
+        """Folded. The samples' ids are among them."""
+        return {text.fold(cell) for row in self.rows for cell in row} - {""}
 
     def join(
         self, table: Table, samples_in: str | None, files: StudyFiles
     ) -> tuple[Table, Fields, set[int]]:
         """Return the table with samples in rows, this file's fields, and the rows that it lists."""
         rows, match = self._locate_ids(table, samples_in, files)
+        names_samples = not table.samples_in and all(match.ids) and not repeated(match.ids)
         table = table.with_samples_in_rows(match.side)
+        table = replace(table, rows=match.ids) if names_samples else table
         column = _among_rivals(match.column, rows, set(map(text.fold, match.ids)))
         rows = [row for row in rows if len(row) > column]
         keys, notes = _matching_keys(match.ids, [row[column] for row in rows])
@@ -62,7 +73,8 @@ class LabelFile:
         start, header = _header(rows, first, files)
         body = [row for row in rows[start:] if row[column] and not _is_comment(row, column, known)]
         absent = [row[column] for row in body if text.fold(row[column]) not in known]
-        if unread := set(map(text.fold, absent)).intersection(map(text.fold, table.column_fields)):
+        texts = set(map(text.fold, table.column_fields))
+        if unread := {sample for sample in absent if text.fold(sample) in texts}:
             raise UserError(
                 f"samples {a_few(sorted(unread))} hold text, not numbers, in {files.file[0].name}."
             )
@@ -114,8 +126,8 @@ def _matches(table: Table, sides: Sequence[str], rows: Rows) -> Iterator[_Match]
     cell_sets = [set(map(_as_r_writes, column)) for column in columns]
     for side in sides:
         oriented = table.with_samples_in_rows(side)
-        # The table's own ids come last, and so win a tie.
-        for name, ids in [*oriented.row_fields.items(), (None, oriented.rows)]:
+        fields = [(name, ids) for name, ids in oriented.row_fields.items() if ids != oriented.rows]
+        for name, ids in [*fields, (None, oriented.rows)]:
             keys = set(map(_as_r_writes, ids)) - {""}
             are_numbers = all(key.replace(".", "").isdigit() for key in keys)
             for number, (column, cells) in enumerate(zip(columns, cell_sets, strict=True)):
@@ -125,10 +137,10 @@ def _matches(table: Table, sides: Sequence[str], rows: Rows) -> Iterator[_Match]
                 if name is not None:
                     is_named_alike = text.name_key(name) in map(text.name_key, column[:10])
                     is_id = len(cells) > 0.8 * len(column) and 2 * len(common) > len(keys)
-                    is_patient = is_named_alike and PATIENT.fullmatch(text.name_key(name))
-                    if not (is_id and (is_patient or not are_numbers)):
+                    names_ids = is_named_alike and _NAME_OF_IDS.fullmatch(text.name_key(name))
+                    if not (is_id and (names_ids or not are_numbers)):
                         continue
-                weight = 1 if name is None else 0.5
+                weight = 1 if name is None else 0.5  # the table's own ids come first
                 yield _Match(
                     weight * len(common) / len(keys | cells), len(common), side, ids, number
                 )
@@ -167,7 +179,9 @@ def _among_rivals(best: int, rows: Rows, ids: set[str]) -> int:
         if number == best or (is_distinct and 2 * len(matched) > min(len(ids), len(cells))):
             rivals[number] = cells
     named = [
-        number for number, cells in rivals.items() if any(map(_SAMPLE_COLUMN.fullmatch, cells))
+        number
+        for number, cells in rivals.items()
+        if any(SAMPLE.fullmatch(text.name_key(cell)) for cell in cells)
     ]
     if len(named) == 1:
         return named[0]

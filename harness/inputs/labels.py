@@ -1,27 +1,32 @@
 """Joining a table to what is known of its samples, which also tells which way round it is."""
 
+from collections.abc import Set
 from dataclasses import replace
 
 import numpy as np
 
+from ..core.study import repeated
 from ..errors import UserError, a_few, counted
 from . import limits, text
-from .fields import LABEL, Described, is_covariate, label_key
+from .fields import LABEL, SAMPLE, Described, is_covariate, label_key
 from .formats import gsea
 from .label_file import LabelFile
+from .reading import read_tables
 from .settings import StudyFiles
 from .table import Fields, Table
 
 
-def describe_samples(table: Table, files: StudyFiles) -> Described:
+def read_study(files: StudyFiles) -> Described:
+    label_files = [LabelFile.read(path) for path in files.labels if text.format_of(path) != ".cls"]
+    table = read_tables(files, {cell for each in label_files for cell in each.cells})
     samples_in = files.samples_in or table.samples_in
     if not files.labels:
-        table = _with_own_labels(table, samples_in, files)
+        table = with_distinct_ids(_with_own_labels(table, samples_in, files))
         described = Described(files, table, [], len(table.rows))
-    elif text.format_of(files.labels[0]) == ".cls":
+    elif not label_files:
         described = _with_cls_labels(table.with_samples_in_rows(samples_in or "columns"), files)
     else:
-        described = _with_label_files(table, samples_in, files)
+        described = _with_label_files(table, label_files, samples_in, files)
     return replace(described, table=without_covariates(described.table, files))
 
 
@@ -36,12 +41,13 @@ def _with_own_labels(table: Table, samples_in: str | None, files: StudyFiles) ->
         is_named = keys & names if names else any(map(LABEL.fullmatch, keys))
         words = {label for label in classes if not label.isdigit()}  # an id may be 1, too
         has_classes = any(words.intersection(map(label_key, cells)) for cells in fields.values())
-        if is_named or has_classes or (samples_in and fields):
+        has_groups = any(1 < len(set(cells)) < len(cells) for cells in fields.values())
+        if is_named or has_classes or (samples_in and has_groups):
             return oriented
     raise UserError(
         f"{files.file[0]} has no labels. Add {files.name}.labels.csv (sample,label), or name its "
         "column of labels as label_field in studies.yaml. If it is not a study, list it there "
-        "under `ignore:`."
+        "under `ignore:`; files of one sample each are joined by `file: counts/*.txt`."
     )
 
 
@@ -57,13 +63,15 @@ def _with_cls_labels(table: Table, files: StudyFiles) -> Described:
     return Described(files, table, ["label"], len(labels))
 
 
-def _with_label_files(table: Table, samples_in: str | None, files: StudyFiles) -> Described:
+def _with_label_files(
+    table: Table, label_files: list[LabelFile], samples_in: str | None, files: StudyFiles
+) -> Described:
     """Each file adds fields, or samples. A later one may go by a field of an earlier one."""
     added: Fields = {}
     listed: set[int] = set()
-    for path in files.labels:
-        with text.naming(path):
-            table, fields, rows = LabelFile.read(path).join(table, samples_in, files)
+    for label_file in label_files:
+        with text.naming(label_file.path):
+            table, fields, rows = label_file.join(table, samples_in, files)
         for name, cells in fields.items():
             earlier = added.get(name, cells)
             added[name] = [old or new for old, new in zip(earlier, cells, strict=True)]
@@ -81,7 +89,19 @@ def _with_label_files(table: Table, samples_in: str | None, files: StudyFiles) -
     return Described(files, table, list(added), n_samples)
 
 
-def without_covariates(table: Table, files: StudyFiles) -> Table:
+def with_distinct_ids(table: Table) -> Table:
+    """A table of samples may start with their patients, or have labels and no ids at all."""
+    if not repeated(table.rows):
+        return table
+    for name, cells in table.row_fields.items():
+        if SAMPLE.fullmatch(text.name_key(name)):
+            return replace(table, rows=cells)
+        if cells == table.rows and LABEL.fullmatch(text.name_key(name)):
+            return replace(table, rows=[f"row {row + 1}" for row in range(len(cells))])
+    return table
+
+
+def without_covariates(table: Table, files: StudyFiles, keep: Set[str] = frozenset()) -> Table:
     """Numbers beside the genes that describe the samples become fields.
 
     Otherwise a coded label would pass for a perfect gene.
@@ -89,10 +109,9 @@ def without_covariates(table: Table, files: StudyFiles) -> Table:
     named = set(map(text.name_key, files.field_names))
     fields = set(map(text.name_key, table.row_fields))
     chosen = [
-        is_covariate(key)
-        or (key in named and key not in fields)
+        table.columns[column] not in keep
         # ESR1 may be both a field and a gene.
-        or (key in fields and (key in named or len(np.unique(table.values[:, column])) <= 3))
+        and (is_covariate(key) or key in named or (key in fields and _is_coded(table, column)))
         for column, key in enumerate(map(text.name_key, table.columns))
     ]
     if not any(chosen):
@@ -101,3 +120,7 @@ def without_covariates(table: Table, files: StudyFiles) -> Table:
     described = table.with_columns_as_fields(chosen)
     described = replace(described, row_fields=described.row_fields | table.row_fields)
     return described.noting(f"Took {names} for facts about the samples, not for genes.")
+
+
+def _is_coded(table: Table, column: int) -> bool:
+    return len(np.unique(table.values[:, column])) <= 3

@@ -8,9 +8,10 @@ from typing import Any
 
 import yaml
 
-from ..errors import UserError, a_few
+from ..errors import UserError, a_few, counted
 from . import limits, text
 from .formats import geo
+from .gene_table import is_gene_table
 from .reading import FORMATS
 from .settings import (
     OUTCOME_KEYS,
@@ -24,6 +25,7 @@ from .settings import (
 )
 
 _NOT_DATA = re.compile(r"[.~]|(readme|licen[cs]e|notes)\b", re.IGNORECASE)
+_PORTAL_VALUES = re.compile(r"data_(mrna|rna_seq|expression).*\.txt$", re.IGNORECASE)
 _DESCRIPTIVE_KEYS = ("family", "about", "licence", "citation", "downloads")
 
 Settings = dict[str, Any]
@@ -69,7 +71,7 @@ def read_manifest(folder: Path, arguments: Mapping[str, Any]) -> Manifest:
             given["classes"] = _respelled(given["classes"], written.shared.get("classes", {}))
         shared = written.shared | given
         paths = [path for path in paths if path not in written.ignored]
-        studies = _match_files(paths, shared, written.by_study)
+        studies = _match_files(folder, paths, shared, written)
     if not studies:
         raise UserError(f"{folder} holds no study. Each is NAME.csv with NAME.labels.csv.")
     return Manifest(shared, studies)
@@ -147,19 +149,53 @@ def _study_name(path: Path) -> str:
     return re.sub(r"(\.labels|_series_matrix)$", "", text.stem_of(path), flags=re.IGNORECASE)
 
 
+def _portal_studies(folder: Path, written: _Written) -> dict[str, Settings]:
+    """Studies as cBioPortal gives them: the folder itself, or folders in it."""
+    studies = {}
+    for place in (folder, *sorted(path for path in folder.iterdir() if path.is_dir())):
+        clinical = [place / f"data_clinical{part}.txt" for part in ("_sample", "", "_patient")]
+        clinical = [path for path in clinical if path.is_file()]
+        name = place.resolve().name
+        if not clinical or place in written.ignored:
+            continue
+        own: Settings = {"labels": tuple(clinical)} | written.by_study.get(name, {})
+        claimed = {path for each in written.by_study.values() for path in each.get("file", ())}
+        if "file" not in own:
+            tables = sorted(path for path in place.iterdir() if _PORTAL_VALUES.match(path.name))
+            if claimed.intersection(place.iterdir()):
+                continue
+            # Z-scores have lost the order of the genes within a sample.
+            tables = [path for path in tables if "zscore" not in path.name.lower()] or tables
+            if len(tables) != 1:
+                raise UserError(
+                    f"study {name!r} has {counted(len(tables), 'table')} of expression "
+                    f"({a_few(path.name for path in tables)}). Name the one to read as its `file`."
+                )
+            own["file"] = tuple(tables)
+        studies[name] = own
+    return studies
+
+
 def _match_files(
-    paths: list[Path], shared: Settings, by_study: dict[str, Settings]
+    folder: Path, paths: list[Path], shared: Settings, written: _Written
 ) -> list[StudyFiles]:
+    by_study = written.by_study | _portal_studies(folder, written)
+    if any(path.name.startswith("data_clinical") for path in paths):
+        paths = [path for path in paths if not path.name.startswith(("data_", "meta_"))]
     claimed = {
         path
         for settings in (shared, *by_study.values())
         for path in StudyFiles("", **settings).paths
     }
+    paths = [path for path in paths if path not in claimed]
+    if "gene_table" not in shared and (gene_tables := list(filter(is_gene_table, paths))):
+        shared = shared | {"gene_table": only_file(gene_tables, "the gene table")}
+    paths = [path for path in paths if not is_gene_table(path) and not geo.is_platform_file(path)]
     tables: dict[str, list[Path]] = {}
     labels: dict[str, list[Path]] = {}
     for path in paths:
         ending, name = text.format_of(path), _study_name(path)
-        if path in claimed or ending not in (*FORMATS, ".cls") or geo.is_platform_file(path):
+        if ending not in (*FORMATS, ".cls"):
             continue
         is_labels = ending == ".cls" or text.stem_of(path).lower().endswith(".labels")
         (labels if is_labels else tables).setdefault(text.fold(name), []).append(path)

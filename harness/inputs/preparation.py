@@ -1,7 +1,5 @@
 """From a table of samples to log values of named genes. No label takes part."""
 
-import re
-from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -12,20 +10,16 @@ from ...methods.base import Array
 from ..core.study import repeated
 from ..errors import UserError, a_few, counted
 from . import text
-from .formats import geo
+from .genes import Naming
 from .settings import StudyFiles
 from .table import Table
 
-_MONTH = "(jan|feb|m[aä]r|apr|ma[iy]|jun|jul|aug|sept?|o[ck]t|nov|de[cz])"
-_DATE = re.compile(
-    rf"\d\d?[-. ]+{_MONTH}([-. ]\d+)?|{_MONTH}-\d\d|\d{{4}}-\d\d-\d\d( 00:00:00)?"
-    r"|\d\d?[/.]\d\d?[/.]\d{4}",
-    re.IGNORECASE,
-)
+_LARGEST_LOG = 100.5  # percentages reach 100, and a little more once rounded
 _SCALE_NOTES = {
     "counts": "Counts, changed to log2(CPM + 1).",
     "linear": "Unlogged values, changed to signed log2(1 + |x|).",
     "log": "Values kept as they are.",
+    "ct": "Ct values, negated so that more is higher.",
 }
 
 
@@ -40,106 +34,134 @@ class Prepared:
 
 
 def guess_scale(values: Array) -> str:
-    large = np.count_nonzero(values > 100)
-    if large and np.nanmin(values) >= 0 and not any((row % 1 > 0).any() for row in values):
-        return "counts"
-    return "linear" if large and np.nanpercentile(values, 99) > 100 else "log"
+    if not np.fmax.reduce(values, axis=None) > _LARGEST_LOG:
+        return "log"
+    if np.fmin.reduce(values, axis=None) < 0:
+        return "linear"
+    # Salmon and RSEM share out only the reads that fit several genes, so many counts stay whole.
+    # By rounding alone, a tenth of the values are. The lowest may be a floor, and says nothing.
+    some = values[:: max(1, len(values) // 50)]
+    some = some[some > np.fmin.reduce(some, axis=None)]
+    some = some[some < 1000] if (some < 1000).sum() > 20 else some
+    return "counts" if 3 * np.count_nonzero(some % 1 == 0) > some.size else "linear"
 
 
-def to_log_scale(values: Array, scale: str) -> Array:
+def prepare(
+    table: Table, files: StudyFiles, naming: Naming, each_sample_alone: bool = False
+) -> Prepared:
+    """Prepare a table with samples in rows. `each_sample_alone` guesses the scale by sample."""
+    _check_cells(table)
+    with text.naming(files.file[0]):
+        if twice := repeated(map(text.fold, table.rows)):
+            raise UserError(f"several samples are called {a_few(twice)}. Give each its own id.")
+        known_scale = files.scale or table.scale
+        scale = known_scale or guess_scale(table.values)
+        values, notes = _with_blanks_settled(table.values, scale, files.blanks)
+        notes = [*table.notes, *notes, _SCALE_NOTES[scale], *naming.notes]
+        groups = _Groups(naming.genes, ~np.isnan(values).all(axis=0), notes)
+        if not groups.genes:
+            raise UserError("no named gene has a value.")
+        parts = []
+        for part in values[:, None] if each_sample_alone else [values]:
+            own_scale = known_scale or (guess_scale(part) if each_sample_alone else scale)
+            is_summed = groups.has_repeats and _is_sequencing(part, own_scale, table, naming)
+            parts.append(_log_values(part, own_scale, groups, is_summed))
+    if groups.has_repeats:
+        how = "Summed" if is_summed else "Averaged"
+        notes.append(f"{how} the rows of {counted(groups.n_repeated, 'repeated gene')}.")
+    unmeasured = set(naming.genes) - set(groups.genes) - {""}
+    prepared = parts[0] if len(parts) == 1 else np.vstack(parts)
+    digests = table.digests | naming.digests
+    return Prepared(prepared, table.rows, groups.genes, unmeasured, notes, digests)
+
+
+def _check_cells(table: Table) -> None:
+    """Only now is it known which columns are used."""
+    if table.unread and (used := table.unread.keys() & {*table.rows, *table.columns}):
+        raise UserError(next(problem for name, problem in table.unread.items() if name in used))
+    if table.values.size == 0:
+        raise UserError(f"{next(iter(table.digests))}: it holds no values of genes.")
+    if np.isinf(table.values).any():
+        sample, gene = np.argwhere(np.isinf(table.values))[0]
+        raise UserError(
+            f"{next(iter(table.digests))}: {table.columns[gene]!r} is infinite in "
+            f"{table.rows[sample]!r}. If that is the log of zero, give the unlogged values."
+        )
+
+
+def _with_blanks_settled(values: Array, scale: str, blanks: str | None) -> tuple[Array, list[str]]:
+    if blanks == "zero":
+        return np.nan_to_num(values), ["Cells with no value were taken for zeros."]
+    if blanks is None and scale == "counts" and not (values == 0).any():
+        is_blank = np.isnan(values)
+        # A gene or a sample with no value at all is simply not measured.
+        is_blank = is_blank[~is_blank.all(axis=1)][:, ~is_blank.all(axis=0)]
+        if is_blank.mean() > 0.1:
+            raise UserError(
+                f"its counts have no 0, and {is_blank.mean():.0%} of its cells have no value. Are "
+                "those zeros? Say `blanks: zero` or `blanks: missing` in studies.yaml, or give "
+                "`predict` --blanks."
+            )
+    return values, []
+
+
+class _Groups:
+    """The columns of each gene."""
+
+    def __init__(self, genes: list[str], has_values: Array, notes: list[str]) -> None:
+        names = np.array(genes, object)
+        is_named = names != ""
+        if n_unnamed := int((~is_named).sum()):
+            notes.append(f"Dropped {counted(n_unnamed, 'row')} of no gene, or of several.")
+        if n_empty := int((is_named & ~has_values).sum()):
+            notes.append(f"Dropped {counted(n_empty, 'row')} with no values.")
+        self.used = is_named & has_values
+        self.numbers, distinct = pd.factorize(names[self.used])
+        self.genes: list[str] = distinct.tolist()
+        self.n_repeated = int((np.bincount(self.numbers) > 1).sum())
+        self.has_repeats = self.n_repeated > 0
+
+    def _used(self, values: Array) -> Array:
+        return values if self.used.all() else values[:, self.used]
+
+    def means(self, values: Array) -> Array:
+        if not self.has_repeats:
+            return self._used(values)
+        return np.asarray(pd.DataFrame(self._used(values).T).groupby(self.numbers).mean()).T
+
+    def sums(self, values: Array) -> Array:
+        frame = pd.DataFrame(self._used(values).T)
+        return np.asarray(frame.groupby(self.numbers).sum(min_count=1)).T
+
+
+def _is_sequencing(values: Array, scale: str, table: Table, naming: Naming) -> bool:
+    """Whether a gene's rows share out its reads, where an array's probes each measure it whole."""
+    if scale == "ct" or table.platform is not None:
+        return False
+    if 2 * sum(name.startswith("ENS") for name in table.columns) > len(table.columns):
+        return True
+    if scale == "log" or (values < 0).any():
+        return False
+    return bool((values == 0).any()) or (scale == "counts" and not naming.is_mapped)
+
+
+def _log_values(values: Array, scale: str, groups: _Groups, is_summed: bool) -> Array:
     """(samples, genes) values on a log scale. The order within each sample stays."""
+    if scale == "ct":
+        return groups.means(-values)
+    if scale == "log":
+        if not is_summed:
+            return groups.means(values)
+        offset = 0 if (values < 0).any() else 1  # as in log2(TPM + 1)
+        sums = np.log2(groups.sums(np.exp2(values) - offset) + offset)
+        return np.where(np.bincount(groups.numbers) > 1, sums, groups.means(values))
     if scale == "counts":
         if (values < 0).any():
             raise UserError("it has negative values, so its scale cannot be counts.")
         totals = np.nansum(values, axis=1, keepdims=True)
-        return np.asarray(np.log2(1 + values * (1e6 / np.where(totals > 0, totals, 1))))
-    if scale == "linear":
-        return np.asarray(np.copysign(np.log2(1 + np.abs(values)), values))
-    return values
-
-
-def prepare(table: Table, files: StudyFiles, each_sample_alone: bool = False) -> Prepared:
-    """Prepare a table with samples in rows. `each_sample_alone` guesses the scale by sample."""
-    with text.naming(files.file[0]):
-        if twice := repeated(map(text.fold, table.rows)):
-            raise UserError(f"several samples are called {a_few(twice)}. Give each its own id.")
-        scale = files.scale or guess_scale(table.values)
-        if each_sample_alone and not files.scale:
-            values = np.vstack([to_log_scale(x, guess_scale(x)) for x in table.values[:, None]])
-        else:
-            values = to_log_scale(table.values, scale)
-        notes = [*table.notes, _SCALE_NOTES[scale]]
-        platform = files.platform
-        if platform is None and table.platform is not None:
-            platform = geo.find_platform_file(files.file[0].parent, table.platform)
-    digests = dict(table.digests)
-    if platform is not None:
-        gene_of, digests[platform] = geo.read_platform(platform, files.gene_column)
-        genes = _map_probes(table.columns, platform, gene_of, notes)
-    elif files.gene_column is not None:
-        fields = {text.fold(name): cells for name, cells in table.column_fields.items()}
-        genes = fields.get(text.fold(files.gene_column), table.columns)
-        if genes is table.columns:
-            notes.append(f"Took ids from the first column: no other is {files.gene_column!r}.")
+        per_million = 1e6 / np.where(totals > 0, totals, 1)
+        logs = np.log2(1 + (groups.sums(values) if is_summed else values) * per_million)
     else:
-        genes = table.columns
-        if table.platform is not None:
-            notes.append(f"No table for {table.platform} was given, so the ids are probes.")
-    genes = _without_ambiguous_dates(genes, notes)
-    values, measured = _one_column_per_gene(values, genes, notes)
-    if not measured:
-        raise UserError(f"{files.file[0]}: no named gene has a value.")
-    return Prepared(values, table.rows, measured, set(genes) - set(measured), notes, digests)
-
-
-def _map_probes(
-    probes: list[str], platform: Path, gene_of: Mapping[str, str], notes: list[str]
-) -> list[str]:
-    genes = [gene_of.get(probe, "") for probe in probes]
-    if not any(genes):
-        raise UserError(
-            f"{platform}: it lists none of the probes ({a_few(probes, 3)}); "
-            f"its own are like {a_few(gene_of, 3)}."
-        )
-    notes.append(f"Probes mapped to genes through {platform.name}.")
-    return genes
-
-
-def _without_ambiguous_dates(genes: list[str], notes: list[str]) -> list[str]:
-    dates = [gene for gene in genes if _DATE.fullmatch(gene)]
-    if not dates:
-        return genes
-    notes.append(f"A spreadsheet seems to have made dates of genes: {a_few(sorted(set(dates)))}.")
-    # MARCH1 and MARC1 both become 1-Mar, and cannot be told apart again.
-    ambiguous = set(repeated(dates))
-    if ambiguous:
-        notes.append(f"Left out {a_few(sorted(ambiguous))}: each stands for several genes.")
-    return ["" if gene in ambiguous else gene for gene in genes]
-
-
-def _one_column_per_gene(
-    values: Array, genes: list[str], notes: list[str]
-) -> tuple[Array, list[str]]:
-    names = pd.Index(genes)
-    named, measured = np.asarray(names != ""), ~np.isnan(values).all(axis=0)
-    if not named.all():
-        notes.append(f"Dropped {counted(int((~named).sum()), 'row')} of no gene, or of several.")
-    if unmeasured := int((named & ~measured).sum()):
-        notes.append(f"Dropped {counted(unmeasured, 'row')} with no values.")
-    if not (keep := named & measured).all():
-        values, names = values[:, keep], names[keep]
-    if names.is_unique:
-        return values, list(names)
-    notes.append(f"Averaged the rows of {counted(len(repeated(names)), 'repeated gene')}.")
-    means = pd.DataFrame(values.T, names).groupby(level=0, sort=False).mean()
-    return means.to_numpy().T, list(means.index)
-
-
-def respell(genes: list[str], spellings: list[str]) -> list[str]:
-    """Give genes the spelling that they have in `spellings`, where only letter case differs.
-
-    Names that letter case alone tells apart, as in flies, are left as they are.
-    """
-    ambiguous = {*repeated(map(str.casefold, genes)), *repeated(map(str.casefold, spellings))}
-    known = {name.casefold(): name for name in spellings if name.casefold() not in ambiguous}
-    return [known.get(gene.casefold(), gene) for gene in genes]
+        values = groups.sums(values) if is_summed else values
+        logs = np.copysign(np.log2(1 + np.abs(values)), values)
+    return np.asarray(logs) if is_summed else groups.means(logs)

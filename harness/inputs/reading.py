@@ -1,7 +1,10 @@
-"""Choosing the reader for a file."""
+"""Choosing the reader for a file, and joining the files of one study."""
 
+import re
+from collections.abc import Sequence, Set
 from dataclasses import replace
 from pathlib import Path
+from typing import Literal
 
 import numpy as np
 import pandas as pd
@@ -10,58 +13,102 @@ from ..core.study import repeated
 from ..errors import UserError, a_few
 from . import limits, text
 from .formats import binary, delimited, geo, gsea
+from .formats.layouts import apply_layout
 from .settings import StudyFiles
-from .table import Table
+from .table import Fields, Table, as_text
 
-R_FORMATS = (".rds", ".rda", ".rdata")
-FORMATS = (".csv", ".tsv", ".txt", ".tab", ".xlsx", ".parquet", ".gct", ".h5ad", *R_FORMATS)
+_R_FORMATS = (".rds", ".rda", ".rdata")
+_BINARY_FORMATS = (".xlsx", ".parquet", ".h5ad", *_R_FORMATS)
+FORMATS = (".csv", ".tsv", ".txt", ".tab", ".gct", *_BINARY_FORMATS)
+# What tools add to a sample's name, or call the file when its folder has the sample's name.
+_TOOL_ENDING = re.compile(
+    r"(^|[._-]|(?=ReadsPerGene))(ReadsPerGene\.out|quant(\.genes)?|abundance|genes|isoforms"
+    r"|(rna_seq\.augmented_star_gene_|htseq[._-]?|raw[._-]?|gene[._-]?)?counts?)$",
+    re.IGNORECASE,
+)
 
 
 def _load(path: Path, limit: int) -> tuple[bytes, str]:
-    return text.load(
-        path, limit, text.format_of(path) not in (".xlsx", ".parquet", ".h5ad", *R_FORMATS)
-    )
+    return text.load(path, limit, is_text=text.format_of(path) not in _BINARY_FORMATS)
 
 
-def _lines(path: Path, content: bytes, sheet: str | None = None) -> list[str]:
+def read_rows(
+    path: Path, about: Literal["samples", "genes"] = "samples"
+) -> tuple[list[list[str]], str]:
+    """The cells of a table of text, such as labels or a platform, and the file's SHA-256."""
+    limit = limits.MAX_SMALL_FILE_BYTES if about == "samples" else limits.MAX_TEXT_BYTES
+    content, digest = _load(path, limit)
+    if text.format_of(path) in _R_FORMATS:
+        from .formats.r_objects import read_r_rows  # slow to import
+
+        return read_r_rows(content, about), digest
     if text.format_of(path) == ".xlsx":
-        return binary.workbook_lines(content, sheet)
-    return text.lines_of(content)
-
-
-def read_rows(path: Path) -> tuple[list[list[str]], str]:
-    """The cells of a small table of text, such as labels, and the file's SHA-256."""
-    content, digest = _load(path, limits.MAX_SMALL_FILE_BYTES)
-    if text.format_of(path) in R_FORMATS:
-        from .formats import r_objects  # slow to import
-
-        return r_objects.read_r_rows(content, "samples"), digest
-    lines = _lines(path, content)
-    if geo.is_series_matrix(lines):
+        return [list(map(as_text, row)) for row in binary.workbook_rows(content, None)], digest
+    lines: Sequence[str] = text.lines_of(content)
+    if about == "samples" and geo.is_series_matrix(lines):
         fields = geo.sample_fields(lines)
         return [list(fields), *map(list, zip(*fields.values(), strict=True))], digest
-    return [row for row in text.split(lines, text.find_separator(lines)) if any(row)], digest
+    if about == "genes":
+        lines = geo.table_lines(lines, "platform") or lines
+    separator = text.find_separator(lines)
+    rows = text.split(lines, separator)
+    if about == "genes" and separator == "\t":  # descriptions hold stray quotes
+        rows = ([cell.strip('" ') for cell in line.split("\t")] for line in lines)
+    return list(filter(any, rows)), digest
 
 
-def read_table(path: Path, sheet: str | None = None, decimal: str | None = None) -> Table:
+def read_gene_list(path: Path) -> list[str]:
+    """The first cell of each line."""
+    with text.naming(path):
+        return [row[0] for row in read_rows(path)[0] if row[0]]
+
+
+def read_table(path: Path, files: StudyFiles | None = None, known: Set[str] = frozenset()) -> Table:
+    """`known` has the folded names that the labels or a signature give. They settle doubts."""
+    files = files or StudyFiles("")
     with text.naming(path):
         content, digest = _load(path, limits.MAX_TEXT_BYTES)
-        table = replace(_parse(path, content, sheet, decimal), digests={path: digest})
-        if np.isinf(table.values).any():
-            row, column = np.argwhere(np.isinf(table.values))[0]
-            raise UserError(
-                f"row {table.rows[row]!r}, column {table.columns[column]!r} is infinite. If that "
-                "is the log of zero, give the unlogged values."
-            )
+        ending = text.format_of(path)
+        if ending in _BINARY_FORMATS:
+            table = _parse_binary(content, ending, files, known)
+        else:
+            lines = text.lines_of(content)
+            del content
+            table = _parse_text(lines, files.decimal, known)
+        table = apply_layout(table, _sample_name(path), files.column, known)
         if _is_long(table):
             raise UserError("it has a row for each gene and sample. Give each sample a column.")
-    return table
+    unread = {name: f"{path}: {problem}" for name, problem in table.unread.items()}
+    return replace(table, unread=unread, digests={path: digest})
+
+
+def _parse_binary(content: bytes, ending: str, files: StudyFiles, known: Set[str]) -> Table:
+    if ending in _R_FORMATS:
+        from .formats.r_objects import read_r_table  # slow to import
+
+        return read_r_table(content, files.sheet)
+    if ending == ".xlsx":
+        return binary.read_workbook(content, files.sheet, files.decimal, known)
+    return binary.read_parquet(content) if ending == ".parquet" else binary.read_anndata(content)
+
+
+def _parse_text(lines: list[str], decimal: str | None, known: Set[str]) -> Table:
+    if geo.is_series_matrix(lines):
+        return geo.parse_series_matrix(lines, decimal)
+    if gsea.is_gct(lines):
+        return gsea.parse_gct(lines, decimal)
+    return delimited.parse_table(lines, decimal, known)
+
+
+def _sample_name(path: Path) -> str:
+    """`P1.genes.results` and `P1/quant.sf` are both P1."""
+    stem = text.stem_of(path)
+    return _TOOL_ENDING.sub("", stem) or path.absolute().parent.name or stem
 
 
 def _is_long(table: Table) -> bool:
     """Whether the ids, crossed with another column, number the rows."""
-    repeats = len(table.rows) / max(len(set(table.rows)), 1)
-    if repeats < 2 or len(table.columns) > 3:
+    if len(table.columns) > 3 or (repeats := len(table.rows) / max(len(set(table.rows)), 1)) < 2:
         return False
     others = [*table.row_fields.values(), *table.values.T]
     return any(
@@ -70,45 +117,80 @@ def _is_long(table: Table) -> bool:
     )
 
 
-def _parse(path: Path, content: bytes, sheet: str | None, decimal: str | None) -> Table:
-    ending = text.format_of(path)
-    if ending == ".parquet":
-        return binary.read_parquet(content)
-    if ending in R_FORMATS:
-        from .formats import r_objects  # slow to import
-
-        return r_objects.read_r_table(content, sheet)
-    if ending == ".h5ad":
-        return binary.read_anndata(content)
-    lines = _lines(path, content, sheet)
-    if geo.is_series_matrix(lines):
-        return geo.parse_series_matrix(lines, decimal)
-    if gsea.is_gct(lines):
-        return gsea.parse_gct(lines, decimal)
-    if ending == ".xlsx":
-        return delimited.parse_table(lines, text.stem_of(path), decimal, "\t", typed=True)
-    return delimited.parse_table(lines, text.stem_of(path), decimal)
+def read_tables(files: StudyFiles, known: Set[str] = frozenset()) -> Table:
+    """One file, or several side by side with genes in rows, such as one for each sample."""
+    tables: list[Table] = []
+    for path in files.file:
+        table = read_table(path, files, known)
+        if tables and table.rows == tables[0].rows:  # one copy of the ids serves hundreds of files
+            table = replace(table, rows=tables[0].rows, row_fields=tables[0].row_fields)
+        tables.append(table)
+        limits.check_shape(len(table.rows), sum(len(each.columns) for each in tables))
+    return tables[0] if len(tables) == 1 else _side_by_side(files.file, tables)
 
 
-def read_tables(files: StudyFiles) -> Table:
-    """One file, or several side by side with genes in rows, as HTSeq writes one for each sample."""
-    paths = files.file
-    tables = [read_table(path, files.sheet, files.decimal) for path in paths]
-    if len(tables) == 1:
-        return tables[0]
-    for path, table in zip(paths, tables, strict=True):
-        if twice := repeated(table.rows):
-            raise UserError(f"{path}: it cannot be joined to others, for {a_few(twice)} repeat.")
-    joined = pd.concat([pd.DataFrame(t.values, t.rows, t.columns) for t in tables], axis=1)
-    limits.check_shape(*joined.shape)
-    rows, columns = list(joined.index), list(joined.columns)
-    digests = {path: digest for table in tables for path, digest in table.digests.items()}
-    return Table(
-        joined.to_numpy(), rows, columns, {}, {}, "columns", None, tables[0].notes, digests
+def _side_by_side(paths: Sequence[Path], tables: list[Table]) -> Table:
+    if len(set(map(_kind, tables))) > 1:
+        odd = next(p for p, t in zip(paths, tables, strict=True) if _kind(t) != _kind(tables[0]))
+        raise UserError(f"{odd} and {paths[0]} hold different measures. Make two studies of them.")
+    if not all(table.rows is tables[0].rows for table in tables):
+        tables = _with_the_same_rows(paths, tables)
+    samples = [sample for table in tables for sample in table.columns]
+    if len(samples) == len(paths) and len(set(samples)) == 1:  # a header such as `reads`
+        samples = list(map(_sample_name, paths))
+    names = {name: None for table in tables for name in table.column_fields}
+    fields: Fields = {
+        name: [cell for t in tables for cell in t.column_fields.get(name, [""] * len(t.columns))]
+        for name in names
+    }
+    if len(samples) == len(paths):  # labels may go by any of these
+        fields["file name"] = [path.name for path in paths]
+        fields["file stem"] = list(map(text.stem_of, paths))
+        fields["file prefix"] = [re.split("[._]", path.name)[0] for path in paths]
+        fields["folder"] = [path.absolute().parent.name for path in paths]
+        samples = (
+            fields["folder"] if repeated(samples) and not repeated(fields["folder"]) else samples
+        )
+    return replace(
+        tables[0],
+        values=np.vstack([table.values.T for table in tables]).T,
+        columns=samples,
+        column_fields=fields,
+        samples_in="columns",
+        unread={
+            samples[n]: t.unread[name]
+            for n, (t, name) in enumerate((t, name) for t in tables for name in t.columns)
+            if name in t.unread
+        },
+        digests={path: digest for table in tables for path, digest in table.digests.items()},
     )
 
 
-def read_gene_list(path: Path) -> list[str]:
-    """The first cell of each line."""
-    with text.naming(path):
-        return [row[0] for row in read_rows(path)[0] if row[0]]
+def _kind(table: Table) -> tuple[str | None, str | None]:
+    return table.scale, table.platform
+
+
+def _with_the_same_rows(paths: Sequence[Path], tables: list[Table]) -> list[Table]:
+    """A gene that a file lacks has no value there."""
+    for path, table in zip(paths, tables, strict=True):
+        if twice := repeated(table.rows):
+            raise UserError(f"{path}: it cannot be joined to others, for {a_few(twice)} repeat.")
+    rows = list(dict.fromkeys(row for table in tables for row in table.rows))
+    limits.check_shape(len(rows), sum(len(table.columns) for table in tables))
+    fields: Fields = {}
+    for name in tables[0].row_fields:
+        by_row = {
+            row: cell
+            for table in tables
+            for row, cell in zip(table.rows, table.row_fields.get(name, ()), strict=False)
+        }
+        fields[name] = [by_row.get(row, "") for row in rows]
+    return [
+        replace(
+            table,
+            values=pd.DataFrame(table.values, table.rows).reindex(rows).to_numpy(),
+            rows=rows,
+            row_fields=fields,
+        )
+        for table in tables
+    ]

@@ -135,7 +135,7 @@ def find_files(folder: Path, name: str) -> list[Path]:
     """The files that a name or a pattern stands for. As in a shell, `*` skips hidden files."""
     pattern = Path(name.replace("\\", "/")).expanduser()
     path = folder / pattern
-    if path.is_file():
+    if path.exists():
         return [path]
     matches = glob.glob(str(pattern), root_dir=folder)  # noqa: PTH207 (Path.glob takes hidden files)
     paths = sorted(folder / match for match in matches if (folder / match).is_file())

@@ -65,7 +65,7 @@ def _times(cells: list[str], decimal: str | None) -> Array:
     if len(units := {match[2][0].lower() for match in with_units if match}) > 1:
         raise UserError(f"its times are in different units ({a_few(sorted(units))}). Use one.")
     bare = [match[1] if match else cell for match, cell in zip(with_units, cells, strict=True)]
-    return np.asarray(numbers.parse_column(bare, decimal, "time"))
+    return numbers.parse_texts(bare, decimal, "time")
 
 
 def _event_key(cell: str) -> str:

@@ -1,5 +1,6 @@
 """What every reader returns."""
 
+import datetime
 import itertools
 from dataclasses import dataclass, field, replace
 from pathlib import Path
@@ -14,9 +15,19 @@ Fields = dict[str, list[str]]
 
 def as_text(value: object) -> str:
     """A cell as it would be typed: 7157, not 7157.0, and nothing for a missing value."""
+    if isinstance(value, datetime.date):  # what Excel made of MARCH1
+        return f"{value.day}-{value:%b}"
     if isinstance(value, float):
         return "" if np.isnan(value) else str(int(value) if value.is_integer() else value)
-    return "" if value is None else str(value)
+    return "" if value is None else str(value).strip()
+
+
+def are_row_numbers(cells: list[str]) -> bool:
+    """Whether they count from 0 or 1, with few gaps if any. Entrez ids have many."""
+    if not all(cell.isdecimal() and len(cell) < 9 for cell in cells if cell):
+        return False
+    numbers = {int(cell) for cell in cells if cell}
+    return bool(numbers) and min(numbers) <= 1 and max(numbers) <= 1.1 * len(numbers)
 
 
 @dataclass(frozen=True)
@@ -31,6 +42,8 @@ class Table:
     samples_in: Literal["rows", "columns"] | None = None  # where the format settles it
     platform: str | None = None  # GEO's id for the table that maps its probes
     notes: list[str] = field(default_factory=list)
+    scale: str | None = None  # where the format settles it
+    unread: dict[str, str] = field(default_factory=dict)  # column -> why its values are not usable
     digests: dict[Path, str] = field(default_factory=dict)  # SHA-256 of each file, as it was read
 
     def transposed(self) -> "Table":

@@ -7,7 +7,6 @@ import io
 import re
 import unicodedata
 import zlib
-from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
@@ -19,6 +18,7 @@ from . import limits
 
 SEPARATORS = "\t;,| "  # the earlier wins a tie
 _CHUNK = 2**22
+_WORD = re.compile(r"[^\W_]+")
 _QUOTATION = re.compile(r"""(?<!\w)('(\\.|[^'\\\n])*'|"(\\.|[^"\\\n])*")""")
 
 
@@ -126,41 +126,35 @@ def split(lines: Iterable[str], separator: str) -> Iterator[list[str]]:
         yield [cell.strip() for cell in row]
 
 
-def join(rows: Iterable[Sequence[str]]) -> list[str]:
-    """Tab-separated lines, one for each row."""
-    buffer = io.StringIO()
-    writer = csv.writer(buffer, delimiter="\t", lineterminator="\n")
-    writer.writerows([" ".join(cell.splitlines()) for cell in row] for row in rows)
-    return buffer.getvalue().split("\n")[:-1]
-
-
 def first_lines(lines: Sequence[str]) -> Sequence[str]:
     """Enough lines to tell a table's layout: 200, or fewer if they are very long."""
     return lines[: min(200, max(12, 2**20 // max(map(len, lines[:200]))))]
 
 
 def find_separator(lines: Sequence[str]) -> str:
-    """The separator that cuts the most lines into the same number of cells."""
-    sample = first_lines(lines)
+    lines = first_lines(lines)
+    unquoted = [re.sub('"[^"]*"', "x", line[:2000]).strip(" ") for line in lines]
+    counts = {mark: sum(mark in line for line in unquoted) for mark in SEPARATORS}
+    # Titles and notes aside, the separator is in every line. A space also parts words.
+    counts[" "] //= 2
+    usual = [mark for mark in SEPARATORS if counts[mark] > 0.7 * max(counts.values())]
+    usual = [mark for mark in usual if mark != " "] or usual
+    if len(usual) < 2 or usual[0] == "\t":
+        return usual[0] if usual else ","
+    import clevercsv  # slow to import, and few files need it
 
-    def agreement(separator: str) -> float:
-        try:
-            widths = Counter(len(row) for line in sample for row in split([line], separator))
-        except csv.Error:  # a whole long line in one cell
-            return 0
-        del widths[1]
-        # R's header is one cell short. Spaces also part words, so they must win clearly.
-        best = max((n + min(widths[w - 1], 1) / 2 for w, n in widths.items()), default=0)
-        return best / 2 if separator == " " else best
-
-    return max(SEPARATORS, key=agreement)
+    shown = [line for line in unquoted if any(mark in line for mark in usual)]
+    dialect = clevercsv.Detector().detect("\n".join(shown[:30]), delimiters=usual)
+    return dialect.delimiter if dialect and dialect.delimiter in usual else usual[0]
 
 
 def fold(text: str) -> str:
     """The form in which labels, sample ids and field names are compared."""
+    if text.isascii() and text.isalnum():  # the usual case, several times faster
+        return text.lower()
     return " ".join(unicodedata.normalize("NFKC", text).split()).casefold()
 
 
 def name_key(name: str) -> str:
     """The form in which usual names of columns are known: `Patient.ID` is `patient id`."""
-    return " ".join(re.findall(r"[^\W_]+", fold(name)))
+    return name.lower() if name.isalnum() else " ".join(_WORD.findall(fold(name)))

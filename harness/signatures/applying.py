@@ -1,6 +1,7 @@
 """Applying a signature to a file of new samples."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
+from pathlib import Path
 
 import numpy as np
 import pandas as pd
@@ -8,25 +9,23 @@ import pandas as pd
 from ...methods.base import Array
 from ..errors import UserError, a_few
 from ..inputs.audit import is_centred
-from ..inputs.formats import geo
-from ..inputs.preparation import Prepared, prepare, respell
-from ..inputs.reading import read_tables
+from ..inputs.new_samples import read_new_samples
+from ..inputs.preparation import Prepared
 from ..inputs.settings import StudyFiles
-from ..inputs.table import Table
 from .signature import LinearRule, PairRule, Signature
 
 
 def predict(
-    signature: Signature, files: StudyFiles, allow_missing: bool = False
+    signature: Signature,
+    files: StudyFiles,
+    allow_missing: bool = False,
+    folders: Sequence[Path] = (),
 ) -> tuple[pd.DataFrame, list[str]]:
     """Return a table of sample, prediction and score, and notes on how they came about."""
-    rule, table = signature.rule, read_tables(files)
-    samples_in = files.samples_in or table.samples_in or _orientation(table, files, rule.genes)
-    table = table.with_samples_in_rows(samples_in)
-    data = prepare(table, files, each_sample_alone=True)
-    frame = pd.DataFrame(data.values, columns=respell(data.genes, rule.genes))
-    X = frame.reindex(columns=rule.genes).to_numpy()
-    _check_genes(rule, data, files, allow_missing)
+    rule = signature.rule
+    new = read_new_samples(files, rule.genes, folders)
+    X, data = new.X, new.whole
+    _check_genes(rule, new.absent, files, allow_missing)
     notes = [*data.notes, *_check_samples(rule, X, data, allow_missing)]
     scores = rule.scores(X)
     calls = np.where(scores > 0, signature.case, signature.control)
@@ -34,17 +33,8 @@ def predict(
 
 
 def _check_genes(
-    rule: PairRule | LinearRule, data: Prepared, files: StudyFiles, allow_missing: bool
+    rule: PairRule | LinearRule, absent: list[str], files: StudyFiles, allow_missing: bool
 ) -> None:
-    # A listed gene with no value is a gap, so that one sample alone fares as in a cohort.
-    listed = set(respell(sorted({*data.genes, *data.unmeasured}), rule.genes))
-    absent = [gene for gene in rule.genes if gene not in listed]
-    if len(absent) == len(rule.genes):
-        raise UserError(
-            f"{files.file[0]} has none of the signature's genes ({a_few(absent, 3)}); its ids are "
-            f"like {a_few(data.genes, 3)}. If those are probes, give --platform; if another "
-            "column has the genes, --gene-column."
-        )
     if absent and not allow_missing:
         remedy = (
             "their pairs abstain" if isinstance(rule, PairRule) else "they take their usual rank"
@@ -81,16 +71,3 @@ def _check_samples(
         ranks = pd.DataFrame(X).rank(axis=1)
         if (odd := ranks.corrwith(pd.Series(rule.levels), axis=1).to_numpy() < 0.2).any():
             yield f"Caution: in {a_few(samples[odd])} the genes' order is unlike that in training."
-
-
-def _orientation(table: Table, files: StudyFiles, genes: list[str]) -> str:
-    """The samples lie across from where the genes, or their probes, are."""
-    wanted = set(map(str.casefold, genes))
-    if files.platform is not None:
-        wanted = set(map(str.casefold, geo.read_platform(files.platform, files.gene_column)[0]))
-    in_rows, in_columns = (
-        len(wanted & set(map(str.casefold, ids))) for ids in (table.rows, table.columns)
-    )
-    if in_rows == in_columns > 0:
-        raise UserError(f"{files.file[0]}: genes name both rows and columns. Give --samples-in.")
-    return "columns" if in_rows >= in_columns else "rows"

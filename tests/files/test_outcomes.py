@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from cohort_files import GENES, cohort, notes, save
+from cohort_files import GENES, cohort, describe, notes, save
 from crossstudy.harness import StudyFolder, UserError
 
 TABLE, _ = cohort(0)
@@ -15,10 +15,6 @@ HAPPENED = np.arange(12) % 3 > 0
 def label(folder, name, **columns):
     cells = {key: np.resize(np.array(values, object), 12) for key, values in columns.items()}
     save(folder, name, TABLE, pd.DataFrame(cells, TABLE.columns))
-
-
-def describe(folder, text):
-    (folder / "studies.yaml").write_text(text)
 
 
 def test_several_classes_keep_their_order_and_a_study_may_lack_one(tmp_path):

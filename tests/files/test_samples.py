@@ -6,17 +6,22 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from cohort_files import assert_holds, cohort, notes, read, save, save_cohorts, series_matrix
+from cohort_files import (
+    assert_holds,
+    cohort,
+    describe,
+    notes,
+    read,
+    save,
+    save_cohorts,
+    series_matrix,
+)
 from crossstudy.harness import UserError
 from crossstudy.harness.inputs import folder
 
 TABLE, LABELS = cohort(0)
 PATIENTS = [f"P{number // 3}" for number in range(12)]
 GROUPED = [number // 3 for number in range(12)]
-
-
-def describe(folder, text):
-    (folder / "studies.yaml").write_text(text)
 
 
 @pytest.mark.parametrize("name", ["Patient ID", "subject", "DONOR_ID", "individualID"])

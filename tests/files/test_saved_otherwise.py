@@ -8,7 +8,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from cohort_files import assert_holds, cohort, read, save
+from cohort_files import assert_holds, cohort, read, read_new, save
 from crossstudy.harness import UserError
 from crossstudy.harness.inputs.reading import read_table
 
@@ -105,6 +105,8 @@ def test_a_wrong_manifest_names_its_fault(tmp_path, manifest, cause):
     [
         ("g;a;b\nx;1.234;12\ny;5;2.345\n", "decimals or thousands"),
         ("g,a,b\nx,1.5,2.5\ny,1.5,high\nz,1,2\n", "'high' in row 'y', column 'b'"),
+        ("g,a,b\nG1,5,7\nG2,6,1,2\nG3,1,2\n", "separator out of place"),
+        ("A1BG,57,12\nA2M,5,400\nx,1,2\n", "Add a header"),
         ("g,a,b\nx,1.5,2.5\nw,1,2\ny,1.5\n", "cut short"),
         ("g,a,b\nx,1.5,-Inf\ny,1,2\n", "infinite"),
         ("x,1.5,2.5\ny,1.5,3.5\n", "Add a header"),
@@ -117,7 +119,7 @@ def test_a_wrong_manifest_names_its_fault(tmp_path, manifest, cause):
 def test_an_unclear_table_names_its_fault(tmp_path, text, cause):
     (tmp_path / "A.csv").write_text(text)
     with pytest.raises(UserError, match=f"A.csv.*{cause}"):
-        read_table(tmp_path / "A.csv")
+        read_new(tmp_path / "A.csv", ["x", "y"])
 
 
 def test_grouped_thousands_and_words_for_missing(tmp_path):

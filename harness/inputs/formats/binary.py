@@ -1,11 +1,10 @@
 """Excel workbooks, Parquet and AnnData."""
 
-import datetime
 import io
 import itertools
 import warnings
 import zipfile
-from collections.abc import Iterator
+from collections.abc import Iterator, Set
 from contextlib import contextmanager
 from typing import Any
 
@@ -15,7 +14,9 @@ import pyarrow.parquet
 
 from ...errors import UserError, a_few, unknown
 from .. import limits, text
-from ..table import Fields, Table
+from ..table import Fields, Table, as_text
+from .grid import as_column, table_from_columns, table_from_frame
+from .header import find_header
 
 
 @contextmanager
@@ -30,32 +31,27 @@ def _reading(kind: str) -> Iterator[None]:
         raise UserError(f"it cannot be read as {kind} ({a_few([error])}).") from None
 
 
-def _cell_text(value: Any) -> str:
-    if isinstance(value, datetime.date):  # what Excel made of MARCH1
-        return f"{value.day}-{value:%b}"
-    if isinstance(value, float) and value.is_integer():
-        return str(int(value))
-    return "" if value is None else str(value)
-
-
-def workbook_lines(content: bytes, sheet: str | None) -> list[str]:
-    """One sheet as tab-separated lines."""
+def workbook_rows(content: bytes, sheet: str | None) -> list[tuple[Any, ...]]:
+    """The rows of one sheet that are not empty, all of one length."""
     import openpyxl
 
     with _reading("an Excel workbook"):
-        source = io.BytesIO(content)
-        with zipfile.ZipFile(source) as archive:
+        with zipfile.ZipFile(io.BytesIO(content)) as archive:
             size = sum(member.file_size for member in archive.infolist())
         limits.check_bytes(size, limits.MAX_WORKBOOK_BYTES, "the unpacked workbook")
-        workbook = openpyxl.load_workbook(source, read_only=True, data_only=True)
-        try:
-            rows = list(_filled_rows(_choose_sheet(workbook, sheet)))
-        finally:
-            workbook.close()
+        workbook = openpyxl.load_workbook(io.BytesIO(content), read_only=True, data_only=True)
+        rows = list(_filled_rows(_choose_sheet(workbook, sheet)))
     if not rows:
         raise UserError("it is empty.")
     width = max(map(len, rows))
-    return text.join([*map(_cell_text, row), *[""] * (width - len(row))] for row in rows)
+    return [(*row, *[None] * (width - len(row))) for row in rows]
+
+
+def read_workbook(content: bytes, sheet: str | None, decimal: str | None, known: Set[str]) -> Table:
+    rows = workbook_rows(content, sheet)
+    header = find_header([list(map(as_text, row)) for row in rows[:50]], known)
+    columns = list(map(as_column, zip(*rows[header.body_start :], strict=True)))
+    return table_from_columns(header, columns, decimal)
 
 
 def _filled_rows(sheet: Any) -> Iterator[tuple[Any, ...]]:
@@ -86,7 +82,7 @@ def _choose_sheet(workbook: Any, name: str | None) -> Any:
 
 def _fields(frame: Any) -> Fields:
     cells = frame.astype(object).where(frame.notna(), None)
-    return {str(name): [_cell_text(cell) for cell in column] for name, column in cells.items()}
+    return {str(name): list(map(as_text, column)) for name, column in cells.items()}
 
 
 def read_parquet(content: bytes) -> Table:
@@ -94,17 +90,7 @@ def read_parquet(content: bytes) -> Table:
         file = pyarrow.parquet.ParquetFile(io.BytesIO(content))
         limits.check_shape(file.metadata.num_rows, file.metadata.num_columns)
         frame = file.read().to_pandas()
-    if frame.index.name is None and pd.api.types.is_integer_dtype(frame.index):
-        frame = frame.set_index(frame.columns[0])
-    values = frame.select_dtypes("number")
-    if values.empty:
-        raise UserError("it holds no numbers.")
-    return Table(
-        values.to_numpy(np.float64, na_value=np.nan),
-        [_cell_text(name) for name in frame.index],
-        [str(name) for name in values.columns],
-        _fields(frame.select_dtypes(exclude="number")),
-    )
+    return table_from_frame(frame)
 
 
 def read_anndata(content: bytes) -> Table:
@@ -125,7 +111,7 @@ def read_anndata(content: bytes) -> Table:
             samples, genes = (_annotations(anndata, file, name) for name in ("obs", "var"))
         values = np.asarray(X.toarray() if hasattr(X, "toarray") else X, np.float64)
     rows, columns = list(map(str, samples.index)), list(map(str, genes.index))
-    return Table(values, rows, columns, _fields(samples), samples_in="rows")
+    return Table(values, rows, columns, _fields(samples), _fields(genes), "rows")
 
 
 def _annotations(anndata: Any, file: Any, name: str) -> Any:

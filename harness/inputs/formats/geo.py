@@ -1,4 +1,4 @@
-"""GEO's series matrices and platform tables."""
+"""GEO's series matrices, samples and platform tables."""
 
 import re
 from collections.abc import Sequence
@@ -6,11 +6,11 @@ from dataclasses import replace
 from pathlib import Path
 
 from ...errors import UserError, a_few
-from .. import limits, text
+from .. import text
 from ..table import Fields, Table
 from .delimited import parse_table
 
-_SYMBOL_COLUMNS = ("gene symbol", "gene_symbol", "genesymbol", "symbol", "ilmn_gene")
+_FIELDS = ("characteristics", "description", "source_name", "title", "geo_", "platform_id")
 
 
 def _keyword(line: str) -> str:
@@ -18,48 +18,90 @@ def _keyword(line: str) -> str:
 
 
 def is_series_matrix(lines: Sequence[str]) -> bool:
+    """Or another of GEO's records, which `parse_series_matrix` tells apart."""
     return any(_keyword(line).startswith(("!series_", "!sample_")) for line in lines[:20])
 
 
+def table_lines(lines: Sequence[str], kind: str) -> Sequence[str] | None:
+    """What lies between `!KIND_table_begin` and `!KIND_table_end`, if the file has such a table."""
+    marks = [(n, _keyword(line)) for n, line in enumerate(lines) if "!" in line[:3]]
+    begins, ends = (
+        [n for n, keyword in marks if keyword == f"!{kind}_table_{edge}"]
+        for edge in ("begin", "end")
+    )
+    if len(begins) > len(ends):
+        raise UserError("it is cut short: its table does not end. Fetch it again.")
+    if len(begins) > 1:
+        raise UserError(f"it holds {len(begins):,} {kind} tables. Use GEO's series matrix instead.")
+    return lines[begins[0] + 1 : ends[0]] if begins else None
+
+
 def parse_series_matrix(lines: Sequence[str], decimal: str | None) -> Table:
-    keywords = [_keyword(line) for line in lines]
-    if not {"!series_matrix_table_begin", "!series_matrix_table_end"} <= set(keywords):
-        raise UserError("the series matrix is cut short: its table does not end. Fetch it again.")
-    begin = keywords.index("!series_matrix_table_begin")
-    body = lines[begin + 1 : keywords.index("!series_matrix_table_end")]
+    if lines[0].startswith("^"):
+        return _parse_one_sample(lines, decimal)
+    body = table_lines(lines, "series_matrix")
+    if body is None:
+        raise UserError("the series matrix is cut short: it has no table. Fetch it again.")
     if len(body) < 2:
         raise UserError(
             "this series matrix holds no values, as is usual for RNA-seq. They are usually in the "
             "series' supplementary files on its GEO page. Use that table, with this file as its "
             "labels (`file:` and `labels:` in studies.yaml)."
         )
-    table = parse_table(body, "sample", decimal)
-    fields = sample_fields(lines[:begin])
-    described = fields.get("geo_accession", table.columns)
-    if described != table.columns:
+    table, fields = parse_table(body, decimal), sample_fields(lines)
+    if fields.get("geo_accession", table.columns) != table.columns:
         raise UserError("its table and its descriptions list different samples.")
     platform = fields.get("platform_id", [None])[0]
     return replace(table, column_fields=fields, samples_in="columns", platform=platform)
 
 
+def _parse_one_sample(lines: Sequence[str], decimal: str | None) -> Table:
+    """A sample's own record, in GEO's SOFT format."""
+    body = table_lines(lines, "sample")
+    if not body:
+        raise UserError("this GEO record holds no sample's values. Use the series matrix instead.")
+    about = {_keyword(line): line.partition("=")[2].strip() for line in lines if line[0] in "^!"}
+    table = parse_table(body, decimal)
+    table = table.keep_columns([name.upper() == "VALUE" for name in table.columns])
+    if len(table.columns) != 1 or "VALUE" in table.unread:
+        raise UserError(table.unread.get("VALUE", "its table has no column VALUE."))
+    samples, platform = [about.get("^sample", "sample")], about.get("!sample_platform_id")
+    return replace(table, columns=samples, samples_in="columns", platform=platform)
+
+
+def _sample_rows(lines: Sequence[str]) -> list[list[str]]:
+    records: list[str] = []
+    for line in lines:
+        if _keyword(line) == "!series_matrix_table_begin":
+            break
+        if _keyword(line).startswith("!") or not records:
+            records.append(line)
+        else:  # a description with a line break
+            records[-1] += f" {line}"
+    records = [record for record in records if _keyword(record).startswith("!sample_")]
+    separator = text.find_separator(records or [""])
+    return [next(text.split([record], separator)) for record in records]
+
+
 def sample_fields(lines: Sequence[str]) -> Fields:
     """Each sample's characteristics by key, for a sample may omit one, and its names."""
-    lines = [line for line in lines if _keyword(line).startswith("!sample_")]
-    rows = list(text.split(lines, text.find_separator(lines))) if lines else []
+    rows = _sample_rows(lines)
     n_samples = max((index for row in rows for index, cell in enumerate(row) if cell), default=0)
     fields: Fields = {}
     for keyword, *cells in rows:
         name = keyword.lower().removeprefix("!sample_")
-        for sample, cell in enumerate(cells[:n_samples]):
+        for sample, cell in enumerate(cells[:n_samples] if name.startswith(_FIELDS) else ()):
             key, value = name, cell
             if name.startswith("characteristics") and ":" in cell:
                 key, value = (part.strip() for part in cell.split(":", 1))
                 key = text.fold(key) + name.removeprefix("characteristics").removesuffix("_ch1")
-            elif not name.startswith(("characteristics", "source_name", "title", "geo_", "platf")):
-                continue
+            elif name == "description":
+                value = cell.removeprefix("Library name:").strip()
+            # A key that a sample has twice gives two fields.
+            keys = (key if count == 1 else f"{key} {count}" for count in range(1, len(rows) + 1))
             if value:
-                column = fields.setdefault(key, [""] * n_samples)
-                column[sample] = column[sample] or value
+                free = next(each for each in keys if each not in fields or not fields[each][sample])
+                fields.setdefault(free, [""] * n_samples)[sample] = value
     return fields
 
 
@@ -74,28 +116,3 @@ def find_platform_file(folder: Path, platform: str) -> Path | None:
         names = a_few(path.name for path in found)
         raise UserError(f"{names} all describe {platform}. Name one as the platform.")
     return found[0] if found else None
-
-
-def read_platform(path: Path, gene_column: str | None) -> tuple[dict[str, str], str]:
-    """Map each probe that stands for exactly one gene to that gene."""
-    with text.naming(path):
-        content, digest = text.load(path, limits.MAX_TEXT_BYTES)
-        lines = text.lines_of(content)
-        if "!platform_table_begin" in lines and "!platform_table_end" not in lines:
-            raise UserError("the platform table is cut short. Fetch it again.")
-        lines = [line for line in lines if line[0] not in "^!#"] or [""]
-        separator = "\t" if "\t" in lines[-1] else text.find_separator(lines)
-        # GEO's descriptions hold stray quotes, which must not join cells.
-        rows = (
-            ([cell.strip('" ') for cell in line.split("\t")] for line in lines)
-            if separator == "\t"
-            else text.split(lines, separator)
-        )
-        wanted = (text.fold(gene_column),) if gene_column else _SYMBOL_COLUMNS
-        for header in rows:
-            names = [text.fold(name) for name in header]
-            if column := next((names.index(name) for name in wanted if name in names), None):
-                genes = {row[0]: row[column] for row in rows if len(row) > column}
-                return {p: g for p, g in genes.items() if g.strip("-") and "///" not in g}, digest
-        found = a_few(lines[0].split(separator), 25)
-        raise UserError(f"it has no column {wanted[0]!r}. Set gene_column to one of {found}.")

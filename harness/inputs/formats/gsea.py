@@ -4,10 +4,13 @@ import re
 from collections.abc import Sequence
 from dataclasses import replace
 
+import pyarrow as pa
+
 from ...errors import UserError, a_few
 from .. import limits, text
 from ..table import Table
-from .delimited import parse_table
+from .grid import table_from_columns
+from .header import Header
 
 
 def is_gct(lines: Sequence[str]) -> bool:
@@ -22,17 +25,31 @@ def parse_gct(lines: Sequence[str], decimal: str | None) -> Table:
     n_genes, n_samples, n_descriptions, n_fields = [*sizes, 1, 0][:4]
     limits.check_shape(n_genes, n_samples)
     separator = text.find_separator(lines[2:])
-    header, *rows = (
-        [row[0], *row[1 + n_descriptions :]] for row in text.split(lines[2:], separator) if any(row)
-    )
-    table = parse_table(text.join([header, *rows[n_fields:]]), "sample", decimal, "\t")
-    if table.values.shape != (n_genes, n_samples):
+    header, *rows = (row for row in text.split(lines[2:], separator) if any(row))
+    descriptions, rows = rows[:n_fields], rows[n_fields:]
+    first = 1 + n_descriptions
+    while header and not header[-1]:
+        header.pop()
+    if (len(rows), len(header) - first) != (n_genes, n_samples):
         raise UserError(
             f"it announces {n_genes} genes and {n_samples} samples, but holds "
-            f"{len(table.rows)} and {len(table.columns)}. Is it cut short?"
+            f"{len(rows)} and {len(header) - first}. Is it cut short?"
         )
-    fields = {row[0]: [*row[1:], *[""] * n_samples][:n_samples] for row in rows[:n_fields]}
-    return replace(table, column_fields=fields, samples_in="columns")
+    if short := next((row for row in (*descriptions, *rows) if len(row) < len(header)), None):
+        raise UserError(f"the row of {short[0]!r} lacks cells. Is the file cut short?")
+    columns = [pa.chunked_array([cells]) for cells in zip(*rows, strict=False)]
+    samples = Header(["id", *header[first:]], 1 + n_samples, 0)
+    values = [columns[0], *columns[first : len(header)]]
+    table = table_from_columns(samples, values, decimal, separator)
+    if table.values.shape != (n_genes, n_samples):
+        raise UserError("some of its rows or samples hold text, not numbers.")
+    return replace(
+        table,
+        rows=columns[0].to_pylist(),
+        row_fields={header[column]: columns[column].to_pylist() for column in range(first)},
+        column_fields={row[0]: row[first : len(header)] for row in descriptions},
+        samples_in="columns",
+    )
 
 
 def parse_cls(lines: Sequence[str]) -> list[str]:
