@@ -13,6 +13,7 @@ from ..errors import UserError
 from ..files import write_atomically
 from ..inputs import text
 from ..inputs.formats import geo
+from ..inputs.platforms import SYMBOL_COLUMNS
 from ..inputs.table import Fields
 from .download import AbsentError, Downloader
 
@@ -121,7 +122,7 @@ def gene_id_column(matrix: SeriesMatrix) -> str | None:
     table = matrix.platform and geo.find_platform_file(matrix.path.parent, matrix.platform)
     rows = _head(table, "!platform_table_begin")[1] if table else []
     columns = {text.fold(name): name for name in rows[0]} if rows else {}
-    if columns.keys() & geo._SYMBOL_COLUMNS:
+    if set(map(text.name_key, columns)) & set(SYMBOL_COLUMNS):
         return None
     return next((columns[name] for name in _GENE_ID_COLUMNS if name in columns), None)
 

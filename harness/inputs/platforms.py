@@ -8,10 +8,13 @@ from ..errors import UserError, a_few
 from . import text
 from .table import are_row_numbers
 
-_GENE_COLUMNS = (
+SYMBOL_COLUMNS = (
     "gene symbol", "genesymbol", "symbol", "gene symbols", "hgnc symbol", "hugo symbol",
-    "ilmn gene", "gene assignment", "ucsc refgene name", "external gene name", "gene name", "gene",
-    "entrez gene id", "entrezid", "ensembl gene id", "gene id", "geneid",
+    "ilmn gene", "gene assignment", "ucsc refgene name",
+)  # fmt: skip
+_GENE_COLUMNS = (
+    *SYMBOL_COLUMNS, "external gene name", "gene name", "gene", "entrez gene id", "entrezid",
+    "ensembl gene id", "gene id", "geneid",
 )  # fmt: skip
 _VERSION = re.compile(r"(ENS[A-Z]*[GTP]\d+)\.\d+|(cg\d+|ch\.\w+\.\d+[FR]?)_[TB][CO]\d\d")
 _NO_GENE = {"", "-", "--", "---", "na", "n/a", "#n/a", "nan", "null"}
@@ -78,5 +81,5 @@ def _split_header(
     named = [n for n in above if not wanted.isdisjoint(map(text.name_key, rows[n]))]
     width = len(rows[min(first, len(rows) - 1)]) if rows else 0
     full = [n for n in above if sum(map(bool, rows[n])) >= width - 1 and rows[n][0][:1] != "#"]
-    start = (named or full or [None])[0]
+    start = next(iter(named or full), None)
     return ([], rows[first:]) if start is None else (rows[start], rows[start + 1 :])

@@ -58,7 +58,7 @@ def prepare(
         scale = known_scale or guess_scale(table.values)
         values, notes = _with_blanks_settled(table.values, scale, files.blanks)
         notes = [*table.notes, *notes, _SCALE_NOTES[scale], *naming.notes]
-        groups = _Groups(naming.genes, ~np.isnan(values).all(axis=0), notes)
+        groups = _Groups(naming.genes, np.asarray(~np.isnan(values).all(axis=0)), notes)
         if not groups.genes:
             raise UserError("no named gene has a value.")
         parts = []

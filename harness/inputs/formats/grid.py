@@ -97,8 +97,8 @@ def table_from_columns(
         ids[row]: [as_text(column.cells[row].as_py()).strip() for column in numeric]
         for row in text_rows
     }
-    for row in header.descriptions:
-        column_fields.setdefault(row[0], [row[column.position] for column in numeric])
+    for cells in header.descriptions:
+        column_fields.setdefault(cells[0], [cells[column.position] for column in numeric])
     unread = {numeric[position].name: problem for position, problem in problems.items()}
     names = [column.name for column in numeric]
     mixed = [c.name for c in named if c.is_text and c is not id_column and c.has_many_numbers]

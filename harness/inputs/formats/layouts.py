@@ -60,7 +60,7 @@ LAYOUTS = (
     Layout("RSEM", ("raw count", "scaled estimate"), {"raw count": "counts"}),
     Layout("StringTie", ("coverage", "tpm"), _USUAL),
     Layout("Cufflinks", ("fpkm conf lo",), {"fpkm": "linear"}),
-    Layout("GDC", ("tpm unstranded",), _GDC | _STAR),
+    Layout("GDC", ("tpm unstranded",), {**_GDC, **_STAR}),
     Layout("GDC", ("read count", "reads per million mirna mapped"), {"read count": "counts"}),
     Layout("STAR", ("unstranded", "stranded first"), {**_STAR}),
     Layout("featureCounts", ("geneid", "chr", "strand", "length"), {"* bam": None, "* sam": None}),

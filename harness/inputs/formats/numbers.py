@@ -22,7 +22,6 @@ NUMBER, BLANK, TEXT = 1, 0, -1
 _MISSING = pa.array(MISSING)
 _NUMBER = r"^[+-]?((\d[\d.,]*|[.,]\d+)([eE][+-]?\d+)?|(?i:inf|infinity))$"
 _PLAIN_NUMBER = r"^[+-]?((\d+\.?\d*|\.\d+)([eE][+-]?\d+)?|(?i:inf|infinity))$"
-_CELLS_FOR_A_FIRST_LOOK = 20_000
 
 
 def is_text(column: Column) -> bool:
@@ -82,8 +81,8 @@ def _evident_mark(cells: Column) -> str | None:
 
 def decimal_mark(columns: Sequence[Column], separator: str) -> str:
     """Tell from a table's columns of numbers, as text, whether "." or "," is its decimal mark."""
-    n_rows = max(5, _CELLS_FOR_A_FIRST_LOOK // max(len(columns), 1))
-    if mark := _evident_mark(_tidy(joined([column[:n_rows] for column in columns[:4000]]))):
+    some = columns[:: len(columns) // 50 + 1]
+    if mark := _evident_mark(_tidy(joined([column[:200] for column in some]))):
         return mark
     marked = _matching(_tidy(joined(list(filter(_has_marks, columns)))), r"^[\d+-]*[.,]")
     if len(marked) == 0:
@@ -121,6 +120,6 @@ def parse_texts(cells: Sequence[str], decimal: str | None, what: str) -> Array:
     column = pa.chunked_array([cells], pa.string())
     values, misfits = parse(column, decimal or decimal_mark([column], ","))
     if misfits.any():
-        misfit = cells[misfits.argmax()]
+        misfit = cells[int(misfits.argmax())]
         raise UserError(f"the {what} {misfit!r} is not a number. Correct it, or leave it empty.")
     return values
