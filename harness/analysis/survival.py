@@ -63,8 +63,8 @@ def concordance(event: ArrayLike, time: ArrayLike, risk: ArrayLike) -> Concordan
 
     Examples
     --------
-    >>> concordance([True, True, False], [1, 2, 3], [0.9, 0.1, 0.1]).c_index
-    0.8333333333333334
+    >>> concordance([True, False, False], [1, 2, 3], [0.9, 0.9, 0.1]).c_index
+    0.75
     """
     event, time = np.asarray(event, bool), np.asarray(time, float)
     order = np.lexsort((~event, time))
