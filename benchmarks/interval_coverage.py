@@ -9,8 +9,8 @@ from joblib import Parallel, delayed
 
 from crossstudy.harness import Method, Predictions
 from crossstudy.harness.analysis import intervals
-from crossstudy.harness.metrics import STANDARD
-from crossstudy.harness.training import train
+from crossstudy.harness.analysis.metrics import STANDARD
+from crossstudy.harness.running.training import train
 from crossstudy.methods import CrossStudyLDA, MetaKTSP, NormalScores, SignatureScore
 from crossstudy.simulators import Heterogeneous
 

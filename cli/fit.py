@@ -9,16 +9,16 @@ from ..harness.errors import UserError
 from ..harness.files import write_atomically
 from ..harness.inputs.audit import audit
 from ..harness.running.fingerprint import versions
-from ..harness.signatures.fitting import as_rule, check_storable, training_studies
+from ..harness.running.training import train
+from ..harness.signatures.fitting import as_rule, training_studies
 from ..harness.signatures.performance import held_out_predictions
-from ..harness.signatures.signature import PairRule, Signature
+from ..harness.signatures.signature import Signature
 from ..harness.signatures.stability import pair_stability
-from ..harness.training import train
 from ..reports.page import Table
 from ..reports.signature_page import performance_caption, performance_table, signature_page
 from . import terminal
 from .config.composing import compose_jobs, only_method
-from .config.jobs import build_method, whole_number
+from .config.jobs import build_method, settings_for, whole_number
 from .inspect import folder_of
 from .run import command_line
 
@@ -40,16 +40,18 @@ def main(arguments: Namespace) -> int:
     config = composed.config
     _destinations(config)
     name, settings = only_method(config)
+    collection = folder_of(config)()
+    outcome = collection.outcome
+    settings = settings_for(outcome, name, settings, arguments.overrides)
     method, _ = build_method(name, settings, config["gene_filter"])
     n_bootstraps = whole_number(config, "bootstraps", 0, 10_000)
     seed = seed_from(whole_number(config, "seed", 0), 0)  # that of a run's first replicate
-    check_storable(name, method)
-    collection = folder_of(config)()
     found = audit(collection)
-    for flag in found["flags"]:
+    for flag in found.flags:
         terminal.warn(f"Note: {flag}")
     studies = training_studies(name, method, collection)
-    rule = as_rule(name, train(method.seeded(seed), studies))
+    model = train(method.seeded(seed), studies, outcome)
+    rule, has_pairs = as_rule(name, model), "study_scores" in model.details
     used = {study.name for study in studies}
     provenance = {
         "method": name,
@@ -58,21 +60,21 @@ def main(arguments: Namespace) -> int:
         "seed": config["seed"],
         "candidate_genes": len(collection.genes),
         "studies": [
-            {key: study[key] for key in ("study", "cases", "controls", "sha256")}
-            for study in found["studies"]
-            if study["study"] in used
+            {"study": facts.study, **facts.counts, "sha256": facts.sha256}
+            for facts in found.studies
+            if facts.study in used
         ],
         "versions": versions(),
     }
-    signature = Signature(rule, *collection.outcome.call_names[::-1], provenance)
-    tested = held_out_predictions(method, studies, collection.studies, seed)
+    signature = Signature(outcome, rule, provenance)
+    tested = held_out_predictions(method, studies, collection, seed)
     performance = Table(
         "performance", performance_caption(studies), performance_table(tested, len(studies) > 1)
     )
     stability = None
-    if isinstance(rule, PairRule) and n_bootstraps:
+    if has_pairs and n_bootstraps:
         with terminal.progress_bar("Bootstraps", n_bootstraps) as advance:
-            stability = pair_stability(method, studies, seed, n_bootstraps, advance)
+            stability = pair_stability(method, studies, outcome, seed, n_bootstraps, advance)
     page = signature_page(signature, collection, found, performance, stability)
     path, page_path = _destinations(config)  # again, for minutes may have passed
     write_atomically(page_path, page)

@@ -31,12 +31,12 @@ def main(arguments: Namespace) -> int:
     folder = folder_of(composed.config)
     has_classes = folder.has_outcome
     found = audit(folder() if has_classes else folder.without_classes(), has_classes)
-    print(audit_heading(found) if has_classes else f"{found['common_genes']:,} common genes.", "\n")
+    print(audit_heading(found) if has_classes else f"{found.common_genes:,} common genes.", "\n")
     hidden = ["Preparation"] if has_classes else ["Preparation", "Cases", "Controls"]
     terminal.show_table(audit_table(found).drop(columns=hidden))
-    for study in found["studies"]:
-        _print_list(study["study"], study["notes"])
-    _print_list("\nFlags" if found["flags"] else "\nThe audit raised no flag.", found["flags"])
+    for study in found.studies:
+        _print_list(study.study, study.notes)
+    _print_list("\nFlags" if found.flags else "\nThe audit raised no flag.", found.flags)
     if not has_classes:
         print("\nChoose from the labels above: add data.case=LABEL data.control=LABEL.")
     return 0

@@ -13,7 +13,7 @@ _RUN_EXAMPLES = """examples:
   crossstudy run -m data.effect=0.8,1 'method=[meta_ktsp,mega_svm]' replicates=50 seed=1 out=DIR
 
 keys: data, method, protocol, evaluator, experiment (see `crossstudy list`), replicates,
-first_replicate, seed, baseline, gene_filter, name, out, n_jobs, hydra/launcher"""
+first_replicate, seed, baseline, gene_filter, name, out, overwrite, n_jobs, hydra/launcher"""
 _FETCH_EXAMPLES = """examples:
   crossstudy fetch GSE55235 GSE55457 --out arthritis
   crossstudy fetch prostate    # into catalogue/prostate; `crossstudy list` has the names
@@ -48,6 +48,10 @@ def build_parser() -> tuple[argparse.ArgumentParser, dict[str, argparse.Argument
     report.add_argument("folders", nargs="+", metavar="DIR", help="several folders merge")
     report.add_argument("--out", help="where to write: by default DIR, or outputs/merged")
     report.add_argument("--baseline", help="the method that differences are taken from")
+    report.add_argument("--metric", help="the metric that ranks the methods")
+    report.add_argument("--list", action="store_true", help="show the runs that the folder holds")
+    report.add_argument("--request", metavar="KEY", help="report on one of those runs")
+    report.add_argument("--overwrite", action="store_true", help="replace another merged report")
     command("ui", "open MLflow's UI on loopback").add_argument("--port", type=int, default=5000)
     listing = command("list", "show data sources, methods, protocols, evaluators and experiments")
     fetch = command(
@@ -74,7 +78,7 @@ def build_parser() -> tuple[argparse.ArgumentParser, dict[str, argparse.Argument
     check.add_argument("method")
     for each in (run, inspect, fit, check):
         each.add_argument("overrides", nargs="*", metavar="KEY=VALUE")
-    for each in (run, listing, inspect, fit, check):
+    for each in (run, report, listing, inspect, fit, check):
         each.add_argument("-cd", "--config-dir", help="a folder of your own configs")
     return parser, dict(subparsers.choices)
 

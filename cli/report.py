@@ -1,116 +1,167 @@
 """`crossstudy report`, which is also how every run ends."""
 
+import shlex
 from argparse import Namespace
-from importlib import import_module
+from collections.abc import Sequence
 from pathlib import Path
-from typing import Any
 
-from filelock import FileLock
+import pandas as pd
+from msgspec.structs import replace
 
-from ..harness.analysis.findings import Findings
+from ..harness.analysis.findings import Findings, findings_by_outcome
+from ..harness.analysis.overall import Overall
+from ..harness.core.records import Request
 from ..harness.errors import UserError, counted
-from ..harness.running.fingerprint import targets
-from ..harness.running.plugins import allow_plugins
+from ..harness.files import locked
 from ..harness.running.store import Store
 from ..reports import tracking
 from ..reports.comparison import write_report
 from ..reports.runs import mlflow_runs
-from ..reports.sections import provenance, ranking
-from ..reports.sections.common import detailed_scenarios, of
-from . import terminal
-from .config.instantiating import build
+from ..reports.sections import headline, provenance, ranking
+from ..reports.sections.common import detailed_scenarios, rows_of
+from . import destinations, terminal
+from .destinations import short_key
+from .trust import trusted_evaluators
 
-_LOCK = ".crossstudy.lock"
-_BUILT_IN = ("crossstudy.harness.metrics", "crossstudy.harness.analysis.mixed_model")
 _MAX_GAP_LINES = 8
 
 
-def check_destination(folder: Path) -> None:
-    if folder.exists() and not folder.is_dir():
-        raise UserError(f"{folder} is a file. Choose a folder with out=DIR.")
-    is_ours = Store(folder).exists or (folder / _LOCK).exists()
-    for name in ("results.csv", "report.html", "tables", "figures"):
-        if (folder / name).exists() and not is_ours:
-            raise UserError(f"crossstudy did not write {folder / name}. Choose another folder.")
-
-
-def _is_trusted(target: str) -> bool:
-    """A result folder may come from anyone, so it may name only our evaluators and the user's."""
-    module, _, name = target.rpartition(".")
-    base = Path(*module.split("."))
-    is_local = base.with_suffix(".py").is_file() or (base / "__init__.py").is_file()
-    if not (module in (*_BUILT_IN, "crossstudy.harness") or is_local):
-        return False
-    home = getattr(getattr(import_module(module), name, None), "__module__", None)
-    return home in _BUILT_IN or (is_local and home == module)
-
-
-def _evaluators(configs: dict[str, Any]) -> dict[str, Any]:
-    evaluators = {}
-    for name, config in configs.items():
-        if all(
-            t.replace(".", "").isidentifier() and "." in t and _is_trusted(t)
-            for t in targets(config)
-        ):
-            evaluators[name] = build(config, f"Evaluator {name}")
-        else:
-            terminal.warn(
-                f"Left out evaluator {name}: its code is not in this directory. Report from where "
-                "it is, or repeat the run's command."
-            )
-    return evaluators
-
-
 def main(arguments: Namespace) -> int:
-    allow_plugins(first=False)
-    names, out = [], arguments.out
+    stores, out = _folders(arguments)
+    if arguments.list:
+        for store in stores:
+            _list_requests(store)
+        return 0
+    if arguments.request and len(stores) > 1:
+        raise UserError("--request is for one folder.")
+    requests = [(store, _request_to_report(store, arguments.request)) for store in stores]
+    configs = {k: v for _, request in requests for k, v in request.evaluators.items()}
+    evaluators = trusted_evaluators(configs, [s.folder for s in stores], arguments.config_dir)
+    store, request = requests[0]
+    baseline = arguments.baseline or request.baseline
+    findings = findings_by_outcome(requests, evaluators, baseline, arguments.metric)
+    if len(stores) == 1 and (out is None or out.resolve() == store.folder.resolve()):
+        destinations.check_folder(store.folder)
+        return publish_in_store(findings, store, request, may_take_over=not arguments.request)
+    folder = destinations.folder_for_copy(stores, out, arguments.overwrite)
+    with locked(folder / destinations.LOCK):
+        return _publish(findings, [request for _, request in requests], folder, arguments.words)
+
+
+def _folders(arguments: Namespace) -> tuple[list[Store], Path | None]:
+    stores, out = [], arguments.out
     for word in arguments.folders:
         if word.startswith("out=") and not Path(word).exists():  # as `run` spells it
             out = word.removeprefix("out=")
         else:
-            names.append(word)
-    stores = [Store(Path(name).expanduser()) for name in names]
+            stores.append(Store(Path(word).expanduser()))
     if not stores:
         raise UserError("Name a result folder.")
-    requests = [(store, store.request()) for store in stores]
-    folder = Path(out or (stores[0].folder if len(stores) == 1 else "outputs/merged")).expanduser()
-    check_destination(folder)
-    configs = {k: v for _, request in requests for k, v in request["evaluators"].items()}
-    baseline = arguments.baseline or requests[0][1]["baseline"]
-    return publish(Findings(requests, _evaluators(configs), baseline), folder)
+    return stores, Path(out).expanduser() if out else None
 
 
-def publish(findings: Findings, folder: Path) -> int:
-    """Write the report, print the ranking and log to MLflow. Returns 1 if work is unfinished."""
-    name = findings.requests[0][1]["name"]
-    findings.baseline  # noqa: B018 (an unknown one is refused before anything is written)
-    folder.mkdir(parents=True, exist_ok=True)
-    with FileLock(folder / _LOCK):
-        report = write_report(findings, folder, name)
-        _print_results(findings)
-        print(f"Report:  {report}\nResults: {folder / 'results.csv'}", flush=True)
-        runs = mlflow_runs(findings)
-        try:
-            with terminal.progress_bar("MLflow", len(runs), transient=True) as advance:
-                tracking.log_runs(name, runs, report, advance)
-        except Exception as error:  # A server, a database or a disk; the results are safe.
-            reason = tracking.without_passwords(str(error).strip().partition("\n")[0])[:300]
+def _request_to_report(store: Store, key: str | None) -> Request:
+    if key:
+        return store.request(key)
+    request = destinations.current_request(store)
+    for later in store.requests():
+        if not later.reported and later.started > request.started:
             terminal.warn(
-                f"MLflow logging failed ({reason}).\nThe results are saved. To log them, run "
-                f"`crossstudy report {folder}` later."
+                f"Note: a later run has not finished ({later.command}). For what it has so far: "
+                f"{shlex.join(_report_command(store, later, 'crossstudy'))}"
             )
-        else:
-            print(f"MLflow:  crossstudy ui (experiment {name!r}, {counted(len(runs), 'run')})")
-    return 1 if len(findings.results.unfinished) else 0
+    return request
 
 
-def _print_results(findings: Findings) -> None:
-    tables = {s.name: of(findings.ranking, s) for s, _ in detailed_scenarios(findings)}
-    overall = {f"Mean of {len(findings.results.scenarios)} scenarios": findings.overall_ranking}
-    for title, table in (tables or overall).items():
+def _report_command(store: Store, request: Request, *program: str) -> list[str]:
+    return [*program, "report", str(store.folder), "--request", short_key(request)]
+
+
+def _list_requests(store: Store) -> None:
+    current = destinations.current_request(store)
+    rows = [
+        (
+            short_key(request) + (" *" if request.key == current.key else ""),
+            request.started[:16].replace("T", " "),
+            "yes" if store.has_tried_all(request) else "no",
+            request.command,
+        )
+        for request in store.requests()
+    ]
+    terminal.show_table(
+        pd.DataFrame(rows, columns=["Request", "Started (UTC)", "Ended", "Command"])
+    )
+    print(f"* is the one that {store.folder} shows. For another, add --request KEY.")
+
+
+def publish_in_store(
+    findings: Sequence[Findings],
+    store: Store,
+    request: Request,
+    may_take_over: bool = True,
+    overwrite: bool = False,
+) -> int:
+    """Report at the top of a result folder if the request may stand there, and else beside it."""
+    again = _report_command(store, request)
+    # The report and the note of which request it shows change together.
+    with locked(store.folder / destinations.LOCK):
+        earlier = destinations.latest_request(store)
+        is_shown = earlier is None or earlier.key == request.key
+        if not (is_shown or (may_take_over and destinations.takes_over(store, request, overwrite))):
+            return _publish(findings, [request], destinations.side_folder(store, request), again)
+        for each in findings:
+            each.results  # noqa: B018 (whatever is refused, is refused before anything is written)
+        if earlier != (reported := replace(request, reported=True)):
+            store.write_request(reported)
+            store.write_latest(reported)
+        if earlier is not None and not is_shown:
+            command = shlex.join(_report_command(store, earlier, "crossstudy"))
+            terminal.warn(
+                f"Note: this replaces the report of an earlier run. For that one: {command}"
+            )
+        return _publish(findings, [request], store.folder, again)
+
+
+def _publish(
+    findings: Sequence[Findings], requests: Sequence[Request], folder: Path, again: Sequence[str]
+) -> int:
+    """Write the report, print the ranking and log to MLflow. Returns 1 if work is unfinished.
+
+    `again` is the command that makes the same report.
+    """
+    name, command = requests[0].name, shlex.join(["crossstudy", *again])
+    overalls = [Overall(each) for each in findings]
+    report = write_report(overalls, requests, folder)
+    for overall in overalls:
+        _print_results(overall)
+    print(f"Report:  {report}\nResults: {folder / 'results.csv'}\nAgain:   {command}", flush=True)
+    runs = [run for each in findings for run in mlflow_runs(each)]
+    try:
+        with terminal.progress_bar("MLflow", len(runs), transient=True) as advance:
+            tracking.log_runs(name, runs, report, advance)
+    except Exception as error:  # A server, a database or a disk; the results are safe.
+        reason = tracking.without_passwords(str(error).strip().partition("\n")[0])[:300]
+        terminal.warn(
+            f"MLflow logging failed ({reason}).\nThe results are saved. To log them, run "
+            f"`{command}` later."
+        )
+    else:
+        print(f"MLflow:  crossstudy ui (experiment {name!r}, {counted(len(runs), 'run')})")
+    return int(any(len(each.results.unfinished) for each in findings))
+
+
+def _print_results(overall: Overall) -> None:
+    findings = overall.findings
+    tables = {
+        scenario.name: ranking.shown_ranking(findings, rows_of(findings.ranking, scenario), False)
+        for scenario, _ in detailed_scenarios(findings)
+    }
+    if overall.is_suite or not tables:
+        tables = {headline.scope(overall).capitalize(): ranking.shown_overall(overall)}
+    for title, table in tables.items():
         print(f"\n{title}")
-        terminal.show_table(ranking.shown_ranking(findings, table, all_errors=False))
-    print(*ranking.footnotes(findings), *ranking.answers(findings), "", sep="\n", flush=True)
+        terminal.show_table(table)
+    print(*ranking.footnotes(findings), *headline.answers(overall), "", sep="\n", flush=True)
     gaps = provenance.grouped_gaps(findings)
     for _, gap in gaps[gaps["kind"] != "warning"].head(_MAX_GAP_LINES).iterrows():
         reason = gap["reason"].partition("\n")[0][:300]

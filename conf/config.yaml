@@ -4,6 +4,7 @@ defaults:
   - protocol: leave_one_study_out
   - method: [recommended, meta_ktsp, meta_tsp, mega_ktsp, mega_svm, single_ktsp, single_svm]
   - evaluator: [youden, accuracy, sensitivity, specificity, auc]
+  - defaults_for: null # other outcomes have other default methods and evaluators
   - experiment: null
 
 replicates: null # 10 of a simulator, 1 of fixed data
@@ -13,4 +14,5 @@ gene_filter: false # true keeps 3,000 informative genes; a number keeps that man
 baseline: null # for paired differences: meta_ktsp, or else the first method
 name: null # of the MLflow experiment: the experiment's, or else the data's
 out: null # outputs/NAME
+overwrite: false # whether this may replace a report of other data
 n_jobs: -1 # worker processes: all cores, or under a launcher one for each job

@@ -1,28 +1,38 @@
 """Studies, protocols, the fit-and-predict loop, and the statistics on its results."""
 
+from .analysis import metrics
 from .analysis.mixed_model import MixedModel
+from .benchmark import benchmark
+from .core.analysis import Finding
+from .core.method import Method
+from .core.metric import Metric, metric
 from .core.outcome import SeveralClasses, Survival, TwoClasses, survival_labels
+from .core.predictions import Predictions
+from .core.protocol import FixedRoles, LeaveOneStudyOut, Split
 from .core.study import Collection, Study
 from .errors import UserError
 from .inputs.folder import StudyFolder
-from .method import Method
-from .metrics import Predictions
-from .notebook import benchmark
-from .protocols import FixedRoles, LeaveOneStudyOut
+from .inputs.suite import Suite
 
 __all__ = [
     "Collection",
+    "Finding",
     "FixedRoles",
     "LeaveOneStudyOut",
     "Method",
+    "Metric",
     "MixedModel",
     "Predictions",
     "SeveralClasses",
+    "Split",
     "Study",
     "StudyFolder",
+    "Suite",
     "Survival",
     "TwoClasses",
     "UserError",
     "benchmark",
+    "metric",
+    "metrics",
     "survival_labels",
 ]

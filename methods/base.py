@@ -1,13 +1,13 @@
 """What the estimators have in common: two classes, and studies."""
 
-from typing import Any, TypeAlias
+from typing import Any, ClassVar, TypeAlias
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 from sklearn.base import BaseEstimator, ClassifierMixin
 from sklearn.utils import ClassifierTags
 from sklearn.utils.multiclass import check_classification_targets
-from sklearn.utils.validation import check_is_fitted, has_fit_parameter, validate_data
+from sklearn.utils.validation import check_is_fitted, validate_data
 
 Array: TypeAlias = NDArray[Any]
 
@@ -35,6 +35,11 @@ def split_studies(study: ArrayLike | None, n_samples: int) -> dict[Any, Array]:
     return {name: np.flatnonzero(names == name) for name in np.unique(names).tolist()}
 
 
+def rows_of(metadata: ArrayLike | None, rows: Array | slice) -> Array | None:
+    """Some samples' studies or patients, if those were given."""
+    return None if metadata is None else np.asarray(metadata)[rows]
+
+
 def require_class_size(studies: dict[Any, Array], is_case: Array, minimum: int) -> None:
     for name, rows in studies.items():
         cases = int(is_case[rows].sum())
@@ -51,11 +56,6 @@ def class_weights(is_case: Array) -> Array:
     return np.asarray(np.where(is_case, 0.5 / share, 0.5 / (1 - share)))
 
 
-def study_argument(estimator: Any, study: ArrayLike | None) -> dict[str, Any]:
-    """The keyword that hands `study` to an estimator's `fit`, if it takes one."""
-    return {"study": study} if has_fit_parameter(estimator, "study") else {}
-
-
 def checked_input(estimator: BaseEstimator, X: ArrayLike, **options: Any) -> Array:
     """Validate new samples against what a fitted estimator was trained on."""
     check_is_fitted(estimator)
@@ -67,6 +67,12 @@ def binary_tags(tags: Any) -> Any:
     tags.target_tags.required = True
     tags.classifier_tags = ClassifierTags(multi_class=False)
     return tags
+
+
+class TakesStudies:
+    """Asks for `study` in scikit-learn's metadata routing, so that users need not."""
+
+    __metadata_request__fit: ClassVar[dict[str, bool]] = {"study": True}
 
 
 class BinaryClassifier(ClassifierMixin, BaseEstimator):

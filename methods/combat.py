@@ -7,10 +7,10 @@ from numpy.typing import ArrayLike
 from sklearn.base import BaseEstimator, OneToOneFeatureMixin, TransformerMixin
 from sklearn.utils.validation import validate_data
 
-from .base import Array, checked_input, split_studies
+from .base import Array, TakesStudies, checked_input, split_studies
 
 
-class ComBat(OneToOneFeatureMixin, TransformerMixin, BaseEstimator):
+class ComBat(TakesStudies, OneToOneFeatureMixin, TransformerMixin, BaseEstimator):
     """Correct training studies as sva does, then map each new cohort onto them.
 
     The training means and variances stay fixed. `transform` takes its whole input as one batch.

@@ -8,7 +8,14 @@ import numpy as np
 from numpy.typing import ArrayLike
 from scipy.sparse.linalg import LinearOperator, cg
 
-from .base import Array, BinaryClassifier, checked_input, require_class_size, split_studies
+from .base import (
+    Array,
+    BinaryClassifier,
+    TakesStudies,
+    checked_input,
+    require_class_size,
+    split_studies,
+)
 
 
 @dataclass
@@ -40,7 +47,7 @@ def _replicated_size(differences: Array, shares: Array) -> Array:
     return np.asarray(np.sqrt(np.maximum(product, 0)) + np.abs(mean) / 10)
 
 
-class CrossStudyLDA(BinaryClassifier):
+class CrossStudyLDA(TakesStudies, BinaryClassifier):
     """Regularised LDA whose covariance includes the shifts between studies.
 
     A sample from a new study varies around its class's mean by the noise within studies plus

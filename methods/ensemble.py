@@ -11,16 +11,19 @@ from sklearn.base import clone
 from .base import (
     Array,
     BinaryClassifier,
+    TakesStudies,
     checked_input,
     class_weights,
     require_class_size,
+    rows_of,
     split_studies,
 )
+from .routing import fit_routed
 
 WEIGHTINGS = ("mean", "size", "stack")
 
 
-class StudyEnsemble(BinaryClassifier):
+class StudyEnsemble(TakesStudies, BinaryClassifier):
     """A weighted mean of the case probabilities of per-study models.
 
     Parameters
@@ -41,13 +44,25 @@ class StudyEnsemble(BinaryClassifier):
         self.estimator = estimator
         self.weighting = weighting
 
-    def fit(self, X: ArrayLike, y: ArrayLike, study: ArrayLike | None = None) -> Self:
+    def fit(
+        self,
+        X: ArrayLike,
+        y: ArrayLike,
+        study: ArrayLike | None = None,
+        patient: ArrayLike | None = None,
+    ) -> Self:
         self.check_settings()
         X, is_case = self._training_data(X, y)
         studies = split_studies(study, len(X))
         require_class_size(studies, is_case, 1)
         self.estimators_ = {
-            name: clone(self.estimator).fit(X[rows], is_case[rows])
+            name: fit_routed(
+                clone(self.estimator),
+                X[rows],
+                is_case[rows],
+                np.full(len(rows), name),
+                rows_of(patient, rows),
+            )
             for name, rows in studies.items()
         }
         weights = np.ones(len(studies))

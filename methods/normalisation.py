@@ -8,7 +8,7 @@ from scipy.special import ndtri
 from sklearn.base import BaseEstimator, OneToOneFeatureMixin, TransformerMixin
 from sklearn.utils.validation import validate_data
 
-from .base import Array, checked_input, split_studies
+from .base import Array, TakesStudies, checked_input, split_studies
 
 _BLOCK_VALUES = 2**15  # ranked at a time, so that the temporary arrays stay in the cache
 
@@ -87,7 +87,7 @@ class NormalScores(ThroughRanks):
         return self
 
 
-class QuantileNormalizer(ThroughRanks):
+class QuantileNormalizer(TakesStudies, ThroughRanks):
     """The MetaKTSP paper's normalisation: quantiles within each study, then z-scores by sample.
 
     `fit_transform` maps each training study onto its own reference. `transform` maps a new sample

@@ -10,13 +10,14 @@ from sklearn.base import BaseEstimator
 from sklearn.feature_selection import SelectorMixin
 from sklearn.utils.validation import check_is_fitted, validate_data
 
-from .base import Array, binary_tags, require_class_size, split_classes, split_studies
+from .base import Array, TakesStudies, binary_tags, require_class_size, split_classes, split_studies
 from .limma import moderated_t
 from .meta_analysis import hedges_g, paule_mandel
 
 
 class _RankingSelector(SelectorMixin, BaseEstimator):
     fdr: float
+    best_first: bool
     ranking_: Array
 
     def _training_data(self, X: ArrayLike, y: ArrayLike) -> tuple[Array, Array]:
@@ -30,6 +31,24 @@ class _RankingSelector(SelectorMixin, BaseEstimator):
         self.adjusted_pvalues_ = false_discovery_control(pvalues, method="bh").reshape(-1)
         self.significant_ = self.adjusted_pvalues_ <= self.fdr
 
+    def best_columns(self) -> Array:
+        """The selected columns, best first."""
+        check_is_fitted(self)
+        return self.ranking_
+
+    def _transform(self, X: Any) -> Any:
+        if not self.best_first:
+            return super()._transform(X)
+        return X.iloc[:, self.ranking_] if hasattr(X, "iloc") else X[:, self.ranking_]
+
+    def get_feature_names_out(self, input_features: ArrayLike | None = None) -> Array:
+        names: Array = super().get_feature_names_out(input_features)
+        return names[np.argsort(np.argsort(self.ranking_))] if self.best_first else names
+
+    def inverse_transform(self, X: ArrayLike) -> Any:
+        in_order = np.asarray(X)[:, np.argsort(self.ranking_)] if self.best_first else X
+        return super().inverse_transform(in_order)
+
     def _get_support_mask(self) -> Array:
         check_is_fitted(self)
         return np.isin(np.arange(self.n_features_in_), self.ranking_)
@@ -41,7 +60,7 @@ class _RankingSelector(SelectorMixin, BaseEstimator):
         return binary_tags(super().__sklearn_tags__())
 
 
-class MetaAnalysisSelector(_RankingSelector):
+class MetaAnalysisSelector(TakesStudies, _RankingSelector):
     """Select genes by random-effects meta-analysis of Hedges' g.
 
     Parameters
@@ -50,6 +69,9 @@ class MetaAnalysisSelector(_RankingSelector):
         The Benjamini–Hochberg false discovery rate.
     min_genes : int
         With fewer significant genes than this, take that many with the smallest p-values.
+    best_first : bool
+        Whether `transform` orders its columns by merit, as a learner that tunes over the top genes
+        needs. The harness always sets it.
 
     Attributes
     ----------
@@ -75,8 +97,9 @@ class MetaAnalysisSelector(_RankingSelector):
     7
     """
 
-    def __init__(self, fdr: float = 0.05, min_genes: int = 5) -> None:
+    def __init__(self, fdr: float = 0.05, min_genes: int = 5, best_first: bool = False) -> None:
         self.fdr = fdr
+        self.best_first = best_first
         self.min_genes = min_genes
 
     def fit(self, X: ArrayLike, y: ArrayLike, study: ArrayLike | None = None) -> Self:
@@ -111,6 +134,8 @@ class LimmaSelector(_RankingSelector):
         How many to take, significant or not: small studies often have no significant gene.
     fdr : float
         The Benjamini–Hochberg rate for `significant_`.
+    best_first : bool
+        As in `MetaAnalysisSelector`.
 
     Attributes
     ----------
@@ -119,8 +144,9 @@ class LimmaSelector(_RankingSelector):
         The selected columns, by falling |t|.
     """
 
-    def __init__(self, n_genes: int = 200, fdr: float = 0.05) -> None:
+    def __init__(self, n_genes: int = 200, fdr: float = 0.05, best_first: bool = False) -> None:
         self.n_genes = n_genes
+        self.best_first = best_first
         self.fdr = fdr
 
     def fit(self, X: ArrayLike, y: ArrayLike) -> Self:
@@ -135,13 +161,6 @@ class LimmaSelector(_RankingSelector):
         if not self.significant_.any():
             details["fallback"] = "no significant gene: took the largest |t|"
         return details
-
-
-def selected_columns(selector: Any) -> Array:
-    """A fitted selector's columns: best first if it ranks them as ours do, else in their order."""
-    if isinstance(selector, _RankingSelector):
-        return selector.ranking_
-    return np.flatnonzero(selector.get_support())
 
 
 def informative_genes(studies: Sequence[Array], n_genes: int) -> Array:

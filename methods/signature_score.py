@@ -5,11 +5,11 @@ from typing import Any, Self
 import numpy as np
 from numpy.typing import ArrayLike
 
-from .base import Array, BinaryClassifier, checked_input, split_studies
+from .base import Array, BinaryClassifier, TakesStudies, checked_input, split_studies
 from .selection import MetaAnalysisSelector
 
 
-class SignatureScore(BinaryClassifier):
+class SignatureScore(TakesStudies, BinaryClassifier):
     """The mean of the genes that rise in cases, minus the mean of those that fall.
 
     The genes are the `max_genes` strongest that `MetaAnalysisSelector` finds. The threshold lies

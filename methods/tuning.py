@@ -2,22 +2,34 @@
 
 from dataclasses import dataclass
 from numbers import Integral
-from typing import Any, Self
+from typing import Any, NamedTuple, Self
 
 import numpy as np
 from numpy.typing import ArrayLike
 from sklearn import config_context
-from sklearn.base import clone
-from sklearn.feature_selection import SelectorMixin
-from sklearn.model_selection import StratifiedKFold
+from sklearn.base import MetaEstimatorMixin, OneToOneFeatureMixin, clone
+from sklearn.model_selection import LeaveOneGroupOut, ParameterGrid
 from sklearn.utils import check_random_state
 
-from .base import Array, BinaryClassifier, checked_input
+from . import hooks
+from .base import Array, BinaryClassifier, TakesStudies, checked_input, rows_of
+from .folds import WithinStudyFolds, stratified_folds
 from .learners.base import Grid, GridModel, Learner, LinearModels
 from .learners.forest import Forests, RandomForest
-from .selection import selected_columns
+from .routing import fit_routed, fit_transform_routed, wants
 
 TOP_GENES = (50, 100, 150, 200)
+
+
+class _Samples(NamedTuple):
+    X: Array
+    is_case: Array
+    study: Array | None
+    patient: Array | None
+
+    def subset(self, rows: Array) -> "_Samples":
+        metadata = rows_of(self.study, rows), rows_of(self.patient, rows)
+        return _Samples(self.X[rows], self.is_case[rows], *metadata)
 
 
 @dataclass
@@ -32,22 +44,46 @@ class _Fitted:
         return self.model.scores((X - self.centre) / self.scale)
 
 
-class TunedClassifier(BinaryClassifier):
-    """A learner tuned by balanced accuracy in stratified folds, then fitted on all the samples.
+@dataclass
+class _Classifiers:
+    """A scikit-learn classifier, fitted once for each point of a grid."""
+
+    models: list[Any]
+
+    def scores(self, X: Array) -> Array:
+        return np.transpose(
+            [
+                model.decision_function(X)
+                if hasattr(model, "decision_function")
+                else model.predict_proba(X)[:, 1] - 0.5
+                for model in self.models
+            ]
+        )
+
+
+class TunedClassifier(TakesStudies, MetaEstimatorMixin, BinaryClassifier):
+    """A classifier whose settings are chosen by cross-validation inside the training data.
+
+    Each setting is judged by the balanced accuracy of its out-of-fold calls. The best is then
+    fitted on all the samples.
 
     Parameters
     ----------
-    learner : one of `crossstudy.methods.learners`
+    learner : one of `crossstudy.methods.learners`, or a scikit-learn classifier
+        Ours bring their own grid, and fit all of it at once.
     selector : transformer or None
-        Chooses features from the labels, best first. It is fitted anew inside every fold, and how
-        many of its features to use is tuned: 50, 100, 150 or 200. Without it the columns of X are
-        taken to be in order of merit, and all are used. Either way LDA, DLDA and the network tune
-        over the first 5, 10, ... up to the size of the smaller class.
-    cv : int
-        Folds; fewer if a class is smaller. A forest with no selector uses out-of-bag scores.
+        It is fitted anew inside every fold. If it chooses features, best first, our learners tune
+        how many to use: 50, 100, 150 or 200. Otherwise they use all. Either way LDA, DLDA and the
+        network tune over the first 5, 10, ... up to the size of the smaller class.
+    cv : int, "study" or a scikit-learn splitter
+        A number of stratified folds (fewer if a class is smaller), which keep a patient's samples
+        together. "study" leaves out each study in turn, and gives all the same weight. A forest
+        with no selector uses its out-of-bag scores in place of a number of folds.
     standardise : bool
-        Whether the logistic models, the SVM and the network see standardised genes.
+        Whether our logistic models, SVM and network see standardised genes.
     random_state : int, RandomState or None
+    grid : dict of parameter to list of values, or None
+        The settings to try, for a scikit-learn classifier.
 
     Attributes
     ----------
@@ -67,55 +103,54 @@ class TunedClassifier(BinaryClassifier):
 
     def __init__(
         self,
-        learner: Learner,
+        learner: Any,
         selector: Any = None,
-        cv: int = 5,
+        cv: Any = 5,
         standardise: bool = True,
         random_state: Any = 0,
+        grid: dict[str, list[Any]] | None = None,
     ) -> None:
         self.learner = learner
         self.selector = selector
         self.cv = cv
         self.standardise = standardise
         self.random_state = random_state
+        self.grid = grid
 
-    def fit(self, X: ArrayLike, y: ArrayLike) -> Self:
+    def fit(
+        self,
+        X: ArrayLike,
+        y: ArrayLike,
+        study: ArrayLike | None = None,
+        patient: ArrayLike | None = None,
+    ) -> Self:
+        """Tune and fit on X of shape (samples, genes). `study` and `patient` name each sample's."""
         self.check_settings()
         X, is_case = self._training_data(X, y)
-        smaller_class = int(np.bincount(is_case).min())
-        if smaller_class < 2:
-            raise ValueError("Tuning needs at least 2 samples in each class; one has 1 sample.")
+        samples = _Samples(X, is_case, rows_of(study, slice(None)), rows_of(patient, slice(None)))
         seed = int(check_random_state(self.random_state).randint(2**31 - 1))
-        splitter = StratifiedKFold(min(self.cv, smaller_class), shuffle=True, random_state=seed)
-        folds = list(splitter.split(X, is_case))
-        self.selector_ = self._select(X, is_case)
-        features = _features(self.selector_, X)
+        folds = self._folds(samples, seed)
+        self.selector_, features = self._select(samples)
         fold_size = min(len(train) for train, _ in folds)
-        grids = {
-            top: self.learner.grid(fold_size, top)
-            for top in self._gene_counts(features.shape[1], smaller_class, fold_size)
-        }
+        grids = self._grids(features.X.shape[1], int(np.bincount(is_case).min()), fold_size)
         self.grid_ = [{"n_genes": top, **point} for top, grid in grids.items() for point in grid]
         # The inputs were checked above; checking them again in every small fit doubles the time.
         with config_context(assume_finite=True, skip_parameter_validation=True):
-            if isinstance(self.learner, RandomForest) and self.selector is None:
-                forests: Forests = self.learner.fit(X, is_case, grids[X.shape[1]], seed)
-                scores = forests.out_of_bag
-            else:
-                scores = np.empty((len(X), len(self.grid_)))
-                for train, test in folds:
-                    scores[test] = self._fold_scores(X[train], is_case[train], X[test], grids, seed)
-            right = (scores[is_case] > 0).mean(axis=0) + (scores[~is_case] <= 0).mean(axis=0)
-            self.cv_scores_ = right / 2
+            self.cv_scores_ = self._cross_validate(samples, folds, grids, seed)
             self.best_params_ = self.grid_[int(np.argmax(self.cv_scores_.round(12)))]
-            top = self.best_params_["n_genes"]
-            self.model_ = self._fit_grid(features[:, :top], is_case, [self.best_params_], seed)
+            best = dict(self.best_params_)
+            self.model_ = self._fit_grid(features, best.pop("n_genes"), [best], seed)
         return self
 
     def decision_function(self, X: ArrayLike) -> Array:
+        """A score for each sample. Above zero is `classes_[1]`."""
         X = checked_input(self, X)
         features = _features(self.selector_, X)[:, : self.best_params_["n_genes"]]
         return self.model_.scores(features)[:, 0]
+
+    @property
+    def uses_study(self) -> bool:
+        return bool(self.cv == "study")
 
     @property
     def coef_(self) -> Array:
@@ -132,59 +167,112 @@ class TunedClassifier(BinaryClassifier):
         return self.model_.scores(origin).ravel()
 
     def describe(self, genes: Array) -> dict[str, Any]:
-        details: dict[str, Any] = {
-            "tuned": self.best_params_,
+        details = hooks.describe(self.selector_, genes)
+        top = self.best_params_["n_genes"]
+        if "genes" in details or (self.selector_ is None and top < len(genes)):
+            details["genes"] = list(details.get("genes", genes)[:top])
+        if isinstance(classifiers := self.model_.model, _Classifiers):
+            names = np.array(details.get("genes", hooks.transformed_names(self.selector_, genes)))
+            details |= hooks.describe(classifiers.models[0], names)
+        return details | {
+            "tuned": hooks.plain_settings(self.best_params_),
             "tuning_scores": {"best": self.cv_scores_.max(), "mean": self.cv_scores_.mean()},
         }
-        top = self.best_params_["n_genes"]
-        if isinstance(self.selector_, SelectorMixin):
-            details["genes"] = genes[selected_columns(self.selector_)[:top]].tolist()
-        elif self.selector_ is None and top < len(genes):
-            details["genes"] = genes[:top].tolist()
-        if hasattr(self.selector_, "describe"):
-            details |= self.selector_.describe(genes)
-        return details
 
     def check_settings(self) -> None:
-        if not isinstance(self.learner, Learner):
-            raise ValueError("learner must be one of crossstudy.methods.learners.")
-        if not isinstance(self.cv, Integral) or self.cv < 2:
-            raise ValueError(f"cv must be a number of folds from 2; got {self.cv!r}.")
-        if not self.learner.grid(1000, 1000):
+        if not (isinstance(self.learner, Learner) or hasattr(self.learner, "get_params")):
+            raise ValueError("learner must be one of crossstudy.methods.learners, or a classifier.")
+        if isinstance(self.learner, Learner) and self.grid is not None:
+            raise ValueError("grid is for a scikit-learn classifier; this learner holds its own.")
+        is_count = isinstance(self.cv, Integral) and int(self.cv) >= 2
+        if not (is_count or self.uses_study or hasattr(self.cv, "get_n_splits")):
+            raise ValueError(f"cv must be 'study' or a number of folds from 2; got {self.cv!r}.")
+        if not all(self._grids(1000, 1000, 1000).values()):
             raise ValueError("The learner's grid is empty.")
 
-    def _gene_counts(self, available: int, smaller_class: int, fold_size: int) -> list[int]:
+    def _folds(self, samples: _Samples, seed: int) -> list[tuple[Array, Array]]:
+        if isinstance(self.cv, Integral) and samples.study is not None and wants(self, "study"):
+            return list(WithinStudyFolds(int(self.cv), seed).split(*samples))
+        if isinstance(self.cv, Integral):
+            return stratified_folds(samples.is_case, int(self.cv), seed, samples.patient)
+        splitter = LeaveOneGroupOut() if self.uses_study else self.cv
+        if not wants(splitter, "study") and samples.patient is not None:
+            return stratified_folds(
+                samples.is_case, splitter.get_n_splits(samples.X), seed, samples.patient
+            )
+        if not wants(splitter, "study"):
+            return list(splitter.split(samples.X, samples.is_case))
+        if samples.study is None or len(np.unique(samples.study)) < 2:
+            raise ValueError("Tuning by study needs at least 2 training studies.")
+        return list(splitter.split(samples.X, samples.is_case, samples.study))
+
+    def _grids(self, n_genes: int, smaller_class: int, fold_size: int) -> dict[int, Grid]:
+        """The settings to try with each number of genes."""
+        if not isinstance(self.learner, Learner):
+            return {n_genes: list(ParameterGrid(self.grid or {}))}
+        counts = {n_genes}
         if self.learner.needs_few_genes:
-            most = min(available, max(fold_size - 2, 1))
-            return sorted({min(top, most) for top in range(5, max(smaller_class, 5) + 1, 5)})
+            most = min(n_genes, max(fold_size - 2, 1))
+            counts = {min(top, most) for top in range(5, max(smaller_class, 5) + 1, 5)}
+        elif not isinstance(hooks.unwrapped(self.selector), OneToOneFeatureMixin | None):
+            counts = {min(top, n_genes) for top in TOP_GENES}
+        return {top: self.learner.grid(fold_size, top) for top in sorted(counts)}
+
+    def _select(self, samples: _Samples) -> tuple[Any, _Samples]:
+        """A fitted selector, and its training samples as it leaves them."""
         if self.selector is None:
-            return [available]
-        return sorted({min(top, available) for top in TOP_GENES})
+            return None, samples
+        selector = clone(self.selector)
+        if _is_selector(selector):
+            features = _features(fit_routed(selector, *samples), samples.X)
+        else:
+            features = fit_transform_routed(selector, *samples).astype(np.float64)
+        return selector, samples._replace(X=features)
 
-    def _select(self, X: Array, is_case: Array) -> Any:
-        return None if self.selector is None else clone(self.selector).fit(X, is_case)
-
-    def _fold_scores(
-        self, X: Array, is_case: Array, held_out: Array, grids: dict[int, Grid], seed: int
+    def _cross_validate(
+        self, samples: _Samples, folds: list[tuple[Array, Array]], grids: dict[int, Grid], seed: int
     ) -> Array:
-        selector = self._select(X, is_case)
-        X, held_out = _features(selector, X), _features(selector, held_out)
-        return np.hstack(
-            [
-                self._fit_grid(X[:, :top], is_case, grid, seed).scores(held_out[:, :top])
+        X, is_case = samples.X, samples.is_case
+        # A bag holds samples, not patients or studies.
+        bags_suffice = isinstance(self.cv, Integral) and samples.patient is None
+        if isinstance(self.learner, RandomForest) and self.selector is None and bags_suffice:
+            forests: Forests = self.learner.fit(X, is_case, grids[X.shape[1]], seed)
+            return _balanced_accuracy(forests.out_of_bag, is_case)
+        tested = []
+        for train, test in folds:
+            selector, features = self._select(samples.subset(train))
+            held_out = _features(selector, X[test])
+            scores = [
+                self._fit_grid(features, top, grid, seed).scores(held_out[:, :top])
                 for top, grid in grids.items()
             ]
-        )
+            tested.append((np.hstack(scores), is_case[test]))
+        by_study = [fold for fold in tested if self.uses_study and 0 < fold[1].mean() < 1]
+        pooled = [tuple(map(np.concatenate, zip(*tested, strict=True)))]
+        return np.asarray(np.mean([_balanced_accuracy(*each) for each in by_study or pooled], 0))
 
-    def _fit_grid(self, X: Array, is_case: Array, grid: Grid, seed: int) -> _Fitted:
+    def _fit_grid(self, samples: _Samples, n_genes: int, grid: Grid, seed: int) -> _Fitted:
+        X, is_case = samples.X[:, :n_genes], samples.is_case
+        if not isinstance(self.learner, Learner):
+            copies = (clone(self.learner).set_params(**point) for point in grid)
+            return _Fitted(_Classifiers([fit_routed(copy, X, *samples[1:]) for copy in copies]))
         if not (self.standardise and self.learner.standardises):
             return _Fitted(self.learner.fit(X, is_case, grid, seed))
         centre, scale = X.mean(axis=0), np.where(np.ptp(X, axis=0) > 0, X.std(axis=0), 1)
         return _Fitted(self.learner.fit((X - centre) / scale, is_case, grid, seed), centre, scale)
 
 
+def _balanced_accuracy(scores: Array, is_case: Array) -> Array:
+    right = (scores[is_case] > 0).mean(axis=0) + (scores[~is_case] <= 0).mean(axis=0)
+    return np.asarray(right / 2)
+
+
+def _is_selector(transformer: Any) -> bool:
+    return hasattr(hooks.unwrapped(transformer), "get_support")
+
+
 def _features(selector: Any, X: Array) -> Array:
-    """What a fitted selector makes of X, best column first."""
-    if isinstance(selector, SelectorMixin):
-        return X[:, selected_columns(selector)]
+    """What a fitted selector makes of new samples, best column first."""
+    if _is_selector(selector):
+        return X[:, hooks.selected_columns(selector)]
     return X if selector is None else np.asarray(selector.transform(X), np.float64)

@@ -78,13 +78,13 @@ def bars(
     return figure
 
 
-def forest(estimates: Mapping[str, pd.DataFrame], label: str, last_is_pooled: bool) -> Figure:
+def forest(estimates: Mapping[str, pd.DataFrame], label: str, n_pooled: int) -> Figure:
     """A panel for each frame, whose rows have a difference, a low and a high."""
     rows = list(next(iter(estimates.values())).index)
     figure, axes = _row_panels(list(estimates), rows)
     for panel, frame in zip(axes, estimates.values(), strict=True):
         at = np.arange(len(rows))
-        pooled = (at == len(rows) - 1) & last_is_pooled
+        pooled = at >= len(rows) - n_pooled
         panel.hlines(at, frame["low"], frame["high"], np.where(pooled, RED, BLUE))
         panel.plot(frame["difference"][~pooled], at[~pooled], "s", color=BLUE, markersize=4)
         panel.plot(frame["difference"][pooled], at[pooled], "D", color=RED, markersize=5)

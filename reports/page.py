@@ -11,6 +11,7 @@ from typing import Any
 
 import jinja2
 import matplotlib
+import msgspec
 import pandas as pd
 from matplotlib.figure import Figure
 
@@ -87,8 +88,8 @@ def number(value: float, digits: int = 3) -> str:
     return "–" if pd.isna(value) else f"{value:z.{digits}f}".replace("-", "−")
 
 
-def with_error(value: float, se: float, digits: int = 3) -> str:
-    return number(value, digits) + ("" if pd.isna(se) else f" ± {number(se, digits)}")
+def with_error(value: float, se: float | None, digits: int = 3) -> str:
+    return number(value, digits) + ("" if se is None or pd.isna(se) else f" ± {number(se, digits)}")
 
 
 def with_interval(value: float, low: float, high: float, digits: int = 3) -> str:
@@ -110,7 +111,7 @@ def as_latex(shown: pd.DataFrame) -> str:
 
 
 def _numeric_columns(shown: pd.DataFrame) -> list[bool]:
-    pattern = re.compile(r"[−–<\d][−–\d.,%±() to]*|")
+    pattern = re.compile(r"[−–<\d][−–\d.,%±() tof]*( \[.*\])?|")
     columns = shown.head(MAX_ROWS).to_numpy().T
     return [all(pattern.fullmatch(str(cell)) for cell in column) for column in columns]
 
@@ -153,7 +154,7 @@ def write_exports(folder: Path, exports: dict[str, Any]) -> None:
     """Write the files, and remove those of an earlier report that this one does not have."""
     listing = folder / "tables" / ".generated.json"
     try:
-        earlier = json.loads(listing.read_bytes())
+        earlier = msgspec.json.decode(listing.read_bytes(), type=list[str])
     except (OSError, ValueError):
         earlier = []
     write_atomically(listing, json.dumps(sorted({*earlier, *exports})))

@@ -1,17 +1,20 @@
-"""What goes into MLflow: a run for each scenario and method, and one for each mixed model."""
+"""What goes into MLflow: a run for each scenario and method, and one for each analysis."""
 
 import re
 from collections import defaultdict
 from collections.abc import Iterator, Mapping
-from dataclasses import asdict, dataclass, field, replace
+from dataclasses import dataclass, field, replace
+from numbers import Real
 from typing import Any
 
 import numpy as np
+import yaml
 
 from ..harness.analysis.findings import Findings
+from ..harness.analysis.scenarios import flatten
 from ..harness.digests import digest
 from ..harness.files import as_yaml
-from ..harness.scenarios import flatten
+from ..methods.hooks import plain_settings
 from .sections.common import marked
 
 
@@ -52,7 +55,9 @@ def _metrics(findings: Findings) -> dict[tuple[str, str], dict[str, float]]:
         key += {"mean": "", "weighted": "_weighted", "study": f"/{_key(str(row.test))}"}[row.over]
         metrics[row.scenario, row.method] |= {key: row.value, f"{key}_se": row.se}
     key = _key(f"{findings.metric}_minus_{findings.baseline}")
-    for row in findings.paired[findings.paired["over"] != "study"].itertuples():
+    for row in findings.paired[
+        findings.paired["over"].isin(["replicates", "samples"])
+    ].itertuples():
         found = {"": row.difference, "_low": row.low, "_high": row.high, "_p": row.p_adjusted}
         metrics[row.scenario, row.method] |= {key + part: value for part, value in found.items()}
     seconds = findings.results.table.groupby(["scenario", "method"])["fit_seconds"].mean()
@@ -64,32 +69,38 @@ def _metrics(findings: Findings) -> dict[tuple[str, str], dict[str, float]]:
 def _method_runs(findings: Findings) -> Iterator[Run]:
     metrics, ranking = _metrics(findings), findings.ranking
     gaps = findings.results.unfinished.groupby(["scenario", "method"])["kind"].agg(set).to_dict()
+    configs = {
+        name: yaml.load(s.job.config, yaml.CSafeLoader)
+        for name, s in findings.results.scenarios.items()
+    }
     for row, leads in zip(ranking.itertuples(), ~ranking.duplicated("scenario"), strict=True):
         scenario, unit = findings.results.scenarios[row.scenario], (row.scenario, row.method)
         job, method = scenario.job, scenario.methods[row.method]
-        name, replicates = row.method.split(" ")[0], sorted(scenario.replicates)
+        name, replicates = method.name, sorted(scenario.replicates)
         common = {
-            "seed": job["seed"],
+            "seed": job.seed,
             "replicates": len(replicates),
             "first_replicate": replicates[0],
         }
         parameters = {
             "method": name,
-            "strategy": method["strategy"],
-            "uses_test_cohort": method["uses_test_cohort"],
-            "source": job["source"],
+            "strategy": method.record.strategy,
+            "uses_test_cohort": method.record.uses_test_cohort,
+            "source": job.source,
             **common,
-            "data": job["parameters"],
-            "protocol": job["protocol"],
-            "settings": method["settings"],
+            "data": job.parameters,
+            "protocol": job.protocol,
+            "settings": method.record.settings,
         }
         kinds = gaps.get(unit, set())
         yield Run(
-            identity=digest(job["scenario"], name, method["identity"], replicates),
+            identity=digest(job.scenario, name, method.record.identity, replicates),
             name=f"{marked(findings, row.method)} · {row.scenario}"[:240],
             parameters=_parameters(parameters),
             metrics=_finite(metrics[unit]),
-            config=as_yaml(job["config"] | common | {"method": {name: method["settings"]}}),
+            config=as_yaml(
+                configs[row.scenario] | common | {"method": {name: method.record.settings}}
+            ),
             status="FAILED" if "failed" in kinds else "RUNNING" if kinds else "FINISHED",
             tags={"scenario": row.scenario, "method": row.method},
             leads=leads,
@@ -99,22 +110,23 @@ def _method_runs(findings: Findings) -> Iterator[Run]:
 def mlflow_runs(findings: Findings) -> list[Run]:
     runs = list(_method_runs(findings))
     sweep = sorted(run.identity for run in runs)
-    for name, (model, regression) in findings.regressions.items():
+    for name, (analysis, finding) in findings.analyses.items():
+        settings = plain_settings(getattr(analysis, "__dict__", {}))
         estimates = {
-            f"{_key(name)}/{_key(fit['determinant'])}/{_key(key)}": value
-            for fit in regression.estimates.to_dict("records")
-            for key, value in fit.items()
-            if key != "determinant"
+            f"{_key(name)}/{_key(str(row[0]))}/{_key(str(column))}": value
+            for row in finding.table.itertuples(index=False)
+            for column, value in zip(finding.table.columns[1:], row[1:], strict=True)
+            if isinstance(value, Real)
         }
         runs.append(
             Run(
-                identity=digest(asdict(model), sweep),
-                name=f"{name} · {model.family}* minus {model.baseline}*",
-                parameters=_parameters(asdict(model)),
+                identity=digest(name, settings, sweep),
+                name=f"{name} · {getattr(analysis, 'title', finding.kind)}",
+                parameters=_parameters(settings),
                 metrics=_finite(estimates),
-                config=as_yaml({name: asdict(model)}),
+                config=as_yaml({name: settings}),
                 status="RUNNING" if len(findings.results.unfinished) else "FINISHED",
-                tags={"mlflow.note.content": " ".join(regression.statements)},
+                tags={"mlflow.note.content": " ".join(finding.notes)},
             )
         )
     content = digest([(run.identity, run.name, run.metrics, run.status) for run in runs])

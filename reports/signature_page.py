@@ -8,11 +8,16 @@ import numpy as np
 import pandas as pd
 from matplotlib.figure import Figure
 
-from ..harness.analysis.intervals import mean_youden, study_intervals
+from ..harness.analysis.comparisons import GUESSING, differences
+from ..harness.analysis.evidence import compare_in_studies
+from ..harness.analysis.intervals import two_class_intervals
+from ..harness.analysis.metrics import auc, youden
+from ..harness.core.predictions import Predictions
+from ..harness.core.records import Audit
 from ..harness.core.study import Collection, Study
 from ..harness.files import as_yaml
-from ..harness.metrics import Predictions, auc
-from ..harness.signatures.signature import LinearRule, PairRule, Signature
+from ..harness.signatures.signature import Signature
+from ..methods.rules import LinearRule, PairRule
 from . import charts
 from .page import Block, Folded, Picture, Section, Table, Text, number, render, with_interval
 from .sections.cohorts import audit_blocks
@@ -25,11 +30,13 @@ _GENES_LISTED = 30
 def performance_table(tested: dict[str, Predictions], is_cross_study: bool) -> pd.DataFrame:
     rows = []
     for study, predictions in tested.items():
-        found = study_intervals(predictions)
+        found = two_class_intervals(predictions)
         shown = {name.capitalize(): with_interval(*found[name], digits=2) for name in found}
         size, area = len(predictions.labels), number(auc(predictions), 2)
         rows.append({"Tested on": study, "Samples": str(size), **shown, "AUC": area})
-    if is_cross_study and (mean := mean_youden(tested.values())):
+    evidence = compare_in_studies({name: {"": [p]} for name, p in tested.items()}, youden)
+    if is_cross_study and len(evidence.values) > 1:
+        mean = np.clip(next(differences(evidence, [""], GUESSING, youden))[1:4], -1, 1)
         rows.append({"Tested on": "Mean", "Youden": with_interval(*mean, digits=2)})
     return pd.DataFrame(rows).fillna("")
 
@@ -46,21 +53,22 @@ def performance_caption(training: Sequence[Study]) -> str:
 def signature_page(
     signature: Signature,
     collection: Collection,
-    audit: dict[str, Any],
+    audit: Audit,
     performance: Table,
     stability: pd.DataFrame | None,
 ) -> str:
     rule, provenance = signature.rule, signature.provenance
+    control, case = signature.outcome.call_names
     if isinstance(rule, PairRule):
         what = f"{len(rule.pairs)} gene pairs vote"
         blocks = _pair_blocks(rule, collection, stability)
     else:
         what, blocks = (
-            f"A linear score of the ranks of {len(rule.genes):,} genes decides",
+            f"A linear score of the ranks of {len(rule.gene_names):,} genes decides",
             [_weights(rule)],
         )
     answer = (
-        f"{what} between {signature.case!r} and {signature.control!r}. It was fitted by "
+        f"{what} between {case!r} and {control!r}. It was fitted by "
         f"{provenance['method']} on {', '.join(study['study'] for study in provenance['studies'])}."
     )
     sections = [
@@ -70,21 +78,21 @@ def signature_page(
         Section("Cohorts", audit_blocks("Training data", audit)),
         Section("What was run", [Folded("Provenance", as_yaml(provenance), is_open=True)]),
     ]
-    return render(f"Signature: {signature.case} against {signature.control}", sections)
+    return render(f"Signature: {case} against {control}", sections)
 
 
 def _weights(rule: LinearRule) -> Table:
     top = np.argsort(-np.abs(rule.weights), kind="stable")[:_GENES_LISTED]
     weights = [number(weight, 5) for weight in rule.weights[top]]
-    shown = pd.DataFrame({"Gene": np.array(rule.genes)[top], "Weight": weights})
+    shown = pd.DataFrame({"Gene": np.array(rule.gene_names)[top], "Weight": weights})
     return Table("weights", "The largest weights. A positive one speaks for the case.", shown)
 
 
 def _pair_blocks(
     rule: PairRule, collection: Collection, stability: pd.DataFrame | None
 ) -> list[Block]:
-    names = np.array(rule.genes, object)[rule.pairs]
-    table = pair_table(names, dict(zip(rule.studies, rule.study_scores, strict=True)))
+    names = np.array(rule.gene_names, object).reshape(-1, 2)
+    table = pair_table(names, rule.study_scores)
     caption = (
         "A pair's score is how much more often its first gene lies below its second in cases than "
         "in controls."
@@ -121,10 +129,10 @@ def _pair_profiles(pairs: Any, collection: Collection) -> Figure:
             size = 3 if len(study) < 100 else 1.5
             panel.plot(values[:, 0], "o", color=charts.ORANGE, markersize=size)
             panel.plot(values[:, 1], "^", color=charts.BLUE, markersize=size)
-            n_controls = len(study) - study.n_cases
+            n_controls = len(study) - study.y.sum()
             panel.axvline(n_controls - 0.5, color="#555555", linewidth=0.8)
             panel.set_xticks(
-                [(n_controls - 1) / 2, len(study) - study.n_cases / 2], ["control", "case"]
+                [(n_controls - 1) / 2, len(study) - study.y.sum() / 2], ["control", "case"]
             )
             panel.tick_params(bottom=False)
         row[0].set_ylabel("Value")

@@ -1,17 +1,31 @@
 """From a resolved config to the methods and jobs that it describes."""
 
-import json
-from collections.abc import Mapping
-from functools import cache
+from collections.abc import Mapping, Sequence
 from typing import Any
 
-from ...harness.core.study import DataSource
+from ...harness.core.method import Method
+from ...harness.core.outcome import OUTCOME_KINDS, Outcome
+from ...harness.core.records import MAX_REPLICATES
 from ...harness.digests import digest
 from ...harness.errors import UserError
-from ...harness.method import Method
+from ...harness.running.data import Data
 from ...harness.running.fingerprint import code_digest, fitting_code
 from ...harness.running.job import Job
-from .instantiating import build
+from .instantiating import build_once
+
+_data: dict[str, Data] = {}
+
+
+def settings_for(outcome: Outcome, name: str, config: Any, overrides: Sequence[str] = ()) -> Any:
+    """A method's settings for one outcome: its block of that name replaces the keys above it."""
+    if not isinstance(config, dict):
+        return config
+    block = config.get(outcome.kind) or {}
+    for key in block:
+        for word in (w for w in overrides if w.lstrip("+~").startswith(f"method.{name}.{key}")):
+            meant = word.replace(f"method.{name}.", f"method.{name}.{outcome.kind}.")
+            raise UserError(f"For {outcome.title}, {name} has another `{key}`. Write {meant}.")
+    return {key: value for key, value in config.items() if key not in OUTCOME_KINDS} | block
 
 
 def build_method(name: str, config: Any, gene_filter: bool | int = False) -> tuple[Method, str]:
@@ -19,25 +33,11 @@ def build_method(name: str, config: Any, gene_filter: bool | int = False) -> tup
     if not isinstance(config, dict) or "estimator" not in config:
         raise UserError(
             f"Method {name} has no `estimator`. A method's file starts with its name, and under "
-            "it `strategy` and `estimator`."
+            "it `strategy` and `estimator`. To change a built-in method, choose it with `method=`."
         )
     settings = {"gene_filter": gene_filter, **config}
-    method = build({"_target_": f"{Method.__module__}.Method", **settings}, f"Method {name}")
+    method = build_once({"_target_": f"{Method.__module__}.Method", **settings}, f"Method {name}")
     return method, digest(settings, code_digest(settings), fitting_code())
-
-
-@cache
-def _build_method_once(arguments: str) -> tuple[Method, str]:
-    return build_method(*json.loads(arguments))
-
-
-@cache
-def _build_source_once(config: str) -> DataSource:
-    """The jobs of a sweep share their source, so a folder is read once."""
-    source: DataSource = build(json.loads(config), "data")
-    if not callable(source):
-        raise UserError("data: its `_target_` must be callable with a random generator.")
-    return source
 
 
 def whole_number(config: Mapping[str, Any], key: str, least: int, most: int = 2**63) -> int:
@@ -48,22 +48,34 @@ def whole_number(config: Mapping[str, Any], key: str, least: int, most: int = 2*
     return value
 
 
+def build_data(config: Mapping[str, Any]) -> Data:
+    """The jobs of a sweep share their data, so a folder is read and a simulator tried only once."""
+    settings, seed = config["data"], whole_number(config, "seed", 0)
+    if (key := repr((settings, seed, config["source"]))) not in _data:
+        source = build_once(settings, "data")
+        if not callable(source):
+            raise UserError("data: its `_target_` must be callable with a random generator.")
+        code = digest(settings["_target_"], code_digest(settings))
+        _data[key] = Data(source, seed, config["source"], _arguments(settings), code)
+    return _data[key]
+
+
 def build_job(config: Mapping[str, Any]) -> Job:
-    if not config.get("method"):
-        raise UserError("No method was chosen. `crossstudy list` shows them.")
+    """`config` has been settled: see cli/settling.py."""
     built = {
-        name: _build_method_once(json.dumps([name, settings, config["gene_filter"]]))
+        name: build_method(name, settings, config["gene_filter"])
         for name, settings in config["method"].items()
     }
     first = whole_number(config, "first_replicate", 0)
     return Job(
-        source=_build_source_once(json.dumps(config["data"])),
-        protocol=build(config["protocol"], "protocol"),
+        data=build_data(config),
+        protocol=build_once(config["protocol"], "protocol"),
         methods={name: method for name, (method, _) in built.items()},
         identities={name: identity for name, (_, identity) in built.items()},
-        replicates=range(first, first + whole_number(config, "replicates", 1, 10**6)),
-        seed=whole_number(config, "seed", 0),
-        source_name=config["source"],
-        parameters={k: v for k, v in config["data"].items() if not k.startswith("_")},
-        source_code=digest(config["data"]["_target_"], code_digest(config["data"])),
+        replicates=range(first, first + whole_number(config, "replicates", 1, MAX_REPLICATES)),
+        protocol_settings=_arguments(config["protocol"]),
     )
+
+
+def _arguments(settings: Mapping[str, Any]) -> dict[str, Any]:
+    return {key: value for key, value in settings.items() if not key.startswith("_")}

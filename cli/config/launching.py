@@ -49,6 +49,7 @@ def launch(
     configs: Sequence[dict[str, Any]],
     store: Store,
     n_workers: int,
+    request: str,
 ) -> None:
     """Wait for the jobs. Whatever goes wrong, the report that follows lists what is missing."""
     orders = [
@@ -64,7 +65,7 @@ def launch(
     launcher, settings = _launcher(composed.hydra, configs[0], task)
     terminal.warn(
         f"Launching {counted(len(jobs), 'job')}, with logs in {folder}. At any time, "
-        f"`crossstudy report {store.folder}` reports on what has finished."
+        f"`crossstudy report {store.folder} --request {request}` reports on what has finished."
     )
     words = [[f"job={number}"] for number in range(len(jobs))]
     usual_size = _SLURM_ARRAY if _kind(settings) == "SlurmLauncher" else None

@@ -1,4 +1,4 @@
-# Significant genes (or else those used) that are truly differential, in a simulation.
+# The model's genes that truly carry the outcome, in a simulation.
 true_genes:
   _target_: crossstudy.harness.metrics.true_genes
   _partial_: true

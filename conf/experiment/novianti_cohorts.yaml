@@ -26,6 +26,7 @@ defaults:
       - limma_nnet
       - limma_svm
       - limma_knn
+      - majority # It ranks by accuracy, which naming the larger class can win.
 
 protocol:
   internal_validation: 0.3333

@@ -4,7 +4,16 @@ defaults:
   - override /data: de_jong
   - override /protocol: fixed_roles
   - override /evaluator:
-      [accuracy, youden, sensitivity, specificity, auc, true_genes, false_genes, lme]
+      - accuracy
+      - youden
+      - sensitivity
+      - specificity
+      - auc
+      - true_genes
+      - false_genes
+      - true_significant
+      - false_significant
+      - lme
   - override /method:
       - ma_lda
       - ma_dlda

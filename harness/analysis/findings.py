@@ -5,120 +5,211 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
 
+import numpy as np
 import pandas as pd
 
+from ..core.analysis import Analysis, Finding
+from ..core.metric import Metric, as_metric
+from ..core.outcome import OUTCOME_KINDS, Outcome
+from ..core.records import JobRecord, Request
 from ..errors import UserError, unknown
-from ..metrics import STANDARD, Metric
-from ..results import RESERVED, Results
-from ..running.store import Record, Store
-from .mixed_model import MixedModel, Regression
-from .paired import paired_differences
+from ..running.store import Store
+from .comparisons import TheseStudies, Units, Verdict
+from .evidence import gather_evidence, paired_differences
+from .metrics import BUILT_IN
+from .results import RESERVED, Results
+from .scenarios import Variant
 from .summary import by_test_study, summarise
 
 DEFAULT_BASELINE = "meta_ktsp"
 
 
-def split_evaluators(evaluators: Mapping[str, Any]) -> tuple[dict[str, Metric], dict[str, Any]]:
-    """Return the metrics (the standard ones, if there is none) and the analyses of the sweep."""
-    analyses = {name: e for name, e in evaluators.items() if isinstance(e, MixedModel)}
-    metrics = {name: e for name, e in evaluators.items() if name not in analyses} or dict(STANDARD)
-    for name, metric in metrics.items():
-        if name in RESERVED or not callable(metric):
-            raise UserError(
-                f"Evaluator {name} must be a function of one Predictions (with `_partial_: true`), "
-                "under a name that results.csv does not use already."
-            )
-    for analysis in analyses.values():
-        if analysis.metric not in metrics | STANDARD:
-            raise unknown("metric of the mixed model:", analysis.metric, metrics)
-        if analysis.metric not in metrics:
-            metrics[analysis.metric] = STANDARD[analysis.metric]
+def split_evaluators(
+    evaluators: Mapping[str, Any], outcome: Outcome
+) -> tuple[dict[str, Metric], dict[str, Analysis]]:
+    """The metrics that suit an outcome (its default ones, if none does), and the analyses."""
+    if taken := RESERVED & set(evaluators):
+        raise UserError(f"results.csv has a column {taken.pop()!r} already. Rename that evaluator.")
+    analyses = {name: e for name, e in evaluators.items() if isinstance(e, Analysis)}
+    given = {name: as_metric(name, e) for name, e in evaluators.items() if name not in analyses}
+    metrics = {name: metric for name, metric in given.items() if metric.suits(outcome)}
+    needed = [name for analysis in analyses.values() for name in getattr(analysis, "metrics", ())]
+    for name in [*(() if metrics else outcome.default_metrics), *needed]:
+        metrics[name] = metrics.get(name) or _built_in(name, outcome, metrics)
     return metrics, analyses
+
+
+def _built_in(name: str, outcome: Outcome, others: Mapping[str, Metric]) -> Metric:
+    suitable = {key: metric for key, metric in BUILT_IN.items() if metric.suits(outcome)}
+    if name not in suitable:
+        raise unknown(f"metric for {outcome.title}:", name, {*suitable, *others})
+    return as_metric(name, suitable[name])
 
 
 @dataclass
 class Findings:
-    requests: Sequence[tuple[Store, Record]]
+    """The jobs of one kind of outcome. Other kinds have other metrics, and so other findings."""
+
+    jobs: Sequence[tuple[Store, JobRecord]]
     evaluators: Mapping[str, Any]
     chosen_baseline: str | None = None
+    chosen_metric: str | None = None
+
+    @property
+    def outcome(self) -> Outcome:
+        return self.jobs[0][1].outcome
 
     @cached_property
     def results(self) -> Results:
-        return Results.load(self.requests, split_evaluators(self.evaluators)[0])
+        metrics, chosen = split_evaluators(self.evaluators, self.outcome)[0], self.chosen_metric
+        if chosen is not None:
+            metrics = {
+                chosen: metrics.get(chosen) or _built_in(chosen, self.outcome, metrics)
+            } | metrics
+        return Results.load(self.jobs, metrics)
 
     @property
     def metric(self) -> str:
-        """The first evaluator ranks the methods."""
+        """The name of the metric that ranks the methods: the first."""
         return next(iter(self.results.metrics))
 
+    @property
+    def measure(self) -> Metric:
+        """That metric itself."""
+        return self.results.metrics[self.metric]
+
     @cached_property
-    def methods(self) -> dict[str, Record]:
+    def methods(self) -> dict[str, Variant]:
         return {n: m for s in self.results.scenarios.values() for n, m in s.methods.items()}
 
     @cached_property
     def baseline(self) -> str:
         wanted = self.chosen_baseline or DEFAULT_BASELINE
-        # A swept method's label is its name followed by its settings.
-        named = [label for label in self.methods if wanted in (label, label.split(" ")[0])]
-        if self.chosen_baseline and not named:
-            raise unknown("baseline", wanted, self.methods)
+        named = [label for label, method in self.methods.items() if wanted in (label, method.name)]
         return (named or list(self.methods))[0]
 
     @cached_property
     def by_test_study(self) -> pd.DataFrame:
-        return by_test_study(self.results, list(self.results.metrics))
+        return by_test_study(self.results)
 
     @cached_property
     def summary(self) -> pd.DataFrame:
         return summarise(self.by_test_study, list(self.results.metrics))
 
     @cached_property
-    def paired(self) -> pd.DataFrame:
-        return paired_differences(self.results, self.by_test_study, self.metric, self.baseline)
+    def evidence(self) -> dict[str, Units | TheseStudies]:
+        return gather_evidence(self.results, self.by_test_study, self.metric)
 
     @cached_property
-    def regressions(self) -> dict[str, tuple[MixedModel, Regression]]:
-        analyses = split_evaluators(self.evaluators)[1]
-        return {name: (model, model.analyse(self.results)) for name, model in analyses.items()}
+    def paired(self) -> pd.DataFrame:
+        return paired_differences(self.evidence, self.measure, self.baseline)
+
+    def verdict(self, scenario: str) -> Verdict | None:
+        """None if no method has a complete result there."""
+        rows = self.ranking[(self.ranking["scenario"] == scenario) & self.ranking["complete"]]
+        if rows.empty:
+            return None
+        return Verdict(self.evidence[scenario], list(rows["method"]), self.measure)
+
+    @cached_property
+    def one_call(self) -> pd.DataFrame:
+        """The real test studies in which a method's cut-off gave every patient the same call.
+
+        A method whose scores do not differ, or a study of one class, is no such case.
+        """
+        results = self.results
+        failed = [
+            np.ptp(p.calls) == 0 and np.ptp(p.scores, axis=0).any() and np.ptp(p.strata) > 0
+            for p in results.predictions
+        ]
+        keys = ["scenario", "method", "test"]
+        rows = results.table[keys].assign(failed=np.array(failed, bool))
+        real = [name for name, scenario in results.scenarios.items() if not scenario.simulated]
+        always = rows[rows["scenario"].isin(real)].groupby(keys, sort=False)["failed"].all()
+        return always[always].reset_index()[keys]
+
+    @cached_property
+    def analyses(self) -> dict[str, tuple[Analysis, Finding]]:
+        analyses = split_evaluators(self.evaluators, self.outcome)[1]
+        return {name: (each, _analyse(each, self.results.table)) for name, each in analyses.items()}
 
     @cached_property
     def ranking(self) -> pd.DataFrame:
-        """A row for each scenario and method, best first; incomplete methods come last."""
+        """A row for each scenario and method, best first; incomplete methods come last.
+
+        `replicates` and `tests` count what was asked for. With a metric's name before them, they
+        count what its mean rests on.
+        """
         keys = ["scenario", "method"]
-        scenarios = self.results.scenarios.values()
+        tests = self.results.table.drop_duplicates(["scenario", "replicate", "test"])
+        n_tests = tests["scenario"].value_counts()
         ranking = pd.DataFrame(
             [
-                (order, s.name, name, method["uses_test_cohort"], len(s.replicates))
-                for order, s in enumerate(scenarios)
-                for name, method in s.methods.items()
+                (
+                    order,
+                    s.name,
+                    label,
+                    m.record.uses_test_cohort,
+                    len(s.replicates),
+                    n_tests.get(s.name, 0),
+                )
+                for order, s in enumerate(self.results.scenarios.values())
+                for label, m in s.methods.items()
             ],
-            columns=["order", *keys, "uses_test_cohort", "asked"],
+            columns=["order", *keys, "uses_test_cohort", "replicates", "tests"],
         ).set_index(keys)
 
-        def of(metric: str, over: str) -> pd.DataFrame:
-            summary = self.summary
-            return summary[(summary["metric"] == metric) & (summary["over"] == over)].set_index(
-                keys
-            )
+        def means(metric: str, over: str) -> pd.DataFrame:
+            rows = self.summary[(self.summary["metric"] == metric) & (self.summary["over"] == over)]
+            return rows.set_index(keys).reindex(ranking.index)
 
         for metric in self.results.metrics:
-            ranking[metric] = of(metric, "mean")["value"]
-            ranking[f"{metric}_se"] = of(metric, "mean")["se"]
-        ranking[f"{self.metric}_weighted"] = of(self.metric, "weighted")["value"]
-        ranking["replicates"] = of(self.metric, "mean")["replicates"]
-        ranking["replicates"] = ranking["replicates"].fillna(0).astype(int)
-        ranking["complete"] = ranking["replicates"] == ranking.pop("asked")
+            rows = means(metric, "mean")
+            ranking[metric], ranking[f"{metric}_se"] = rows["value"].astype(float), rows["se"]
+            for count in ("replicates", "tests"):
+                ranking[f"{metric}_{count}"] = rows[count].astype(float).fillna(0).astype(int)
+        ranking[f"{self.metric}_weighted"] = means(self.metric, "weighted")["value"].astype(float)
+        ranking["complete"] = ranking[f"{self.metric}_replicates"] == ranking["replicates"]
+        ascending = [True, False, self.measure.lower_is_better]
         ranking = ranking.sort_values(
-            ["order", "complete", self.metric], ascending=[True, False, False], kind="stable"
+            ["order", "complete", self.metric], ascending=ascending, kind="stable"
         )
         return ranking.drop(columns="order").reset_index()
 
-    @cached_property
-    def overall_ranking(self) -> pd.DataFrame:
-        """Means over the scenarios, for the methods that are complete in all of them."""
-        metrics = [*self.results.metrics, f"{self.metric}_weighted"]
-        grouped = self.ranking.groupby("method", sort=False)
-        overall = grouped[metrics].mean().assign(uses_test_cohort=grouped["uses_test_cohort"].any())
-        overall["complete"] = grouped["complete"].sum() == len(self.results.scenarios)
-        overall.loc[~overall["complete"], metrics] = float("nan")
-        return overall.sort_values(self.metric, ascending=False, kind="stable").reset_index()
+
+def _analyse(analysis: Analysis, results: pd.DataFrame) -> Finding:
+    try:
+        finding = analysis.analyse(results.copy())
+        if not isinstance(finding, Finding):
+            raise TypeError("analyse() must return a Finding")
+    except (Exception, SystemExit) as error:  # A user's analysis must not cost them the report.
+        return Finding(pd.DataFrame(), notes=[f"It failed: {type(error).__name__}: {error}"])
+    return finding
+
+
+def findings_by_outcome(
+    requests: Sequence[tuple[Store, Request]],
+    evaluators: Mapping[str, Any],
+    baseline: str | None = None,
+    metric: str | None = None,
+) -> list[Findings]:
+    """The findings for each kind of outcome in some requests. Most runs have one."""
+    every = [(store, job) for store, request in requests for job in request.jobs]
+    names = {name for _, job in every for name in job.methods}
+    findings = []
+    for kind in OUTCOME_KINDS:
+        if jobs := [(store, job) for store, job in every if job.outcome.kind == kind]:
+            wanted = (name for _, job in jobs for name in job.evaluators if name in evaluators)
+            findings.append(Findings(jobs, {name: evaluators[name] for name in wanted}, baseline))
+    # A metric that is chosen ranks the outcomes that it suits, and must suit one.
+    for each in [f for f in findings if _offers(f, metric)] or findings[:1]:
+        each.chosen_metric = metric
+    labels = {label for each in findings for label in each.methods}
+    if baseline is not None and baseline not in names | labels:
+        raise unknown("baseline", baseline, labels)
+    return findings
+
+
+def _offers(findings: Findings, metric: str | None) -> bool:
+    is_built_in = metric in BUILT_IN and BUILT_IN[metric].suits(findings.outcome)
+    return is_built_in or metric in split_evaluators(findings.evaluators, findings.outcome)[0]

@@ -7,26 +7,22 @@ from itertools import combinations
 
 import numpy as np
 import pandas as pd
+from scipy import stats
 from scipy.special import logit
 
-from ..results import Results
-from .intervals import Estimate
+from ..core.analysis import Finding, factors_of
+from .multiplicity import LEVEL
 
 _BOUND = 1 - 1e-6  # differences are kept inside (-1, 1)
 
 
-@dataclass(frozen=True)
-class Regression:
-    estimates: pd.DataFrame  # a row for each determinant that could be fitted
-    statements: list[str]  # why the others could not, and cautions
-
-
-def family_differences(results: Results, family: str, baseline: str, metric: str) -> pd.DataFrame:
+def family_differences(
+    results: pd.DataFrame, family: str, baseline: str, metric: str
+) -> pd.DataFrame:
     """`family`X minus `baseline`X on the same training and test study, for each classifier X."""
     keys, sides = ["scenario", "replicate", "train", "test", "classifier"], []
-    table = results.table
     for prefix in (family, baseline):
-        rows = table[table["method"].str.startswith(prefix)]
+        rows = results[results["method"].str.startswith(prefix)]
         sides.append(rows.assign(classifier=rows["method"].str.removeprefix(prefix)))
     if not set(map(tuple, sides[0][keys].to_numpy())) & set(map(tuple, sides[1][keys].to_numpy())):
         # Families that train on different studies, like mega_ and single_, pair by test study.
@@ -50,10 +46,18 @@ class MixedModel:
     nested: str | None = "n_studies"
     determinants: Sequence[str] | None = None
 
-    def analyse(self, results: Results) -> Regression:
+    @property
+    def title(self) -> str:
+        return f"{self.family}* minus {self.baseline}*"
+
+    @property
+    def metrics(self) -> list[str]:
+        return [self.metric]
+
+    def analyse(self, results: pd.DataFrame) -> Finding:
+        """A row for each determinant that could be fitted, and a note for each other."""
         found = family_differences(results, self.family, self.baseline, self.metric)
-        settings = pd.DataFrame([s.parameters for s in results.scenarios.values()])
-        settings.index = pd.Index(results.scenarios)
+        settings = results.drop_duplicates("scenario").set_index("scenario")[factors_of(results)]
         swept = [key for key in settings if settings[key].map(str).nunique() > 1]
         design = [key for key in swept if key != self.nested]
         cells = settings.loc[found["scenario"]].reset_index(drop=True)
@@ -80,7 +84,12 @@ class MixedModel:
         if rows and self.nested is not None and self.nested not in swept:
             statements.append(f"{self.nested} has one level, so it has no variance component.")
         estimates = pd.DataFrame(rows).rename(columns={"sd_level": f"sd_{self.nested}"})
-        return Regression(estimates.dropna(axis=1, how="all"), statements)
+        caption = (
+            f"Mixed models of logit((1 + d)/2), d being the gain in {self.metric} of "
+            f"{self.family}* over {self.baseline}*, on one determinant at a time. REML; t with "
+            "scenarios − 2 degrees of freedom; low and high bound the slope at 95%."
+        )
+        return Finding(estimates.dropna(axis=1, how="all"), caption, statements, kind="mixed-model")
 
     def _obstacle(self, data: pd.DataFrame) -> str | None:
         levels = data.nunique()
@@ -123,16 +132,16 @@ def fit_mixed_model(data: pd.DataFrame) -> dict[str, float] | None:
         covariance += variance * np.equal.outer(*[pd.factorize(frame[term])[0]] * 2)
     se = np.sqrt(np.linalg.inv(model.exog.T @ np.linalg.solve(covariance, model.exog))[1, 1])
     # Wald's z would reject too often: the slope rests on the scenarios, not on the rows.
-    slope = Estimate(fit.fe_params["x"] / scale, se / scale, data["scenario"].nunique() - 2)
-    low, high = slope.interval()
+    slope, se, df = fit.fe_params["x"] / scale, se / scale, data["scenario"].nunique() - 2
+    low, high = stats.t.interval(LEVEL, df, slope, se)
     return {
-        "intercept": fit.fe_params["Intercept"] - slope.value * centre,
-        "slope": slope.value,
-        "se": slope.se,
+        "intercept": fit.fe_params["Intercept"] - slope * centre,
+        "slope": slope,
+        "se": se,
         "low": low,
         "high": high,
-        "df": slope.df,
-        "p": slope.pvalue(),
+        "df": df,
+        "p": 2 * stats.t.sf(abs(slope) / se, df),
         **{
             f"sd_{t}": np.sqrt(variances.get(t, np.nan))
             for t in ("classifier", "scenario", "level")

@@ -54,11 +54,20 @@ def as_labels(y: ArrayLike) -> Array:
 class _Outcome(Struct, frozen=True, tag_field="outcome"):
     title: ClassVar[str]
     default_metrics: ClassVar[tuple[str, ...]]  # the first ranks the methods
+    needs_cutoff: ClassVar[bool] = False  # whether estimators give only scores, and make no calls
 
     @property
     def kind(self) -> str:
         """Its name in configs and stored files."""
         return str(self.__struct_config__.tag)
+
+    def calls(self, scores: Array) -> Array:
+        """The calls that a signature's scores stand for."""
+        return np.asarray(scores > 0 if scores.ndim == 1 else scores.argmax(axis=1), int)
+
+    def cutoff(self, estimator: Any, X: Array) -> float:
+        """The score that divides the calls: the median of the training samples'."""
+        return float(np.median(_risks(estimator, X)))
 
 
 class _Classes(_Outcome, frozen=True):
@@ -82,10 +91,6 @@ class _Classes(_Outcome, frozen=True):
         """What limits training on a study: the size of its second largest class."""
         return int(np.sort(np.bincount(y, minlength=2))[-2])
 
-    def cutoff(self, estimator: Any, X: Array) -> float | None:
-        """The score that divides the calls, if the estimator makes no calls itself."""
-        return None
-
     def _calls(self, estimator: Any, X: Array) -> Array:
         calls, allowed = np.asarray(estimator.predict(X.copy())), range(len(self.call_names))
         if calls.shape != (len(X),) or not np.isin(calls, allowed).all():
@@ -95,7 +100,7 @@ class _Classes(_Outcome, frozen=True):
             )
         return calls.astype(int)
 
-    def outputs(self, estimator: Any, X: Array, cutoff: float | None) -> Outputs:
+    def outputs(self, estimator: Any, X: Array, cutoff: float) -> Outputs:
         """Ask a fitted estimator about new samples, and check what it says."""
         calls, probabilities = self._calls(estimator, X), None
         if hasattr(estimator, "predict_proba"):
@@ -215,8 +220,9 @@ class Survival(_Outcome, frozen=True, tag="survival"):
     """
 
     title: ClassVar[str] = "survival"
-    default_metrics: ClassVar[tuple[str, ...]] = ("c_index", "hazard_ratio")
+    default_metrics: ClassVar[tuple[str, ...]] = ("c_index", "log_hazard_ratio")
     call_names: ClassVar[tuple[str, ...]] = ("low risk", "high risk")
+    needs_cutoff: ClassVar[bool] = True
 
     def __str__(self) -> str:
         return "Time to an event"
@@ -239,18 +245,9 @@ class Survival(_Outcome, frozen=True, tag="survival"):
     def suits(self, part: Any) -> bool:
         return predicts_risk(part) or most_classes(part) == np.inf
 
-    def cutoff(self, estimator: Any, X: Array) -> float | None:
-        return float(np.median(self._risks(estimator, X)))
-
-    def outputs(self, estimator: Any, X: Array, cutoff: float | None) -> Outputs:
-        risks = self._risks(estimator, X) - (cutoff or 0.0)
-        return Outputs((risks > 0).astype(int), risks)
-
-    def _risks(self, estimator: Any, X: Array) -> Array:
-        risks = _finite(estimator.predict(X.copy()), X)
-        if risks.ndim != 1:
-            raise ValueError("predict() must give one risk score for each sample.")
-        return risks
+    def outputs(self, estimator: Any, X: Array, cutoff: float) -> Outputs:
+        risks = _risks(estimator, X) - cutoff
+        return Outputs(self.calls(risks), risks)
 
 
 Outcome: TypeAlias = TwoClasses | SeveralClasses | Survival
@@ -263,6 +260,13 @@ def outcome_of(labels: Sequence[Array]) -> Outcome:
         return Survival()
     n_classes = 1 + max(int(y.max()) for y in labels)
     return SeveralClasses(tuple(map(str, range(n_classes)))) if n_classes > 2 else TwoClasses()
+
+
+def _risks(estimator: Any, X: Array) -> Array:
+    risks = _finite(estimator.predict(X.copy()), X)
+    if risks.ndim != 1:
+        raise ValueError("predict() must give one risk score for each sample.")
+    return risks
 
 
 def _finite(answers: ArrayLike, X: Array) -> Array:

@@ -1,10 +1,12 @@
 """What a fitted model says of samples, alone and beside the truth."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any, NamedTuple
 
 from ...methods.base import Array
+
+_BY_SAMPLE = ("labels", "calls", "scores", "probabilities", "patients")
 
 
 class Outputs(NamedTuple):
@@ -46,3 +48,12 @@ class Predictions:
     details: Mapping[str, Any] = field(default_factory=dict)
     true_genes: Sequence[str] | None = None
     patients: Array | None = None
+
+    @property
+    def strata(self) -> Array:
+        """Each sample's class, or whether its event happened."""
+        return self.labels["event"].astype(int) if self.labels.dtype.names else self.labels
+
+    def subset(self, rows: Array) -> "Predictions":
+        arrays = {name: getattr(self, name) for name in _BY_SAMPLE}
+        return replace(self, **{name: a[rows] for name, a in arrays.items() if a is not None})

@@ -90,14 +90,6 @@ class Study:
     def __len__(self) -> int:
         return len(self.y)
 
-    @property
-    def n_cases(self) -> int:
-        return int(self.y.sum())
-
-    @property
-    def smaller_class(self) -> int:
-        return min(self.n_cases, len(self) - self.n_cases)
-
     @cached_property
     def digest(self) -> str:
         names = "\0".join(self.samples), "\0".join(self.genes)

@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Iterator
-from typing import Any
 
 import numpy as np
 from scipy.stats import rankdata
@@ -10,9 +9,12 @@ from scipy.stats import rankdata
 from ...methods.base import Array
 from ...methods.limma import moderated_t
 from ...methods.missing import fill_training_gaps, usable_genes
+from ..analysis.metrics import auc
+from ..core.outcome import TwoClasses
+from ..core.predictions import Predictions
+from ..core.records import Audit, StudyFacts
 from ..core.study import Collection, Study, repeated
 from ..errors import a_few, counted
-from ..metrics import Predictions, auc
 
 _PROFILE_GENES = 2000
 _TWIN_CORRELATION = 0.98
@@ -20,23 +22,18 @@ _LEAST_AUC = 0.6
 _SCORE_GENES = 50
 
 
-def audit(collection: Collection, has_classes: bool = True) -> dict[str, Any]:
-    """Plain data: each study's facts, and flags in plain words."""
+def audit(collection: Collection, has_classes: bool = True) -> Audit:
+    """Each study's facts, and flags in plain words."""
     ranks = _ranks_of_variable_genes(collection)
     flags = [flag for study in collection.studies for flag in _study_flags(study, collection)]
     flags += _repeated_samples(collection, ranks)
     if has_classes:
         flags += [*_tiny_classes(collection), *_outliers(collection, ranks)]
-    return {
-        "case": collection.outcome.call_names[1],
-        "control": collection.outcome.call_names[0],
-        "common_genes": len(collection.genes),
-        "studies": [_facts(study, collection) for study in collection.studies],
-        "flags": flags,
-    }
+    studies = [_facts(study, collection) for study in collection.studies]
+    return Audit(collection.outcome, len(collection.genes), studies, flags)
 
 
-def _facts(study: Study, collection: Collection) -> dict[str, Any]:
+def _facts(study: Study, collection: Collection) -> StudyFacts:
     preparation = collection.preparation.get(study.name, {})
     notes = list(preparation.get("notes", []))
     if missing := int(np.isnan(study.X).sum()):
@@ -44,26 +41,22 @@ def _facts(study: Study, collection: Collection) -> dict[str, Any]:
             f"In training, {counted(int((~usable_genes(study.X)).sum()), 'gene')} missing in over "
             "20% of samples are dropped, and other gaps take the gene's median."
         )
-    return {
-        "study": study.name,
-        "sha256": preparation.get("sha256", {"prepared values": study.digest}),
-        "samples": len(study),
-        "cases": study.n_cases,
-        "controls": len(study) - study.n_cases,
-        "genes": preparation.get("genes", len(study.genes)),
-        "missing": missing,
-        "notes": notes,
-        "quantiles": np.nanpercentile(study.X[:3], [1, 25, 50, 75, 99], axis=1).T.tolist(),
-    }
+    return StudyFacts(
+        study=study.name,
+        sha256=preparation.get("sha256", {"prepared values": study.digest}),
+        samples=len(study),
+        counts=collection.outcome.counts(study.y),
+        genes=preparation.get("genes", len(study.genes)),
+        missing=missing,
+        notes=notes,
+        quantiles=np.nanpercentile(study.X[:3], [1, 25, 50, 75, 99], axis=1).T.tolist(),
+    )
 
 
 def _tiny_classes(collection: Collection) -> Iterator[str]:
-    for study in (study for study in collection.studies if study.smaller_class < 2):
-        yield (
-            f"{study.name} has {counted(study.n_cases, 'case')} and "
-            f"{counted(len(study) - study.n_cases, 'control')}. It is tested on, but refused for "
-            "training, which needs two of each."
-        )
+    outcome = collection.outcome
+    for study in (study for study in collection.studies if outcome.training_size(study.y) < 2):
+        yield f"{study.name} is tested on but not trained on: {outcome.shortfall(study.y, 2)}."
 
 
 def _study_flags(study: Study, collection: Collection) -> Iterator[str]:
@@ -131,7 +124,10 @@ def _repeated_samples(collection: Collection, ranks: list[Array]) -> Iterator[st
 
 
 def _outliers(collection: Collection, ranks: list[Array]) -> Iterator[str]:
-    usable = [(s, r) for s, r in zip(collection.studies, ranks, strict=True) if s.smaller_class > 1]
+    if not isinstance(outcome := collection.outcome, TwoClasses):
+        return
+    studies = zip(collection.studies, ranks, strict=True)
+    usable = [(s, r) for s, r in studies if outcome.training_size(s.y) > 1]
     linked = set()
     for source, source_ranks in usable:
         t = moderated_t(source_ranks, source.y == 1).t

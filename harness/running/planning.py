@@ -1,20 +1,33 @@
-"""From a collection, a protocol and methods to the fits that they need, each once."""
+"""From a collection, splits and methods to the fits that they need, each once."""
 
 from collections import defaultdict
-from collections.abc import Iterator, Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from functools import partial
+from typing import NamedTuple
 
 import numpy as np
 
+from ..core.method import Method
+from ..core.outcome import Outcome
+from ..core.protocol import Split
+from ..core.records import PlannedFit, PlanRecord, Skip, Truth
+from ..core.strategy import Names
 from ..core.study import Collection, Study
 from ..digests import digest
 from ..errors import UserError, a_few
-from ..method import Method
-from ..protocols import LeaveOneStudyOut, Split
-from ..training import MIN_CLASS_FOR_FOLDS
-from .store import Record
+from .training import can_cross_validate
 
-_TestsByTrainingSet = dict[tuple[tuple[str, ...], tuple[str, ...]], list[str]]
+_LEAST_FOR_SELECTION = 2
+
+
+class _Design(NamedTuple):
+    """All that tells one of a method's fits from another, apart from its test studies."""
+
+    train: Names
+    select_on: Names = ()
+    held_out_share: float = 0.0
+    folds: int = 0
 
 
 @dataclass(frozen=True)
@@ -22,6 +35,7 @@ class Fit:
     key: str
     name: str
     method: Method
+    outcome: Outcome
     seed: int
     train: tuple[Study, ...]
     select_on: tuple[Study, ...]
@@ -29,109 +43,98 @@ class Fit:
     held_out_share: float = 0.0
     folds: int = 0  # above zero: cross-validation within its one study, which is also its test
 
+    @property
+    def sizes(self) -> dict[str, int]:
+        return {study.name: len(study) for study in self.tests}
+
 
 @dataclass(frozen=True)
 class Plan:
     fits: list[Fit]
-    skipped: list[Record]
+    skipped: list[Skip]
 
-    def record(self, collection: Collection) -> Record:
-        """All that scoring needs beside the fits' predictions."""
+    def record(self, collection: Collection) -> PlanRecord:
+        strata = collection.outcome.strata
         tests = {study.name: study for fit in self.fits for study in fit.tests}
-        return {
-            "data": collection.digest,
-            # Unlike the digest, these survive another processor's rounding.
-            "checksums": [np.nansum(np.abs(study.X[study.y == 1])) for study in collection.studies],
-            "true_genes": collection.true_genes and list(collection.true_genes),
-            "tests": {name: {"samples": s.samples, "labels": s.y} for name, s in tests.items()},
-            "fits": [
-                {
-                    "key": fit.key,
-                    "method": fit.name,
-                    "train": [study.name for study in fit.train],
-                    "tests": [study.name for study in fit.tests],
-                    "within_study": fit.folds > 0,
-                }
-                for fit in self.fits
+        return PlanRecord(
+            data=collection.digest,
+            checksums=[float(np.nansum(np.abs(s.X[strata(s.y) == 1]))) for s in collection.studies],
+            true_genes=None if collection.true_genes is None else list(collection.true_genes),
+            tests={name: Truth.from_study(study) for name, study in tests.items()},
+            fits=[
+                PlannedFit(f.key, f.name, [s.name for s in f.train], list(f.sizes), f.folds > 0)
+                for f in self.fits
             ],
-            "skipped": self.skipped,
-        }
-
-
-def _too_small(study: Study, minimum: int) -> str:
-    return (
-        f"it has {study.n_cases} case and {len(study) - study.n_cases} control samples, "
-        f"and training needs {minimum} of each"
-    )
+            skipped=self.skipped,
+        )
 
 
 def plan_fits(
     collection: Collection,
-    protocol: LeaveOneStudyOut,
+    splits: Sequence[Split],
     methods: Mapping[str, Method],
     identities: Mapping[str, str],
     seed: int,
 ) -> Plan:
     """`identities` gives each method a digest of its settings and code."""
+    outcome, plan = collection.outcome, Plan([], [])
     studies = {study.name: study for study in collection.studies}
-    splits, plan = protocol.splits(collection.names), Plan([], [])
+    _check_splits(splits, studies)
     for name, method in methods.items():
-        tests, reasons = _tests_by_training_set(method, splits, studies)
-        plan.skipped.extend({"method": name, "study": s, "reason": r} for s, r in reasons.items())
+        tests, reasons = _tests_by_design(method, splits, studies, outcome)
+        plan.skipped.extend(Skip(name, study, reason) for study, reason in reasons.items())
         if not tests:
             why = "".join(f"\n  {study}: {reason}" for study, reason in reasons.items())
-            need = "three" if method.strategy == "ma" else "two"
+            need = "three" if method.strategy.selects_elsewhere else "two"
             raise UserError(
                 f"Method {name} needs {need} usable studies among {a_few(studies)}.{why}"
             )
-        share = protocol.internal_validation if method.trains_on_one_study else 0.0
-        wanted = [(*used, tested, share, 0) for used, tested in tests.items()]
-        if protocol.cv_folds and method.strategy == "single":
-            wanted += [
-                (train, (), list(train), 0.0, protocol.cv_folds)
-                for train, _ in tests
-                if studies[train[0]].smaller_class >= MIN_CLASS_FOR_FOLDS
-            ]
-        for train, select_on, tested, held_out_share, folds in wanted:
-            used = [tuple(studies[n] for n in names) for names in (train, select_on, tested)]
-            contents = [[study.digest for study in group] for group in used]
-            key = digest(identities[name], seed, contents, held_out_share, folds)
+        for design, tested in sorted(tests.items(), key=lambda item: item[0].folds > 0):
+            train, select_on, test = (
+                tuple(studies[n] for n in names)
+                for names in (design.train, design.select_on, tested)
+            )
+            contents = [[study.digest for study in group] for group in (train, select_on, test)]
+            key = digest(identities[name], seed, contents, design[2:], len(outcome.call_names))
             plan.fits.append(
-                Fit(key, name, method, seed, used[0], used[1], used[2], held_out_share, folds)
+                Fit(key, name, method, outcome, seed, train, select_on, test, *design[2:])
             )
     return plan
 
 
-def _tests_by_training_set(
-    method: Method, splits: list[Split], studies: Mapping[str, Study]
-) -> tuple[_TestsByTrainingSet, dict[str, str]]:
-    """Map (studies trained on, studies selected on) to test studies; say why any is left out."""
-    tests: _TestsByTrainingSet = defaultdict(list)
-    reasons = {}
+def _check_splits(splits: Sequence[Split], studies: Mapping[str, Study]) -> None:
+    if not splits or not all(isinstance(split, Split) for split in splits):
+        raise UserError("A protocol's splits() must return one or more `Split` objects.")
+    if absent := {name for split in splits for name in (split.test, *split.train)} - set(studies):
+        raise UserError(f"The protocol names {a_few(sorted(absent))}, but there is no such study.")
 
-    def large_enough(names: tuple[str, ...]) -> Iterator[str]:
-        for name in names:
-            if studies[name].smaller_class >= method.min_class_size:
-                yield name
-            else:
-                reasons[name] = (
-                    f"not trained on: {_too_small(studies[name], method.min_class_size)}"
-                )
 
+def _tests_by_design(
+    method: Method, splits: Sequence[Split], studies: Mapping[str, Study], outcome: Outcome
+) -> tuple[dict[_Design, list[str]], dict[str, str]]:
+    """Each fit's test studies, and why any study is left out."""
+    tests: dict[_Design, dict[str, None]] = defaultdict(dict)  # each is an ordered set
+    reasons: dict[str, str] = {}
+    sizes = {name: outcome.training_size(study.y) for name, study in studies.items()}
+
+    def large_enough(role: str, minimum: int, names: Names) -> Names:
+        for name in (name for name in names if sizes[name] < minimum):
+            reasons.setdefault(
+                name, f"not {role} on: {outcome.shortfall(studies[name].y, minimum)}"
+            )
+        return tuple(name for name in names if sizes[name] >= minimum)
+
+    trainable = partial(large_enough, "trained", method.min_class_size)
+    selectable = partial(large_enough, "selected", _LEAST_FOR_SELECTION)
+    strategy = method.strategy
     for split in splits:
         if method.uses_test_cohort and len(studies[split.test]) < 2:
             reasons[split.test] = "not used: one sample is not a cohort"
-        elif not method.trains_on_one_study:
-            if train := tuple(large_enough(split.available)):
-                tests[train, ()].append(split.test)
-        else:
-            for name in large_enough(split.trained_alone):
-                others = [n for n in split.available if n != name and studies[n].smaller_class >= 2]
-                if method.strategy == "single":
-                    tests[(name,), ()].append(split.test)
-                    continue
-                for small in sorted(set(split.available) - {name, *others}):
-                    reasons.setdefault(small, f"not selected on: {_too_small(studies[small], 2)}")
-                if others:
-                    tests[(name,), tuple(others)].append(split.test)
-    return tests, reasons
+            continue
+        share = split.internal_validation if strategy.trains_on_one_study else 0.0
+        folds = split.cv_folds if strategy.needs_one_study_only else 0
+        for train, select_on in strategy.training_sets(split, trainable, selectable):
+            tests[_Design(train, select_on, share)][split.test] = None
+            if folds and can_cross_validate(studies[train[0]], outcome):
+                tests[_Design(train, folds=folds)][train[0]] = None
+    return {design: list(tested) for design, tested in tests.items()}, reasons

@@ -1,27 +1,41 @@
 """The record of a result folder: what was asked for, what was planned, and the predictions.
 
-predictions/latest.json               the last request
-predictions/requests/DIGEST.json      every request
+predictions/latest.json               the request that the folder's report shows
+predictions/requests/KEY.json         every request
 predictions/plans/JOB-REPLICATE.json  a replicate's evaluations, and its test labels
 predictions/fits/XX/KEY.json          one fit's predictions, or its failure
 """
 
 import json
-import re
+from collections import defaultdict
+from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any, TypeAlias
+from typing import Any, NamedTuple
 
-from ..digests import digest
+import msgspec
+
+from ..core.records import FORMAT, Failed, Finished, FitRecord, PlanRecord, Request
 from ..errors import UserError
 from ..files import write_atomically
-
-FORMAT = 1
-Record: TypeAlias = dict[str, Any]
+from .migrations import STEPS
 
 
-def as_json(record: Any) -> str:
-    return json.dumps(record, default=lambda numpy_value: numpy_value.tolist())
+class Damaged(NamedTuple):
+    """A file that is there but cannot be used. Its work is done again."""
+
+    reason: str
+
+
+def plain_data(value: Any) -> Any:
+    """What JSON makes of a value that may hold records, arrays and NumPy's numbers."""
+    return msgspec.to_builtins(value, str_keys=True, enc_hook=_from_numpy)
+
+
+def _from_numpy(value: Any) -> Any:
+    if not hasattr(value, "tolist"):
+        raise TypeError(f"a {type(value).__name__} cannot be stored; use text, numbers and lists")
+    return value.tolist()
 
 
 @dataclass(frozen=True)
@@ -36,54 +50,104 @@ class Store:
     def exists(self) -> bool:
         return (self._root / "requests").is_dir()
 
-    def write_request(self, request: Record) -> str:
-        key = digest(request)
-        self._write(self._path("requests", key), request)
-        self._write(self._root / "latest.json", request)
-        return key
+    def write_request(self, request: Request) -> None:
+        self._write(self._root / "requests" / f"{request.key}.json", request)
 
-    def request(self, key: str | None = None) -> Record:
-        """The request with this key, or else the latest."""
-        request = self._read(self._path("requests", key) if key else self._root / "latest.json")
-        if request is None and self.exists:
-            raise UserError(f"{self.folder} has lost its request. Repeat its `crossstudy run`.")
-        if request is None:
-            raise UserError(f"{self.folder} is not a result folder of `crossstudy run`.")
+    def requests(self) -> list[Request]:
+        """Those that can be read, the newest first."""
+        paths = sorted(self._root.glob("requests/*.json"), key=lambda path: -path.stat().st_mtime)
+        records = (self._read(path, "requests", Request) for path in paths)
+        intact = [record for record in records if isinstance(record, Request)]
+        return sorted(intact, key=lambda request: request.started, reverse=True)
+
+    def request(self, key: str) -> Request:
+        """The request whose key starts like this."""
+        paths = [path for path in self._root.glob("requests/*.json") if path.stem.startswith(key)]
+        if len(paths) != 1 or (request := self._request_at(paths[0])) is None:
+            raise UserError(
+                f"{self.folder} has no one request {key!r}. `crossstudy report {self.folder} "
+                "--list` shows them."
+            )
         return request
 
-    def write_plan(self, job: str, replicate: int, plan: Record) -> None:
-        self._write(self._path("plans", f"{job}-{replicate}"), plan)
+    def write_latest(self, request: Request) -> None:
+        self._write(self._root / "latest.json", request)
 
-    def plan(self, job: str, replicate: int) -> Record | None:
-        return self._read(self._path("plans", f"{job}-{replicate}"))
+    def latest(self) -> Request | None:
+        """The request that the folder's report shows."""
+        return self._request_at(self._root / "latest.json")
 
-    def write_fit(self, key: str, record: Record) -> None:
+    def write_plan(self, job: str, replicate: int, plan: PlanRecord) -> None:
+        self._write(self._root / "plans" / f"{job}-{replicate}.json", plan)
+
+    def plan(self, job: str, replicate: int) -> PlanRecord | Damaged | None:
+        path = self._root / "plans" / f"{job}-{replicate}.json"
+        plan: PlanRecord | Damaged | None = self._read(path, "plans", PlanRecord)
+        return plan
+
+    def started_replicates(self) -> Mapping[str, set[int]]:
+        """For each job's key, the replicates that have a plan."""
+        started = defaultdict(set)
+        for path in self._root.glob("plans/*-*.json"):
+            job, _, replicate = path.stem.partition("-")
+            if replicate.isdecimal():
+                started[job].add(int(replicate))
+        return started
+
+    def write_fit(self, key: str, record: FitRecord) -> None:
         # Another run on this folder may have succeeded where this one failed.
-        if "error" not in record or not self.is_done(key):
-            self._write(self._path("fits", key[:2], key), record)
+        if not (isinstance(record, Failed) and self.is_done(key)):
+            self._write(self._fit_path(key), record)
 
-    def fit(self, key: str) -> Record | None:
-        return self._read(self._path("fits", key[:2], key))
-
-    def is_done(self, key: str) -> bool:
-        return "tests" in (self.fit(key) or {})
-
-    def _path(self, *parts: str) -> Path:
-        if not all(re.fullmatch(r"[\w-]+", part) for part in parts):
-            raise UserError(f"{self.folder} refers to a file outside itself.")
-        return self._root.joinpath(*parts).with_suffix(".json")
-
-    def _write(self, path: Path, record: Record) -> None:
-        write_atomically(path, as_json({"format": FORMAT, **record}))
-
-    def _read(self, path: Path) -> Record | None:
-        """None for a file that is absent or damaged: its work is then done again."""
-        try:
-            record: Record = json.loads(path.read_bytes())
-            version = int(record.pop("format"))
-        except (FileNotFoundError, NotADirectoryError, ValueError, LookupError, TypeError,
-                AttributeError):  # fmt: skip
-            return None
-        if version > FORMAT:
-            raise UserError(f"{path} was written by a newer crossstudy. Upgrade to read it.")
+    def fit(self, key: str, sizes: Mapping[str, int]) -> FitRecord | Damaged | None:
+        """`sizes` says how many samples of each test study it must answer for."""
+        record: FitRecord | Damaged | None = self._read(self._fit_path(key), "fits", FitRecord)
+        if isinstance(record, Finished) and not record.covers(sizes):
+            return Damaged("it lacks some test samples")
         return record
+
+    def is_done(self, key: str, sizes: Mapping[str, int] | None = None) -> bool:
+        return isinstance(self.fit(key, sizes or {}), Finished)
+
+    def has_tried_all(self, request: Request) -> bool:
+        """Whether each of a request's fits has ended, well or badly."""
+        for job in request.jobs:
+            for replicate in job.replicates:
+                plan = self.plan(job.key, replicate)
+                if not isinstance(plan, PlanRecord):
+                    return False
+                if not all(self._fit_path(fit.key).exists() for fit in plan.fits):
+                    return False
+        return True
+
+    def _fit_path(self, key: str) -> Path:
+        return self._root / "fits" / key[:2] / f"{key}.json"
+
+    def _request_at(self, path: Path) -> Request | None:
+        request: Request | Damaged | None = self._read(path, "requests", Request)
+        if isinstance(request, Damaged):
+            raise UserError(
+                f"{path} is damaged ({request.reason}). Repeat its `crossstudy run`, or choose "
+                f"another request from `crossstudy report {self.folder} --list`."
+            )
+        return request
+
+    def _write(self, path: Path, record: msgspec.Struct) -> None:
+        write_atomically(path, json.dumps({"format": FORMAT, **plain_data(record)}))
+
+    def _read(self, path: Path, kind: str, record_type: Any) -> Any:
+        """The record, `Damaged`, or None if there is no such file."""
+        if not path.is_file():
+            return None
+        try:
+            content = json.loads(path.read_bytes())
+            version = int(content.pop("format"))
+            if 1 <= version <= FORMAT:
+                for older in range(version, FORMAT):
+                    content = STEPS[kind].get(older, dict)(content)
+                return msgspec.convert(content, record_type)
+        except (ValueError, LookupError, TypeError, AttributeError, RecursionError) as error:
+            return Damaged(f"it lacks {error}" if isinstance(error, KeyError) else str(error))
+        if version < 1:
+            return Damaged(f"there is no format {version}")
+        raise UserError(f"{path} was written by a newer crossstudy. Upgrade to read it.")

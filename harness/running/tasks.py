@@ -1,32 +1,34 @@
 """The one fit-and-predict loop. A task is a batch of fits that share work."""
 
-import json
 import time
 import traceback
 import warnings
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Hashable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
 from typing import Any
 
 import joblib
 import numpy as np
+from msgspec.structs import replace
 from numba.core import event
 
+from ..core.outcome import Outcome
+from ..core.records import Answers, Failed, Finished, FitRecord, InternalValidation, Truth
 from ..core.study import Study
 from ..digests import generator_from
-from ..training import (
+from .planning import Fit
+from .store import Store, plain_data
+from .training import (
     Model,
     Selection,
+    batch_key,
     cross_validate,
     select_elsewhere,
-    shares_pair_scan,
     train,
-    train_pair_models,
+    train_together,
 )
-from .planning import Fit
-from .store import Record, Store, as_json
 
 
 @dataclass(frozen=True)
@@ -37,18 +39,16 @@ class Task:
     deaths: int = 0  # of workers that were running it
 
 
-def _joins_pair_scan(fit: Fit) -> bool:
-    return shares_pair_scan(fit.method) and not fit.folds and not fit.held_out_share
+def _batch_key(fit: Fit) -> Hashable | None:
+    """A fit on part of a study shares nothing with fits on the whole of it."""
+    return None if fit.folds or fit.held_out_share else batch_key(fit.method)
 
 
 def batches(fits: Iterable[Fit]) -> list[list[Fit]]:
-    """Group the pair methods, and the fits that select genes on the same studies."""
-    groups: dict[Any, list[Fit]] = defaultdict(list)
+    """Group the fits that can be made together, and those that select on the same studies."""
+    groups: dict[Hashable, list[Fit]] = defaultdict(list)
     for fit in fits:
-        if _joins_pair_scan(fit):  # The folds of k="cv" must not count in the others' time.
-            groups["pairs", fit.method.estimator.k == "cv"].append(fit)
-        else:
-            groups[fit.select_on or fit.key].append(fit)
+        groups[_batch_key(fit) or fit.select_on or fit.key].append(fit)
     return list(groups.values())
 
 
@@ -78,39 +78,39 @@ def run_task(task: Task) -> None:
     """Fit, predict and store. A fit that fails is stored as a failure, and the rest go on."""
     shared = _SharedWork(task)
     for fit in task.fits:
+        record: FitRecord
         with warnings.catch_warnings(record=True) as caught:
             warnings.simplefilter("always")
             try:
                 record = _cross_validate(fit) if fit.folds else _fit_and_predict(fit, shared)
-                # Whatever a plugin put in its details must fail here, not in the store.
-                record = json.loads(as_json(record))
+                messages = {f"{w.category.__name__}: {w.message}" for w in caught}
+                record = replace(record, warnings=sorted(messages))
             except (Exception, SystemExit) as error:
                 record = failure(f"{type(error).__name__}: {error}", traceback.format_exc())
-        record["warnings"] = sorted({f"{w.category.__name__}: {w.message}" for w in caught})
         task.store.write_fit(fit.key, record)
 
 
-def failure(error: str, trace: str = "") -> Record:
-    return {"error": error, "traceback": trace}
+def failure(error: str, trace: str = "") -> Failed:
+    return Failed(error, trace)
 
 
 class _SharedWork:
     def __init__(self, task: Task) -> None:
         self._selections: dict[Any, Selection] = {}
-        self.pair_models: dict[str, Model] = {}
-        self.pair_seconds = 0.0
-        fits = [fit for fit in task.fits if _joins_pair_scan(fit)]
+        self.models: dict[str, Model] = {}
+        self.seconds_each = 0.0
+        fits = [fit for fit in task.fits if _batch_key(fit)]
         if not fits:
             return
         stopwatch = _Stopwatch()
         try:
             with stopwatch.running():
                 wanted = [(fit.method.seeded(fit.seed), fit.train) for fit in fits]
-                models = train_pair_models(wanted, task.threads)
-        except (ValueError, MemoryError):  # Fitted one by one, only those at fault will fail.
+                models = train_together(wanted, fits[0].outcome, task.threads)
+        except (Exception, SystemExit):  # Fitted one by one, only those at fault will fail.
             return
-        self.pair_models = {fit.key: model for fit, model in zip(fits, models, strict=True)}
-        self.pair_seconds = stopwatch.seconds / len(fits)
+        self.models = {fit.key: model for fit, model in zip(fits, models, strict=True)}
+        self.seconds_each = stopwatch.seconds / len(fits)
 
     def selection(self, fit: Fit) -> Selection | None:
         if not fit.select_on:
@@ -122,43 +122,46 @@ class _SharedWork:
         return self._selections[key]
 
 
-def _hold_out(study: Study, share: float, seed: int) -> tuple[Study, Study | None]:
-    """Set a stratified share aside, the same for every method. Two of each class stay."""
-    rng, aside = generator_from(seed, study.name), np.zeros(len(study), bool)
-    for label in (0, 1):
-        rows = rng.permutation(np.flatnonzero(study.y == label))
-        aside[rows[: min(round(share * len(rows)), len(rows) - 2)]] = True
+def _hold_out(
+    study: Study, outcome: Outcome, share: float, seed: int
+) -> tuple[Study, Study | None]:
+    """Set a stratified share of the patients aside, the same for every method.
+
+    Two of each class stay.
+    """
+    rng, strata = generator_from(seed, study.name), outcome.strata(study.y)
+    patients = np.arange(len(study)) if study.patients is None else study.patients
+    first_samples = np.unique(patients, return_index=True)[1]
+    aside = np.zeros(len(study), bool)
+    for stratum in np.unique(strata):
+        members = rng.permutation(np.flatnonzero(strata[first_samples] == stratum))
+        count = max(min(round(share * len(members)), len(members) - 2), 0)
+        aside |= np.isin(patients, members[:count])
     return study.subset(~aside), study.subset(aside) if aside.any() else None
 
 
-def _fit_and_predict(fit: Fit, shared: _SharedWork) -> Record:
-    studies, internal = fit.train, None
+def _fit_and_predict(fit: Fit, shared: _SharedWork) -> Finished:
+    studies, aside = fit.train, None
     if fit.held_out_share:
-        learning, internal = _hold_out(studies[0], fit.held_out_share, fit.seed)
+        learning, aside = _hold_out(studies[0], fit.outcome, fit.held_out_share, fit.seed)
         studies = (learning,)
-    model, seconds = shared.pair_models.get(fit.key), shared.pair_seconds
+    model, seconds = shared.models.get(fit.key), shared.seconds_each
     if model is None:
         selection, stopwatch = shared.selection(fit), _Stopwatch()
         with stopwatch.running():
-            model = train(fit.method.seeded(fit.seed), studies, selection)
+            model = train(fit.method.seeded(fit.seed), studies, fit.outcome, selection)
         seconds = stopwatch.seconds
-    record = {
-        "seconds": seconds,
-        "details": model.details,
-        "tests": {test.name: _predictions(*model.predict(test.X)) for test in fit.tests},
-    }
-    if internal is not None:
-        predictions = _predictions(*model.predict(internal.X, align=False))
-        record["internal"] = {"samples": internal.samples, "labels": internal.y, **predictions}
-    return record
+    tests = {test.name: Answers.from_outputs(model.predict(test.X)) for test in fit.tests}
+    internal = None
+    if aside is not None:
+        answers = Answers.from_outputs(model.predict(aside.X, align=False))
+        internal = InternalValidation(Truth.from_study(aside), answers)
+    # Whatever a plugin put in its details must fail here, not in the store.
+    return Finished(seconds, plain_data(model.details), tests, [], internal)
 
 
-def _cross_validate(fit: Fit) -> Record:
+def _cross_validate(fit: Fit) -> Finished:
     (study,), stopwatch = fit.train, _Stopwatch()
     with stopwatch.running():
-        tests = {study.name: _predictions(*cross_validate(fit.method, study, fit.folds, fit.seed))}
-    return {"seconds": stopwatch.seconds, "details": {}, "tests": tests}
-
-
-def _predictions(calls: Any, scores: Any) -> Record:
-    return {"calls": calls, "scores": scores}
+        outputs = cross_validate(fit.method, study, fit.outcome, fit.folds, fit.seed)
+    return Finished(stopwatch.seconds, {}, {study.name: Answers.from_outputs(outputs)}, [])

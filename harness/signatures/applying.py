@@ -7,12 +7,13 @@ import numpy as np
 import pandas as pd
 
 from ...methods.base import Array
+from ...methods.rules import LinearRule, PairRule, Rule
 from ..errors import UserError, a_few
 from ..inputs.audit import is_centred
 from ..inputs.new_samples import read_new_samples
 from ..inputs.preparation import Prepared
 from ..inputs.settings import StudyFiles
-from .signature import LinearRule, PairRule, Signature
+from .signature import Signature
 
 
 def predict(
@@ -23,31 +24,27 @@ def predict(
 ) -> tuple[pd.DataFrame, list[str]]:
     """Return a table of sample, prediction and score, and notes on how they came about."""
     rule = signature.rule
-    new = read_new_samples(files, rule.genes, folders)
+    new = read_new_samples(files, rule.gene_names, folders)
     X, data = new.X, new.whole
     _check_genes(rule, new.absent, files, allow_missing)
     notes = [*data.notes, *_check_samples(rule, X, data, allow_missing)]
     scores = rule.scores(X)
-    calls = np.where(scores > 0, signature.case, signature.control)
+    calls = np.array(signature.outcome.call_names, object)[signature.outcome.calls(scores)]
     return pd.DataFrame({"sample": data.samples, "prediction": calls, "score": scores}), notes
 
 
-def _check_genes(
-    rule: PairRule | LinearRule, absent: list[str], files: StudyFiles, allow_missing: bool
-) -> None:
+def _check_genes(rule: Rule, absent: list[str], files: StudyFiles, allow_missing: bool) -> None:
     if absent and not allow_missing:
         remedy = (
             "their pairs abstain" if isinstance(rule, PairRule) else "they take their usual rank"
         )
         raise UserError(
-            f"{files.file[0]} lacks {len(absent):,} of the signature's {len(rule.genes):,} genes: "
-            f"{a_few(absent, 60)}. With --allow-missing, {remedy}."
+            f"{files.file[0]} lacks {len(absent):,} of the signature's {len(rule.gene_names):,} "
+            f"genes: {a_few(absent, 60)}. With --allow-missing, {remedy}."
         )
 
 
-def _check_samples(
-    rule: PairRule | LinearRule, X: Array, data: Prepared, allow_missing: bool
-) -> Iterator[str]:
+def _check_samples(rule: Rule, X: Array, data: Prepared, allow_missing: bool) -> Iterator[str]:
     """Refuse the samples that cannot be called, and say which others are in doubt."""
     samples, is_pairs = np.array(data.samples), isinstance(rule, PairRule)
     gaps = np.asarray(np.isnan(X).reshape(len(X), -1, 2 if is_pairs else 1).any(axis=2))

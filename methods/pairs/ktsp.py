@@ -1,17 +1,28 @@
 """kTSP and MetaKTSP as scikit-learn estimators."""
 
 from collections import defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Hashable, Mapping, Sequence
 from numbers import Integral
-from typing import Any, Literal, NamedTuple, Self
+from typing import Any, ClassVar, Literal, NamedTuple, Self
 
 import numpy as np
 from numpy.typing import ArrayLike
 from sklearn.utils import check_random_state
+from sklearn.utils.metadata_routing import UNUSED
 
-from ..base import Array, BinaryClassifier, checked_input, require_class_size, split_studies
+from ..base import (
+    Array,
+    BinaryClassifier,
+    TakesStudies,
+    checked_input,
+    require_class_size,
+    split_classes,
+    split_studies,
+)
 from ..compiling import thread_count
+from ..hooks import SharedFit
 from ..missing import fill_training_gaps, usable_genes
+from ..rules import Features, Pair, PairRule
 from . import voting
 from .combining import RULES
 from .scan import within_sample_ranks
@@ -19,7 +30,7 @@ from .screening import Query
 from .search import RankedStudies
 
 
-class MetaKTSP(BinaryClassifier):
+class MetaKTSP(TakesStudies, BinaryClassifier):
     """Top scoring pairs chosen by meta-analysis of several studies.
 
     The search covers all pairs of genes exactly, in memory that grows with genes × samples.
@@ -62,7 +73,6 @@ class MetaKTSP(BinaryClassifier):
     ([[0, 1]], ['tumor'])
     """
 
-    # Tells the harness that samples need no normalisation, and that gaps abstain.
     compares_within_samples = True
 
     def __init__(
@@ -81,8 +91,17 @@ class MetaKTSP(BinaryClassifier):
         self.random_state = random_state
         self.n_jobs = n_jobs
 
-    def fit(self, X: ArrayLike, y: ArrayLike, study: ArrayLike | None = None) -> Self:
-        """Fit on X of shape (samples, genes). `study` names each sample's study."""
+    def fit(
+        self,
+        X: ArrayLike,
+        y: ArrayLike,
+        study: ArrayLike | None = None,
+        patient: ArrayLike | None = None,
+    ) -> Self:
+        """Fit on X of shape (samples, genes).
+
+        `study` names each sample's study. `patient` keeps samples together in the folds of k="cv".
+        """
         self.check_settings()
         X, is_case = self._training_data(
             X, y, dtype=[np.float64, np.float32], ensure_all_finite="allow-nan",
@@ -98,9 +117,43 @@ class MetaKTSP(BinaryClassifier):
                 X[rows] = fill_training_gaps(X[rows])
         names = getattr(self, "feature_names_in_", np.arange(X.shape[1]))
         groups = {name: (index,) for index, name in enumerate(studies)}
-        request = Request(self, groups, genes)
-        fit_together([request], X, is_case, list(studies.values()), names, self.n_jobs)
+        wanted = [_Wanted(self, groups, genes)]
+        _fit_together(wanted, X, is_case, list(studies.values()), patient, names, self.n_jobs)
         return self
+
+    def batch_key(self, merged: bool) -> Hashable | None:
+        """Models with the same key can share a scan. A subclass that fits otherwise cannot."""
+        # Folds over merged studies are not those of each study.
+        if type(self).fit not in (MetaKTSP.fit, KTSP.fit) or (self.k == "cv" and merged):
+            return None
+        return self.k == "cv"  # its folds must not count in the other models' time
+
+    @staticmethod
+    def fit_many(
+        fits: Sequence[SharedFit],
+        X: Array,
+        y: Array,
+        study: Array,
+        patient: Array | None,
+        n_jobs: int | None,
+    ) -> None:
+        """Fit several models from one pass over the pairs, each as if it were fitted alone."""
+        classes, is_case = split_classes(y)
+        studies = split_studies(study, len(X))
+        numbers = {name: number for number, name in enumerate(studies)}
+        wanted = []
+        for model, names, genes, merged in fits:
+            groups: dict[Any, tuple[int, ...]] = {name: (numbers[name],) for name in sorted(names)}
+            if merged:
+                groups = {0: tuple(numbers[name] for name in names)}
+            model.classes_ = classes
+            wanted.append(_Wanted(model, groups, genes))
+        columns = np.arange(X.shape[1])
+        _fit_together(wanted, X, is_case, list(studies.values()), patient, columns, n_jobs)
+
+    @property
+    def uses_patient(self) -> bool:
+        return self.k == "cv"
 
     def decision_function(self, X: ArrayLike) -> Array:
         """The weighted share of votes for `classes_[1]`, from -1 to 1. Gaps and ties abstain."""
@@ -114,6 +167,13 @@ class MetaKTSP(BinaryClassifier):
             "pairs": genes[self.pairs_].tolist(),
             "study_scores": dict(zip(self.studies_, self.study_scores_.tolist(), strict=True)),
         }
+
+    def to_rule(self, features: Features) -> PairRule:
+        studies = [features.pooled_name] if self.studies_ == [0] else self.studies_
+        rows = zip(features.names[self.pairs_], self.study_scores_.T.tolist(), strict=True)
+        return PairRule(
+            [Pair(*pair, dict(zip(studies, scores, strict=True))) for pair, scores in rows]
+        )
 
     def check_settings(self) -> None:
         def is_count(value: Any, least: int = 1) -> bool:
@@ -143,6 +203,7 @@ class KTSP(MetaKTSP):
     """
 
     combine = "mean"
+    __metadata_request__fit: ClassVar[dict[str, str]] = {"study": UNUSED}
 
     def __init__(
         self,
@@ -158,12 +219,12 @@ class KTSP(MetaKTSP):
         self.random_state = random_state
         self.n_jobs = n_jobs
 
-    def fit(self, X: ArrayLike, y: ArrayLike) -> Self:  # type: ignore[override]
+    def fit(self, X: ArrayLike, y: ArrayLike, patient: ArrayLike | None = None) -> Self:  # type: ignore[override]
         """Fit on X of shape (samples, genes)."""
-        return super().fit(X, y)
+        return super().fit(X, y, patient=patient)
 
 
-class Request(NamedTuple):
+class _Wanted(NamedTuple):
     """A model to fit on some of the studies and genes of a shared table."""
 
     model: MetaKTSP
@@ -182,11 +243,12 @@ class Request(NamedTuple):
         return Query(tuple(self.groups.values()), self.genes, rule, n_pairs)
 
 
-def fit_together(
-    requests: Sequence[Request],
+def _fit_together(
+    requests: Sequence[_Wanted],
     X: Array,
     is_case: Array,
     studies: Sequence[Array],
+    patient: ArrayLike | None,
     gene_names: Array,
     n_jobs: int | None,
 ) -> None:
@@ -200,6 +262,7 @@ def fit_together(
         [rows[is_case[rows] == side] for rows in studies for side in (False, True)],
         np.argsort(np.argsort(gene_names, kind="stable")),
         threads,
+        None if patient is None else np.unique(np.asarray(patient), return_inverse=True)[1],
     )
     queries = [request.query() for request in requests]
     merits = _cross_validate(data, [request.model for request in requests], queries)

@@ -7,6 +7,7 @@ from typing import Literal
 import numpy as np
 
 from ..base import Array
+from ..folds import stratified_folds
 from . import voting
 from .scan import best_pairs
 from .screening import Query
@@ -18,6 +19,7 @@ class RankedStudies:
     cells: Sequence[Array]  # rows of the controls, then of the cases, of each study in turn
     name_order: Array
     threads: int
+    patient: Array | None = None
 
     def search(self, queries: Sequence[Query]) -> list[Array]:
         return best_pairs(self.ranks, self.cells, queries, self.name_order, self.threads)
@@ -58,11 +60,21 @@ class RankedStudies:
         ]
 
     def _folds(self, cv: int | Literal["loo"], seed: int) -> Array:
-        folds = np.arange(len(self.ranks))
-        if cv != "loo":
-            # A study's folds depend on no other study, so that fits can share their scans.
-            for index, cell in enumerate(self.cells):
-                folds[cell] = np.random.default_rng([seed, index % 2]).permutation(len(cell)) % cv
+        """A study's folds depend on no other study, so that fits can share their scans."""
+        folds = np.arange(len(self.ranks)) if self.patient is None else self.patient.copy()
+        if cv == "loo":
+            return folds
+        for cells in zip(self.cells[::2], self.cells[1::2], strict=True):
+            rows = np.concatenate(cells)
+            if self.patient is None or len(set(self.patient[rows])) == len(rows):
+                for side, cell in enumerate(cells):
+                    folds[cell] = np.random.default_rng([seed, side]).permutation(len(cell)) % cv
+                continue
+            sides = np.repeat([0, 1], list(map(len, cells)))
+            for fold, (_, held_out) in enumerate(
+                stratified_folds(sides, cv, seed, self.patient[rows])
+            ):
+                folds[rows[held_out]] = fold
         return folds
 
     def _merit(self, is_case: Array, query: Query, cv: int | Literal["loo"]) -> Array:

@@ -1,23 +1,29 @@
 """Wording and choices that the sections share."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 import pandas as pd
 
 from ...harness.analysis.findings import Findings
-from ...harness.scenarios import Scenario
+from ...harness.analysis.scenarios import Scenario, described
 
 MAX_DETAILED_SCENARIOS = 4
 COHORT_NOTE = "† Uses the unlabelled test cohort as a whole, so it cannot call one new patient."
-_METRIC_NAMES = {"youden": "Youden", "auc": "AUC"}
-
-
-def metric_name(metric: str) -> str:
-    return _METRIC_NAMES.get(metric, metric.replace("_", " "))
 
 
 def marked(findings: Findings, method: str) -> str:
-    return f"{method} †" if findings.methods[method]["uses_test_cohort"] else method
+    return f"{method} †" if findings.methods[method].record.uses_test_cohort else method
+
+
+def capitalised(text: str) -> str:
+    return text[:1].upper() + text[1:]
+
+
+def listed(names: Sequence[str], most: int = 6) -> str:
+    """Like "a, b and c"."""
+    if len(names) > most:
+        names = [*names[: most - 1], f"{len(names) - most + 1} more"]
+    return " and ".join(filter(None, [", ".join(names[:-1]), *names[-1:]]))
 
 
 def detailed_scenarios(findings: Findings) -> Iterator[tuple[Scenario, str]]:
@@ -31,15 +37,18 @@ def detailed_scenarios(findings: Findings) -> Iterator[tuple[Scenario, str]]:
         yield scenario, f"-{at + 1}" if len(scenarios) > 1 else ""
 
 
-def of(table: pd.DataFrame, scenario: Scenario) -> pd.DataFrame:
+def rows_of(table: pd.DataFrame, scenario: Scenario) -> pd.DataFrame:
     return table[table["scenario"] == scenario.name]
 
 
 def ranked_methods(findings: Findings, scenario: Scenario) -> list[str]:
-    return list(of(findings.ranking, scenario)["method"])
+    return list(rows_of(findings.ranking, scenario)["method"])
 
 
-def without_source(findings: Findings, name: str) -> str:
-    """A scenario's name, less the source's if all have the same."""
-    sources = {scenario.job["source"] for scenario in findings.results.scenarios.values()}
-    return name.removeprefix(f"{sources.pop()} ") if len(sources) == 1 else name
+def short_name(findings: Findings, scenario: Scenario, without: str | None = None) -> str:
+    """A scenario's name, less one factor, and less the source if all have the same."""
+    sources = {each.job.source for each in findings.results.scenarios.values()}
+    factors = described({k: v for k, v in scenario.factors.items() if k != without})
+    if without not in scenario.factors and not factors:
+        return scenario.name
+    return factors if factors and len(sources) == 1 else f"{scenario.job.source} {factors}".strip()

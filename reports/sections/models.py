@@ -8,7 +8,7 @@ import pandas as pd
 
 from ...harness.analysis.findings import Findings
 from ..page import Block, Section, Table, number
-from .common import detailed_scenarios, of, ranked_methods
+from .common import detailed_scenarios, ranked_methods, rows_of
 
 _FIT = ["scenario", "replicate", "method", "train"]
 
@@ -18,7 +18,9 @@ def fits(findings: Findings) -> pd.DataFrame:
     results = findings.results
     table = results.table.assign(details=[p.details for p in results.predictions])
     # An `ma` fit serves one test study, since that decides where its genes come from.
-    is_ma = table["method"].map(lambda method: findings.methods[method]["strategy"] == "ma")
+    is_ma = table["method"].map(
+        lambda method: findings.methods[method].record.strategy.selects_elsewhere
+    )
     return table[~table.duplicated(_FIT) | is_ma.astype(bool)]
 
 
@@ -54,7 +56,7 @@ def pairs_section(findings: Findings) -> Section:
     table = table[np.array(["study_scores" in details for details in table["details"]], bool)]
     blocks: list[Block] = []
     for scenario, suffix in detailed_scenarios(findings):
-        rows = of(table, scenario)
+        rows = rows_of(table, scenario)
         methods = [m for m in ranked_methods(findings, scenario) if m in set(rows["method"])]
         if not methods:
             continue
@@ -65,8 +67,10 @@ def pairs_section(findings: Findings) -> Section:
             pair_table(d["pairs"], d["study_scores"]).rename(index=lambda at: at + 1)
             for d in rows["details"]
         ]
-        keys = rows["train"] if scenario.methods[method]["strategy"] == "single" else rows["test"]
-        role = "Trained on" if scenario.methods[method]["strategy"] == "single" else "Left out"
+        is_by_training_study = scenario.methods[method].record.strategy.needs_one_study_only
+        role, keys = (
+            ("Trained on", rows["train"]) if is_by_training_study else ("Left out", rows["test"])
+        )
         pairs = pd.concat(parts, keys=list(keys), names=[role, "Rank"])
         top = 3 if scenario.simulated else max(3, 40 // len(parts))
         pairs = pairs[[*pairs.columns[:3], *sorted(pairs.columns[3:])]]

@@ -1,12 +1,13 @@
 """What did not run, and how to run the rest again."""
 
+from collections.abc import Sequence
 from functools import partial
 
 import pandas as pd
 
 from ...harness.analysis.findings import Findings
+from ...harness.core.records import Request
 from ...harness.digests import digest
-from ...harness.files import as_yaml
 from ..page import Block, Folded, Section, Table, Text
 from .common import marked
 from .models import fits
@@ -38,7 +39,7 @@ def grouped_gaps(findings: Findings) -> pd.DataFrame:
         studies=("study", some),
         scenarios=("scenario", some),
     )
-    order = ["failed", "missing", "skipped", "fallback", "warning"]
+    order = ["failed", "damaged", "missing", "skipped", "fallback", "warning"]
     counted = counted.reset_index().drop(columns="group")
     return counted.sort_values("kind", key=lambda kinds: kinds.map(order.index), kind="stable")
 
@@ -48,8 +49,9 @@ def gaps_section(findings: Findings) -> Section:
     if grouped.empty:
         return Section("Gaps", [Text("Nothing failed, is missing, was skipped or fell back.")])
     caption = (
-        "Failed and missing fits are tried again by the same command. A skipped study is too small "
-        "for the method. A fallback took the strongest genes where too few were significant."
+        "Failed, damaged and missing fits are tried again by the same command. A skipped study is "
+        "too small for the method. A fallback took the strongest genes where too few were "
+        "significant."
     )
     blocks: list[Block] = [Table("gaps", caption, grouped.rename(columns=str.capitalize), gaps)]
     failures = gaps[gaps["traceback"] != ""].drop_duplicates(["method", "reason"])
@@ -58,25 +60,25 @@ def gaps_section(findings: Findings) -> Section:
     return Section("Gaps", blocks)
 
 
-def provenance_section(findings: Findings) -> Section:
+def provenance_section(findings: Sequence[Findings], requests: Sequence[Request]) -> Section:
     blocks: list[Block] = []
-    for _, request in findings.requests:
-        versions = ", ".join(f"{name} {version}" for name, version in request["versions"].items())
-        first = " (of the first job)" if len(request["jobs"]) > 1 else ""
+    for request in requests:
+        versions = ", ".join(f"{name} {version}" for name, version in request.versions.items())
+        first = " (of the first job)" if len(request.jobs) > 1 else ""
         blocks += [
-            Folded("Command", request["command"], is_open=True),
-            Folded(f"Resolved config{first}", as_yaml(request["jobs"][0]["config"])),
+            Folded("Command", request.command, is_open=True),
+            Folded(f"Resolved config{first}", request.jobs[0].config),
             Text(versions, "note"),
         ]
     data: list[tuple[object, ...]] = []
-    for scenario in findings.results.scenarios.values():
-        seed, n = scenario.job["seed"], len(scenario.replicates)
-        if scenario.simulated:
+    for scenario in (s for each in findings for s in each.results.scenarios.values()):
+        seed, n = scenario.job.seed, len(scenario.replicates)
+        if scenario.job.audit is None:
             values = digest(sorted(scenario.data_digests.items()))
             data.append((scenario.name, seed, n, "simulated values", values))
         else:
-            studies = scenario.job["audit"]["studies"]
-            files = [file for study in studies for file in study["sha256"].items()]
+            studies = scenario.job.audit.studies
+            files = [file for study in studies for file in study.sha256.items()]
             data += [(scenario.name, seed, n, *file) for file in dict.fromkeys(files)]
     hashes = pd.DataFrame(data, columns=["Scenario", "Seed", "Replicates", "Data", "SHA-256"])
     caption = "Hashes of the files that were read, or (shortened) of the simulated values."

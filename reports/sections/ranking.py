@@ -1,168 +1,188 @@
-"""The answer, the ranking, and the results in each test study."""
+"""The ranking, and the results in each test study."""
 
 from collections import defaultdict
 from functools import partial
 
+import numpy as np
 import pandas as pd
 
 from ...harness.analysis.findings import Findings
+from ...harness.analysis.overall import Overall
+from ...harness.analysis.scenarios import described
 from ...harness.errors import a_few, counted
-from ...harness.scenarios import Scenario
 from .. import charts
 from ..page import Block, Picture, Section, Table, Text, number, with_error, with_interval
 from .common import (
     COHORT_NOTE,
+    capitalised,
     detailed_scenarios,
     marked,
-    metric_name,
-    of,
     ranked_methods,
-    without_source,
+    rows_of,
+    short_name,
 )
+from .headline import scope
 
 _MAX_STUDY_PANELS = 9
 _MAX_SCENARIO_COLUMNS = 14
 
 
-def answers(findings: Findings) -> list[str]:
-    """One or two sentences for each scenario, or for the whole of a large sweep."""
-    metric, scenarios = findings.metric, [s for s, _ in detailed_scenarios(findings)]
-    if scenarios:
-        return [_answer(findings, scenario) for scenario in scenarios]
-    best, n = findings.overall_ranking.iloc[0], len(findings.results.scenarios)
-    if pd.isna(best[metric]):
-        return [f"No method is complete in all {n} scenarios."]
-    return [
-        f"Over {n} scenarios, {marked(findings, best['method'])} has the highest mean "
-        f"{metric_name(metric)} on unseen studies: {number(best[metric])}."
-    ]
-
-
-def _answer(findings: Findings, scenario: Scenario) -> str:
-    metric, best = findings.metric, of(findings.ranking, scenario).iloc[0]
-    if not best["complete"]:
-        return f"{scenario.name}: no method has a complete result."
-    value = with_error(best[metric], best[f"{metric}_se"] if scenario.simulated else float("nan"))
-    defined = of(findings.by_test_study, scenario).groupby("test")[metric].count() > 0
-    if not defined.all():
-        value += f", in the {defined.sum()} of {len(defined)} where it is defined"
-    answer = (
-        f"{scenario.name}: {marked(findings, best['method'])} has the highest mean "
-        f"{metric_name(metric)} on unseen studies, {value}."
-    )
-    paired = of(findings.paired, scenario)
-    for lead in paired[
-        (paired["method"] == best["method"]) & (paired["over"] != "study")
-    ].itertuples():
-        if pd.notna(lead.low):
-            verdict = "more than" if lead.low > 0 else "within what"
-            answer += (
-                f" Its lead over {marked(findings, findings.baseline)} is "
-                f"{with_interval(lead.difference, lead.low, lead.high)}, {verdict} chance explains "
-                "(95%, adjusted for the number of methods)."
-            )
-    return answer
-
-
 def shown_ranking(findings: Findings, ranking: pd.DataFrame, all_errors: bool) -> pd.DataFrame:
     names = [marked(findings, method) for method in ranking["method"]]
     shown = {
-        "Method": [
-            n + ("" if ok else " ‡") for n, ok in zip(names, ranking["complete"], strict=True)
-        ]
+        "Method": [n + " ‡" * (not ok) for n, ok in zip(names, ranking["complete"], strict=True)]
     }
-    for metric in findings.results.metrics:
-        values, title = ranking[metric], metric_name(metric)
-        errors = ranking.get(f"{metric}_se") if all_errors or metric == findings.metric else None
-        errors = [float("nan")] * len(values) if errors is None else errors
-        digits = 1 if values.abs().max() > 10 else 3
-        shown[title[0].upper() + title[1:]] = list(
-            map(partial(with_error, digits=digits), values, errors)
-        )
-        if metric == findings.metric:
-            shown["Weighted"] = list(map(number, ranking[f"{metric}_weighted"]))
+    for name, metric in findings.results.metrics.items():
+        digits = 1 if ranking[name].abs().max() > 10 else 3
+        has_error = all_errors or name == findings.metric
+        shown[capitalised(metric.title)] = [
+            with_error(row[name], row.get(f"{name}_se") if has_error else None, digits)
+            + _basis(row, name)
+            for row in ranking.to_dict("records")
+        ]
+        if name == findings.metric:
+            shown["Weighted"] = list(map(number, ranking[f"{name}_weighted"]))
     return pd.DataFrame(shown)
 
 
+def _basis(row: dict[str, float], metric: str) -> str:
+    """What a mean rests on, if that is less than was asked for."""
+    for count, noun in (("replicates", "replicates"), ("tests", "test studies")):
+        if 0 < row[f"{metric}_{count}"] < row[count]:
+            return f" [{row[f'{metric}_{count}']} of {row[count]} {noun}]"
+    return ""
+
+
+def shown_overall(overall: Overall) -> pd.DataFrame:
+    findings, ranking = overall.findings, overall.ranking
+    shown = shown_ranking(findings, ranking, False)
+    if not overall.is_suite:
+        return shown
+    titles = [capitalised(metric.title) for metric in findings.results.metrics.values()]
+    shown = shown[
+        ["Method", *(title for at, title in enumerate(titles) if at == 0 or title == "AUC")]
+    ].copy()
+    shown["Mean rank"] = [number(rank, 1) for rank in ranking["mean_rank"]]
+    shown["Wins"] = [number(wins, 1).removesuffix(".0") for wins in ranking["wins"]]
+    paired = overall.paired.set_index("method").reindex(ranking["method"])
+    shown[f"Minus {findings.baseline} (95%)"] = list(
+        map(with_interval, paired["difference"], paired["low"], paired["high"])
+    )
+    if len(one_call := findings.one_call):
+        counts = one_call.groupby("method").size().reindex(ranking["method"], fill_value=0)
+        shown["One call"] = list(map(str, counts))
+    return shown
+
+
 def footnotes(findings: Findings) -> list[str]:
-    notes = [COHORT_NOTE] if findings.ranking["uses_test_cohort"].any() else []
-    if not findings.ranking["complete"].all():
+    ranking, metrics = findings.ranking, findings.results.metrics
+    notes = [COHORT_NOTE] if ranking["uses_test_cohort"].any() else []
+    if not ranking["complete"].all():
         notes.append("‡ Incomplete: only replicates with a result for every test study count.")
     scenarios = findings.results.scenarios.values()
     if any(len(s.replicates) > 1 and not s.simulated for s in scenarios):
         notes.append("On fixed data, ± is only the error from the methods' own randomness.")
-    defined = findings.by_test_study.groupby("test")[findings.metric].count()
-    if len(undefined := defined.index[defined == 0]):
+    if any(_basis(row, metric) for row in ranking.to_dict("records") for metric in metrics):
         notes.append(
-            f"{metric_name(findings.metric)} is undefined in {a_few(undefined)}. Each column is a "
-            "mean over the studies where its own metric is defined."
+            "Brackets say what a mean rests on where its metric is not defined throughout. Compare "
+            "such means by their paired difference: `crossstudy report DIR --metric NAME`."
         )
+    defined = findings.by_test_study.groupby(["scenario", "test"])[findings.metric].count()
+    if undefined := [test for _, test in defined.index[defined == 0]]:
+        notes.append(
+            f"{capitalised(findings.measure.title)} is undefined in "
+            f"{a_few(dict.fromkeys(undefined))}."
+        )
+    if len(findings.one_call):
+        notes.append(_one_call_note(findings))
     return notes
 
 
-def answer_section(findings: Findings) -> Section:
-    blocks: list[Block] = [Text(answer, "answer") for answer in answers(findings)]
-    if counts := findings.results.unfinished["kind"].value_counts().to_dict():
-        listed = " and ".join(f"{count:,} {kind}" for kind, count in counts.items())
-        blocks.append(Text(f"This report is incomplete: {listed}. See “Gaps”.", "alert"))
-    return Section("", blocks)
+def _one_call_note(findings: Findings) -> str:
+    rows = findings.one_call
+    is_one_scenario = len(findings.results.scenarios) == 1
+    places = [
+        f"{method} in {', '.join(tests) if is_one_scenario else counted(len(tests), 'study')}"
+        for method, tests in rows.groupby("method", sort=False)["test"]
+    ]
+    more = f"; and {len(places) - 6} more methods" if len(places) > 6 else ""
+    return (
+        "One call: the cut-off gave every patient of a study the same call, though the scores "
+        f"differ and may still rank well ({'; '.join(places[:6])}{more}). See tables/one-call.csv."
+    )
 
 
-def ranking_section(findings: Findings) -> Section:
-    metric, name = findings.metric, metric_name(findings.metric)
+def ranking_section(overall: Overall) -> Section:
+    findings = overall.findings
+    name, scenarios = findings.measure.title, list(detailed_scenarios(findings))
     method = (
         "A method that trains on one study is first averaged over its training studies. “Weighted” "
         f"is {name} weighted by the test studies' sizes."
     )
     blocks: list[Block] = []
-    for scenario, suffix in detailed_scenarios(findings):
-        ranking, n = of(findings.ranking, scenario), len(scenario.replicates)
+    values, errors = (_by_scenario(overall, c) for c in (findings.metric, f"{findings.metric}_se"))
+    strategies = [findings.methods[label].record.strategy for label in overall.ranking["method"]]
+    draw = partial(charts.bars, values, errors, strategies, f"Mean {name}")
+    if overall.is_suite:
+        caption = (
+            f"Means {scope(overall)}. Collections that share cohorts are one family, and are "
+            "averaged first. Ranks, wins and the paired interval are over the families."
+        )
+        blocks.append(Table("overall", caption, shown_overall(overall), overall.ranking))
+    elif not scenarios:
+        caption = f"Means over all scenarios; tables/ranking.csv has each. {method}"
+        blocks.append(Table("overall", caption, shown_overall(overall), overall.ranking))
+    if overall.is_suite or not scenarios:
+        values = _as_few_columns(overall, values)
+        draw = partial(charts.heat_maps, {"": values}, f"Mean {name}")
+    if values.notna().any(axis=None):
+        picture = [Picture("ranking", f"Mean {name} on studies that were not trained on.", draw)]
+    else:
+        picture = []
+    tables: list[Block] = []
+    for scenario, suffix in scenarios:
+        ranking, n = rows_of(findings.ranking, scenario), len(scenario.replicates)
         error = f" and {counted(n, 'replicate')}, ± the Monte Carlo standard error" if n > 1 else ""
         caption = f"{scenario.name}: means over test studies{error}. {method}"
-        blocks.append(
+        tables.append(
             Table(f"ranking{suffix}", caption, shown_ranking(findings, ranking, True), ranking)
         )
-    wide = findings.ranking.pivot(
-        index="method", columns="scenario", values=[metric, f"{metric}_se"]
-    )
-    wide = wide.loc[findings.overall_ranking["method"]].astype(float)
-    strategies = [findings.methods[method]["strategy"] for method in wide.index]
-    wide = wide.rename(index=partial(marked, findings))
-    values, errors = (
-        wide[key][list(findings.results.scenarios)] for key in (metric, f"{metric}_se")
-    )
+    notes = [Text(note, "note") for note in footnotes(findings)]
     if blocks:
-        draw = partial(charts.bars, values, errors, strategies, f"Mean {name}")
-    else:
-        shown = shown_ranking(findings, findings.overall_ranking, False)
-        caption = f"Means over all scenarios; tables/ranking.csv has each. {method}"
-        blocks.append(Table("ranking", caption, shown, findings.ranking))
-        values = _as_few_columns(findings, values)
-        draw = partial(charts.heat_maps, {"": values}, f"Mean {name}")
-    blocks += [Text(note, "note") for note in footnotes(findings)]
-    if values.notna().any(axis=None):
-        blocks.append(Picture("ranking", f"Mean {name} on studies that were not trained on.", draw))
-    return Section("Ranking", blocks)
+        return Section("Ranking", [*blocks, *notes, *picture, *tables])
+    return Section("Ranking", [*tables, *notes, *picture])
 
 
-def _as_few_columns(findings: Findings, values: pd.DataFrame) -> pd.DataFrame:
-    """The scenarios, or if they are many, the means at each value of each swept setting."""
-    values = values.rename(columns=partial(without_source, findings))
-    if values.shape[1] <= _MAX_SCENARIO_COLUMNS:
-        return values
-    members = defaultdict(list)
-    for scenario in values:
-        for setting in scenario.split(" "):
-            members[setting].append(scenario)
-    keys = list(dict.fromkeys(setting.partition("=")[0] for setting in members))
-    settings = sorted(members, key=lambda setting: keys.index(setting.partition("=")[0]))
-    return pd.DataFrame({s: values[members[s]].mean(axis=1, skipna=False) for s in settings})
+def _by_scenario(overall: Overall, column: str) -> pd.DataFrame:
+    """A column of the ranking as a (methods, scenarios) table, the best method first."""
+    findings = overall.findings
+    wide = findings.ranking.pivot(index="method", columns="scenario", values=column).astype(float)
+    wide = wide.loc[overall.ranking["method"], list(findings.results.scenarios)]
+    return wide.rename(index=partial(marked, findings))
+
+
+def _as_few_columns(overall: Overall, values: pd.DataFrame) -> pd.DataFrame:
+    """The scenarios, or if a sweep has many, the means at each level of each factor."""
+    findings = overall.findings
+    scenarios = findings.results.scenarios
+    if overall.is_suite or len(scenarios) <= _MAX_SCENARIO_COLUMNS:
+        return values.rename(columns={n: short_name(findings, s) for n, s in scenarios.items()})
+    members: dict[str, dict[str, list[str]]] = defaultdict(lambda: defaultdict(list))
+    has_sources = len({scenario.job.source for scenario in scenarios.values()}) > 1
+    for name, scenario in scenarios.items():
+        factors = {"data": scenario.job.source} if has_sources else {}
+        for key, value in (factors | scenario.factors).items():
+            members[key][described({key: value})].append(name)
+    levels = (level for factor in members.values() for level in factor.items())
+    return pd.DataFrame(
+        {level: values[names].mean(axis=1, skipna=False) for level, names in levels}
+    )
 
 
 def studies_section(findings: Findings) -> Section:
-    name, blocks = metric_name(findings.metric), []
+    name, blocks = findings.measure.title, []
     for scenario, suffix in detailed_scenarios(findings):
-        summary = of(findings.summary, scenario)
+        summary = rows_of(findings.summary, scenario)
         summary = summary[(summary["metric"] == findings.metric) & (summary["over"] != "mean")]
         tests = sorted(summary["test"].dropna().unique())
         if len(tests) < 2:
@@ -173,10 +193,10 @@ def studies_section(findings: Findings) -> Section:
             wide[key]
             .reindex(index=methods, columns=[*tests, pooled])
             .rename(index=partial(marked, findings))
-            .astype(float)
+            .astype(np.float64)
             for key in ("value", "se")
         )
-        strategies = [scenario.methods[method]["strategy"] for method in methods]
+        strategies = [scenario.methods[method].record.strategy for method in methods]
         draw = partial(charts.bars, values, errors, strategies, name)
         if len(tests) > _MAX_STUDY_PANELS:
             draw = partial(charts.heat_maps, {"": values}, name)

@@ -1,27 +1,23 @@
 """The second paper's questions: which genes were found, and what did meta-analysis gain?"""
 
-import re
 from functools import partial
-from typing import Any
 
 import pandas as pd
 
 from ...harness.analysis.findings import Findings
 from ...harness.analysis.mixed_model import MixedModel, family_differences
+from ...harness.core.strategy import Strategy
 from .. import charts
 from ..page import (
     Block,
-    Bullets,
     Picture,
     Section,
     Table,
     Text,
     number,
-    pvalue,
     with_error,
-    with_interval,
 )
-from .common import detailed_scenarios, marked, metric_name, of, without_source
+from .common import detailed_scenarios, marked, rows_of, short_name
 from .models import fits
 
 _MAX_PANELS = 27
@@ -29,32 +25,23 @@ _ONE_REPLICATE = (
     "With one replicate, each row below rests on a single training and test study, and has no "
     "standard error. Raise `replicates` before quoting it."
 )
-_SELECTIONS = {"ma": "meta-analysis of SET1", "single": "one study"}
+_SELECTIONS = {Strategy.MA: "meta-analysis of SET1", Strategy.SINGLE: "one study"}
 
 
 def _designs(findings: Findings, nested: str | None) -> pd.DataFrame:
     """For each scenario, its name without the nested parameter, and that parameter's value."""
     scenarios = findings.results.scenarios
-    names = [
-        " ".join(word for word in name.split(" ") if not word.startswith(f"{nested}="))
-        for name in scenarios
-    ]
-    levels = [s.parameters.get(nested or "") for s in scenarios.values()]
-    designs = [without_source(findings, name) for name in names]
+    designs = [short_name(findings, scenario, without=nested) for scenario in scenarios.values()]
+    levels = [scenario.job.parameters.get(nested or "") for scenario in scenarios.values()]
     return pd.DataFrame({"design": designs, "level": levels}, list(scenarios))
 
 
 def selection_section(findings: Findings) -> Section:
-    model = next((model for model, _ in findings.regressions.values()), MixedModel())
+    models = (analysis for analysis, _ in findings.analyses.values())
+    model = next((each for each in models if isinstance(each, MixedModel)), MixedModel())
     designs = _designs(findings, model.nested)
     blocks = [*_genes_found(findings, designs), *_gains(findings, model, designs)]
-    blocks += _internal_validation(findings)
-    for name, (model, regression) in findings.regressions.items():
-        if len(regression.estimates):
-            blocks.append(_regression_table(name, model, regression.estimates))
-        if regression.statements:
-            blocks.append(Bullets(regression.statements))
-    return Section("Gene selection and gains", blocks)
+    return Section("Gene selection and gains", [*blocks, *_internal_validation(findings)])
 
 
 def _genes_found(findings: Findings, designs: pd.DataFrame) -> list[Block]:
@@ -65,11 +52,11 @@ def _genes_found(findings: Findings, designs: pd.DataFrame) -> list[Block]:
             findings.results.predictions[at].true_genes,
         )
         if significant is not None:
-            strategy = findings.methods[fit["method"]]["strategy"]
+            strategy = findings.methods[fit["method"]].record.strategy
             selector = _SELECTIONS.get(strategy, "all training studies")
             true = float("nan") if truth is None else len(set(significant) & set(truth))
             # Classifiers share their selections, and the nested levels share the baseline's.
-            level = None if strategy == "single" else designs["level"][fit["scenario"]]
+            level = None if strategy.needs_one_study_only else designs["level"][fit["scenario"]]
             design = designs["design"][fit["scenario"]]
             studies = str(fit["details"].get("selected_on", fit["train"]))
             identity = (fit["replicate"], studies, tuple(significant))
@@ -96,10 +83,10 @@ def _genes_found(findings: Findings, designs: pd.DataFrame) -> list[Block]:
 
 def _gains(findings: Findings, model: MixedModel, designs: pd.DataFrame) -> list[Block]:
     metric = model.metric if model.metric in findings.results.metrics else findings.metric
-    gains = family_differences(findings.results, model.family, model.baseline, metric)
+    gains = family_differences(findings.results.table, model.family, model.baseline, metric)
     if gains.empty:
         return []
-    label = f"{metric_name(metric)}: {model.family}* minus {model.baseline}*"
+    label = f"{findings.results.metrics[metric].title}: {model.family}* minus {model.baseline}*"
     gains = gains.join(designs, on="scenario")
 
     def means(rows: pd.DataFrame, index: str, columns: str) -> pd.DataFrame:
@@ -125,7 +112,7 @@ def _gains(findings: Findings, model: MixedModel, designs: pd.DataFrame) -> list
         draw = partial(charts.lines, tables, str(model.nested), label)
         blocks.append(Picture("gains", f"The gain by {model.nested} and classifier.", draw))
     for scenario, suffix in detailed_scenarios(findings):
-        rows = of(gains, scenario)
+        rows = rows_of(gains, scenario)
         if not scenario.simulated and len(rows):
             tests = sorted(set(rows["test"]))
             tables = {
@@ -149,23 +136,3 @@ def _internal_validation(findings: Findings) -> list[Block]:
     shown.columns = pd.Index(["Method", "Internal", "External"])
     caption = "Mean accuracy on the part of the training study kept aside, and on the test study."
     return [Table("internal-validation", caption, shown, means.reset_index())]
-
-
-def _regression_table(name: str, model: MixedModel, estimates: pd.DataFrame) -> Table:
-    def row(fit: Any) -> dict[str, str]:
-        digits = 3 if fit["se"] > 0.005 else 5
-        return {
-            "Determinant": fit["determinant"],
-            "Intercept": number(fit["intercept"]),
-            "Slope (95%)": with_interval(fit["slope"], fit["low"], fit["high"], digits),
-            "p": pvalue(fit["p"]),
-            **{f"SD {key[3:]}": number(fit[key]) for key in estimates if key.startswith("sd_")},
-        }
-
-    caption = (
-        f"Mixed models of logit((1 + d)/2), d being the gain in {model.metric} of {model.family}* "
-        f"over {model.baseline}*, on one determinant at a time. REML; t with scenarios − 2 degrees "
-        "of freedom."
-    )
-    shown = pd.DataFrame([row(fit) for _, fit in estimates.iterrows()])
-    return Table(f"mixed-model-{re.sub(r'[^A-Za-z0-9_-]', '_', name)}", caption, shown, estimates)

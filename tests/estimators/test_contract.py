@@ -4,14 +4,14 @@ from hydra import compose, initialize_config_module
 from omegaconf import OmegaConf
 from sklearn.naive_bayes import GaussianNB
 
-from crossstudy.cli.config.jobs import build_method
+from crossstudy.cli.config.jobs import build_method, settings_for
 from crossstudy.cli.list import PACKAGED, options
 from crossstudy.harness import Method
-from crossstudy.harness.contract import check_contract
+from crossstudy.harness.contract import OUTCOMES, check_contract
 
 
-def broken_promises(method):
-    return {promise: problem for promise, problem in check_contract(method) if problem}
+def broken_promises(method, outcome=OUTCOMES[0]):
+    return {promise: problem for promise, problem in check_contract(method, outcome) if problem}
 
 
 @pytest.mark.parametrize("name", options(PACKAGED, "method"))
@@ -21,7 +21,11 @@ def test_every_built_in_method_keeps_the_contract(name):
     learner = settings["estimator"].get("learner", {})
     if learner.get("_target_", "").endswith("RandomForest"):
         learner["n_trees"] = 40  # for speed
-    assert broken_promises(build_method(name, settings)[0]) == {}
+    methods = {each: build_method(name, settings_for(each, name, settings))[0] for each in OUTCOMES}
+    served = [outcome for outcome, method in methods.items() if method.serves(outcome)]
+    assert served
+    for outcome in served:
+        assert broken_promises(methods[outcome], outcome) == {}, outcome
 
 
 class Random(GaussianNB):

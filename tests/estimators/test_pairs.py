@@ -9,8 +9,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import brute_force
-from crossstudy.harness import Method, Study
-from crossstudy.harness.training import train, train_pair_models
+from crossstudy.harness import Method, Study, TwoClasses
+from crossstudy.harness.running.training import train, train_together
 from crossstudy.methods import KTSP, MetaKTSP, PairIndicators
 from crossstudy.methods.pairs import combining, scan, screening
 
@@ -159,9 +159,9 @@ def test_one_shared_scan_gives_the_models_of_separate_fits(seed, n_levels):
     methods += [Method(MetaKTSP(k="cv"), "meta"), Method(KTSP(k=1)), Method(KTSP(), gene_filter=20)]
     wanted = [(m, [s for s in studies if s is not out]) for m in methods for out in studies]
     wanted += [(Method(KTSP(), "single"), [study]) for study in studies]
-    shared = train_pair_models([(method.seeded(0), used) for method, used in wanted], threads=1)
+    shared = train_together([(m.seeded(0), used) for m, used in wanted], TwoClasses(), threads=1)
     for model, (method, used) in zip(shared, wanted, strict=True):
-        assert model.details == train(method.seeded(0), used).details
+        assert model.details == train(method.seeded(0), used, TwoClasses()).details
 
 
 def test_metaktsp_on_one_study_is_ktsp():

@@ -6,9 +6,9 @@ import pytest
 from numpy.testing import assert_allclose
 
 from crossstudy.harness import Predictions, StudyFolder
+from crossstudy.harness.analysis.metrics import youden
 from crossstudy.harness.analysis.mixed_model import fit_mixed_model
-from crossstudy.harness.metrics import youden
-from crossstudy.harness.training import stack
+from crossstudy.harness.running.training import stack
 from crossstudy.methods import KTSP, ComBat, LimmaSelector, MetaAnalysisSelector, MetaKTSP
 from crossstudy.methods.limma import moderated_t
 
@@ -19,7 +19,7 @@ def reference(shared):
 
 
 def merged(studies):
-    return stack(studies, np.arange(len(studies[0].genes)))
+    return stack(studies, np.arange(len(studies[0].genes)))[:3]
 
 
 def test_switchbox_scores(reference, prostate):
@@ -89,7 +89,7 @@ def test_metafor(reference, prostate):
 
 def test_combat(reference, prostate):
     expected = reference("combat_prostate.csv.gz")
-    X, _, study = stack(prostate.studies, np.arange(300))
+    X, _, study, _ = stack(prostate.studies, np.arange(300))
     columns = [f"{s.name}:{sample}" for s in prostate.studies for sample in s.samples]
     assert_allclose(ComBat().fit_transform(X, study=study).T, expected[columns], atol=1e-3)
 

@@ -6,7 +6,7 @@ from crossstudy.harness.inputs.audit import audit
 
 
 def flags(folder):
-    return " ".join(audit(read(folder))["flags"])
+    return " ".join(audit(read(folder)).flags)
 
 
 def test_sound_cohorts_with_the_same_sample_ids_raise_no_flag(tmp_path):
@@ -30,7 +30,7 @@ def test_a_sample_that_appears_twice_even_on_another_scale(tmp_path, source, see
 def test_a_class_of_one(tmp_path):
     table, labels = cohort(5)
     save(save_cohorts(tmp_path), "D", table, labels.drop(labels.index[labels == "tumor"][1:]))
-    assert "D has 1 case and 6 controls" in flags(tmp_path)
+    assert "D is tested on but not trained on: it has 1 case and 6 controls" in flags(tmp_path)
 
 
 def test_a_study_that_cuts_the_common_genes(tmp_path):

@@ -6,8 +6,8 @@ import pytest
 from sklearn.naive_bayes import GaussianNB
 
 from cohort_files import GENES, assert_holds, cohort, notes, read, save, save_cohorts
-from crossstudy.harness import Method, Study, StudyFolder, UserError, benchmark
-from crossstudy.harness.training import train
+from crossstudy.harness import Method, Study, StudyFolder, TwoClasses, UserError, benchmark
+from crossstudy.harness.running.training import train
 from crossstudy.methods import KTSP, MetaAnalysisSelector, MetaKTSP
 
 
@@ -154,21 +154,23 @@ def test_candidate_genes_can_be_listed(tmp_path):
 def test_training_drops_a_gene_with_many_gaps_and_fills_others_with_the_median():
     X, y = np.random.default_rng(0).normal(size=(10, 4)), np.arange(10) % 2
     X[:3, 0] = X[:2, 1] = np.nan
-    model = train(Method(GaussianNB(), preprocess=None), [Study("A", X, y)])
+    model = train(Method(GaussianNB(), preprocess=None), [Study("A", X, y)], TwoClasses())
     X[:2, 1] = np.nanmedian(X[:, 1])
     np.testing.assert_allclose(model.method.estimator.theta_, GaussianNB().fit(X[:, 1:], y).theta_)
 
 
 def test_a_test_gap_takes_the_samples_own_value_at_the_genes_usual_rank():
     X = np.random.default_rng(0).normal([0, 10, 20, 30, 40], 1, (10, 5))
-    model = train(Method(GaussianNB(), preprocess=None), [Study("A", X, np.arange(10) % 2)])
-    _, scores = model.predict(np.array([[1, 9, 21, 35, np.nan], [1, 9, 21, 35, 35]]) * 1.0)
+    model = train(
+        Method(GaussianNB(), preprocess=None), [Study("A", X, np.arange(10) % 2)], TwoClasses()
+    )
+    scores = model.predict(np.array([[1, 9, 21, 35, np.nan], [1, 9, 21, 35, 35]])).scores
     assert scores[0] == scores[1]
 
 
 def test_a_pair_with_a_gap_abstains():
     table, labels = cohort(0)
-    model = train(Method(KTSP(k=3)), [Study("A", table.T, labels == "tumor")])
+    model = train(Method(KTSP(k=3)), [Study("A", table.T, labels == "tumor")], TwoClasses())
     case = table.T[labels == "tumor"].to_numpy()[:1].copy()
     first, second = model.method.estimator.pairs_.T
     case[0, first], case[0, second] = 0, 1

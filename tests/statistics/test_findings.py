@@ -3,58 +3,189 @@
 from dataclasses import replace
 
 import numpy as np
+import pandas as pd
 import pytest
+from msgspec.structs import replace as changed
 from scipy import stats
+from sklearn.dummy import DummyClassifier
 
-from crossstudy.harness import Collection, FixedRoles, LeaveOneStudyOut, Method, UserError
+from crossstudy.harness import (
+    Collection,
+    FixedRoles,
+    LeaveOneStudyOut,
+    Method,
+    MixedModel,
+    Study,
+    UserError,
+    benchmark,
+    metric,
+    metrics,
+)
 from crossstudy.harness.analysis.findings import Findings
+from crossstudy.harness.analysis.overall import Overall
+from crossstudy.harness.analysis.suite import find_families
+from crossstudy.harness.running.data import Data
 from crossstudy.harness.running.job import Job, run_jobs
 from crossstudy.harness.running.store import Store
-from crossstudy.methods import KTSP, MetaKTSP
-from crossstudy.reports.sections.ranking import answers, footnotes
+from crossstudy.methods import KTSP, CrossStudyLDA, MetaKTSP
+from crossstudy.reports.sections import headline
+from crossstudy.reports.sections.ranking import footnotes, shown_overall, shown_ranking
 from crossstudy.simulators import Heterogeneous
 
 SIMULATOR = Heterogeneous(n_studies=5, n_genes=100, effect=0.8)
 FIXED = SIMULATOR(np.random.default_rng(0))
 METHODS = {"single": Method(KTSP(k=1), "single"), "meta": Method(MetaKTSP(), "meta")}
-JOB = Job(lambda rng: FIXED, LeaveOneStudyOut(), METHODS, {m: m for m in METHODS}, range(2), 0)
+GUESS = Method(DummyClassifier())
 
 
-def stored(folder, **changes):
-    job, store = replace(JOB, **changes), Store(folder)
-    run_jobs([job], store, None)
-    return store, {"jobs": [job.record()]}
+def stored(folder, data=FIXED, methods=METHODS, protocol=None, replicates=2, name="studies"):
+    source = Data(data if callable(data) else lambda rng: data, name=name)
+    identities = {name: name for name in methods}
+    job = Job(source, protocol or LeaveOneStudyOut(), methods, identities, range(replicates))
+    run_jobs([job], store := Store(folder), None)
+    return store, job.record()
+
+
+def answer(findings):
+    (text,) = headline.answers(Overall(findings))
+    return text
 
 
 def test_fixed_data_are_paired_by_study_however_many_replicates(tmp_path):
     findings = Findings([stored(tmp_path)], {})
     means = findings.results.table.pivot_table("youden", "test", "method")
     differences = means["meta"] - means["single"]
-    *studies, pooled = findings.paired.itertuples()
+    *studies, these, pooled, further = findings.paired.itertuples()
     assert [study.difference for study in studies] == pytest.approx(list(differences))
+    assert [row.over for row in (these, pooled, further)] == ["samples", "studies", "further"]
     reach = stats.t(4).ppf(0.975) * differences.std() * np.sqrt(1 / 5 + 1 / 4)
-    assert (pooled.low, pooled.high) == pytest.approx(
-        differences.mean() + np.array([-1, 1]) * reach
+    assert pooled.high - pooled.difference >= reach - 1e-12
+    assert (
+        further.low < pooled.low < these.low < differences.mean() == pytest.approx(these.difference)
     )
-    assert "±" not in answers(findings)[0]
+    assert "±" not in answer(findings)
+    assert "in one further study" in answer(findings)
+
+
+def test_two_studies_can_beat_guessing_but_cannot_speak_for_a_third(tmp_path):
+    methods = {"meta": METHODS["meta"], "guess": GUESS}
+    large = replace(SIMULATOR, n_studies=2, n_samples=200, n_specific=0)(np.random.default_rng(0))
+    findings = Findings([stored(tmp_path, large, methods, replicates=1)], {})
+    assert "It beats guessing in these studies" in answer(findings)
+    assert "2 test studies are too few" in answer(findings)
+    intervals = findings.paired.set_index("over")["low"]
+    assert intervals[["samples", "studies", "further"]].notna().tolist() == [True, False, False]
+
+
+def test_the_headline_names_the_methods_that_are_level_with_the_best(tmp_path):
+    methods = {"meta": METHODS["meta"], "twin": METHODS["meta"], "guess": GUESS}
+    text = answer(Findings([stored(tmp_path, methods=methods, replicates=1)], {}))
+    assert "twin cannot be told from it; it is ahead of the rest" in text
 
 
 def test_a_single_test_study_keeps_its_interval(tmp_path):
     findings = Findings([stored(tmp_path, protocol=FixedRoles(train="study1", test="study2"))], {})
     assert findings.paired["low"].notna().tolist() == [True, True]
-    assert "Its lead over single" in answers(findings)[0]
+    assert "in this study" in answer(findings)
 
 
 def test_a_study_where_the_metric_is_undefined_is_named(tmp_path):
     first, *others = FIXED.studies
-    collection = Collection([first.subset(first.y == 1), *others])
-    findings = Findings([stored(tmp_path, source=lambda rng: collection)], {})
-    assert "in the 4 of 5 where it is defined" in answers(findings)[0]
-    assert "undefined in 'study1'" in footnotes(findings)[-1]
+    findings = Findings([stored(tmp_path, Collection([first.subset(first.y == 1), *others]))], {})
+    assert "in the 4 of 5 where it is defined" in answer(findings)
+    assert "undefined in 'study1'" in " ".join(footnotes(findings))
+
+
+def test_a_mean_says_what_it_rests_on_and_its_differences_are_paired(tmp_path):
+    def sometimes(p):
+        return np.nan if len(p.details["genes"]) > 2 and len(p.labels) % 7 == 0 else p.calls.mean()
+
+    jobs = [stored(tmp_path, SIMULATOR, replicates=6)]
+    findings = Findings(jobs, {"youden": metrics.youden, "odd": sometimes})
+    table = findings.results.table
+    means = table.groupby(["replicate", "method"])["odd"].agg(lambda v: v.mean(skipna=False))
+    whole = means.unstack().dropna()
+    assert 1 < len(whole) < 6
+    shown = shown_ranking(findings, findings.ranking, True).set_index("Method")["Odd"]
+    assert shown["meta"].endswith(f"[{len(whole)} of 6 replicates]")
+    assert "[" not in shown["single"]
+    (row,) = replace(findings, chosen_metric="odd").paired.itertuples()
+    assert (row.difference, row.n) == pytest.approx(
+        ((whole.meta - whole.single).mean(), len(whole))
+    )
+
+
+def test_a_metric_may_be_better_when_lower(tmp_path):
+    error = metric(lower_is_better=True, range=(0, 1))(lambda p: 1 - metrics.accuracy(p))
+    jobs = [stored(tmp_path, methods=METHODS | {"guess": GUESS}, replicates=1)]
+    by_error, by_accuracy = (Findings(jobs, {"m": m}) for m in (error, metrics.accuracy))
+    assert list(by_error.ranking["method"]) == list(by_accuracy.ranking["method"])
+    assert "meta has the lowest mean m" in answer(by_error)
+    assert by_error.paired["low"].notna().all()
+
+
+def test_a_cut_off_that_gives_everyone_one_call_is_shown_as_that(tmp_path):
+    alike = replace(SIMULATOR, batch_shift=0, distortion=0)
+    first, *others = alike(np.random.default_rng(0)).studies
+    weights = CrossStudyLDA().fit(others[0].X, others[0].y).coef_
+    shifted = Study(first.name, first.X + 50 * np.sign(weights), first.y)
+    methods = {"lda": Method(CrossStudyLDA(), "meta"), "guess": GUESS}
+    protocol = FixedRoles(train="study2", test="study1")
+    findings = Findings([stored(tmp_path, Collection([shifted, *others]), methods, protocol)], {})
+    assert findings.one_call[["method", "test"]].to_numpy().tolist() == [["lda", "study1"]]
+    assert "lda in study1" in footnotes(findings)[-1]
+
+
+def test_a_suite_counts_each_family_once(tmp_path):
+    small, jobs = replace(SIMULATOR, n_studies=2), []
+    for seed, family in enumerate("aabc"):
+        data = small(np.random.default_rng(seed))
+        store, job = stored(tmp_path, data, replicates=1, name=f"c{seed}")
+        jobs.append((store, changed(job, family=family)))
+    overall = Overall(Findings(jobs, {}))
+    each = overall.findings.results.table.pivot_table("youden", "scenario", "method")
+    families = each.groupby(list("aabc")).mean()
+    ranking, test = (
+        overall.ranking.set_index("method"),
+        stats.ttest_rel(families.meta, families.single),
+    )
+    assert ranking["youden"].to_dict() == pytest.approx(families.mean().to_dict())
+    assert ranking.loc["meta", "wins"] == (families.meta > families.single).sum()
+    assert ranking["mean_rank"].sum() == 3
+    (row,) = overall.paired.itertuples()
+    assert (row.over, row.low, row.high) == pytest.approx(
+        ("collections", *test.confidence_interval())
+    )
+    assert "Over 4 collections of two classes in 3 families" in answer(overall.findings)
+    assert list(shown_overall(overall))[:3] == ["Method", "Youden", "AUC"]
+
+
+def test_collections_that_share_an_accession_or_a_declared_name_are_one_family():
+    def named(*samples):
+        return Collection([Study("A", np.eye(2), [0, 1], samples)])
+
+    collections = {
+        "a": named("GSM1", "GSM2"), "b": named("x_GSM2", "S1"), "c": named("S1", "S2"),
+        "d": named("S1", "S2"), "e": named("GSM1x", "GSM12"),
+    }  # fmt: skip
+    families = find_families(collections, dict.fromkeys("abc") | {"d": "gut", "e": "gut"})
+    assert families == {"a": "gut", "b": "gut", "c": "c", "d": "gut", "e": "gut"}
+
+
+def test_an_analysis_works_on_what_benchmark_returns():
+    methods = {
+        f"{family}{k}": Method(KTSP(k=k), family) for family in ("mega", "single") for k in (1, 3)
+    }
+    tables = [
+        benchmark(replace(SIMULATOR, n_studies=3, effect=effect), methods).assign(scenario=effect)
+        for effect in (0.2, 0.6, 1.0)
+    ]
+    finding = MixedModel("mega", "single", nested=None).analyse(pd.concat(tables))
+    assert finding.table[["determinant", "df"]].to_numpy().tolist() == [["effect", 1]]
 
 
 def test_folders_that_drew_different_data_are_not_paired(tmp_path):
     sources = {"a": SIMULATOR, "b": replace(SIMULATOR, effect=0.9)}
-    requests = [stored(tmp_path / name, source=source) for name, source in sources.items()]
+    jobs = [stored(tmp_path / name, source) for name, source in sources.items()]
     with pytest.raises(UserError, match="different data"):
-        answers(Findings(requests, {}))
+        answer(Findings(jobs, {}))

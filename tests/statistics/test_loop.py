@@ -1,6 +1,7 @@
 """Planning, fitting and predicting."""
 
 from dataclasses import replace
+from functools import wraps
 
 import numpy as np
 import pandas as pd
@@ -15,10 +16,12 @@ from crossstudy.harness import (
     FixedRoles,
     LeaveOneStudyOut,
     Method,
+    Split,
     Study,
     UserError,
     benchmark,
 )
+from crossstudy.harness.running.data import Data
 from crossstudy.harness.running.job import Job, run_jobs
 from crossstudy.harness.running.store import Store
 from crossstudy.methods import (
@@ -65,9 +68,10 @@ def test_identical_work_is_done_once(monkeypatch):
     calls = {GaussianNB: 0, MetaAnalysisSelector: 0}
 
     def count(kind, fit):
-        def counting(self, X, y, study=None):
+        @wraps(fit)
+        def counting(*arguments, **keywords):
             calls[kind] += 1
-            return fit(self, X, y) if study is None else fit(self, X, y, study)
+            return fit(*arguments, **keywords)
 
         monkeypatch.setattr(kind, "fit", counting)
 
@@ -83,11 +87,11 @@ def test_identical_work_is_done_once(monkeypatch):
 def fits_tested_on(study, folder):
     collection = Collection([study, *COLLECTION.studies[1:]])
     names = {name: name for name in METHODS}
-    job = Job(lambda rng: collection, LeaveOneStudyOut(), METHODS, names, range(1), seed=0)
+    job = Job(Data(lambda rng: collection), LeaveOneStudyOut(), METHODS, names, range(1))
     store = Store(folder)
     run_jobs([job], store, None)
-    fits = [store.fit(fit["key"]) for fit in store.plan(job.key, 0)["fits"]]
-    return [(f["details"], f["tests"][study.name]) for f in fits if study.name in f["tests"]]
+    fits = [store.fit(fit.key, {}) for fit in store.plan(job.key, 0).fits]
+    return [(fit.details, fit.tests[study.name]) for fit in fits if study.name in fit.tests]
 
 
 def test_a_test_study_cannot_reach_a_model(tmp_path):
@@ -139,3 +143,26 @@ def test_too_few_studies_are_refused_before_any_work():
         benchmark(COLLECTION.studies[:1], METHODS)
     with pytest.raises(UserError, match="ma needs three"):
         benchmark(COLLECTION.studies[:2], METHODS)
+
+
+class FirstTrainsTheRest:
+    def splits(self, names, rng):
+        return [Split(test, names[:1]) for test in names[1:]]
+
+
+def test_a_protocol_of_ones_own_needs_only_splits():
+    results = benchmark(COLLECTION, {"pairs": MetaKTSP()}, protocol=FirstTrainsTheRest())
+    single = benchmark(COLLECTION, {"pairs": Method(KTSP(), "single")}).query("train == 'study1'")
+    columns = ["train", "test", "youden"]
+    assert results[columns].to_numpy().tolist() == single[columns].to_numpy().tolist()
+    with pytest.raises(UserError, match="must train on other studies"):
+        Split("A", ["A", "B"])
+
+
+@pytest.mark.parametrize(("n_train", "n_sets"), [(1, 3), (2, 3), (3, 1)])
+def test_a_learning_curve_uses_each_other_study_equally(n_train, n_sets):
+    protocol = LeaveOneStudyOut(n_train=n_train)
+    for test, rows in benchmark(COLLECTION, {"m": MetaKTSP()}, protocol=protocol).groupby("test"):
+        uses = rows["train"].str.split("+").explode().value_counts().to_dict()
+        assert len(rows) == n_sets
+        assert uses == {name: n_train * n_sets // 3 for name in COLLECTION.names if name != test}

@@ -37,7 +37,7 @@ def test_de_jong_has_the_stated_effects_variances_and_correlations():
     study, true = collection["SET2"], np.isin(collection.genes, collection.true_genes)
     effects, controls = difference(study), study.X[study.y == 0]
     signs = np.sign(effects[true])
-    assert (true.sum(), signs.sum(), study.n_cases) == (100, 0, 3000)
+    assert (true.sum(), signs.sum(), study.y.sum()) == (100, 0, 3000)
     assert np.abs(effects[true]).mean() == pytest.approx(0.5, abs=0.06)
     assert np.abs(effects[~true]).mean() < 0.05
     assert controls.var(axis=0).mean() == pytest.approx(2, abs=0.2)

@@ -10,14 +10,17 @@ from typing import Any, TypeGuard
 import numpy as np
 import pandas as pd
 from joblib import effective_n_jobs
-from sklearn.utils.validation import has_fit_parameter
 
+from ..methods.routing import compares_studies, nested_parts
+from .analysis.findings import split_evaluators
+from .analysis.results import Results
+from .core.method import Method
+from .core.outcome import Outcome, SeveralClasses, TwoClasses
+from .core.protocol import LeaveOneStudyOut, Protocol
+from .core.strategy import Strategy
 from .core.study import Collection, DataSource, Study
 from .errors import UserError, a_few
-from .method import Method
-from .metrics import STANDARD, Metric
-from .protocols import LeaveOneStudyOut
-from .results import Results
+from .running.data import Data
 from .running.job import Job, run_jobs
 from .running.store import Store
 from .running.workers import Workers
@@ -28,8 +31,8 @@ def benchmark(
     methods: Mapping[str, Any],
     *,
     case: Any = None,
-    protocol: LeaveOneStudyOut | None = None,
-    metrics: Mapping[str, Metric] = STANDARD,
+    protocol: Protocol | None = None,
+    metrics: Mapping[str, Any] | None = None,
     replicates: int = 1,
     seed: int = 0,
     n_jobs: int = 1,
@@ -41,10 +44,14 @@ def benchmark(
     studies : dict of name to (X, y), list of Study, Collection, or simulator
         X is (samples, genes). DataFrames are matched by gene name, and a Series y by sample id.
     methods : dict of name to estimator or Method
-        An estimator whose `fit` takes `study` runs under strategy meta, any other under mega.
+        A classifier whose `fit` takes `study` runs under strategy meta, in a wrapper too. Any
+        other runs under mega.
     case : label
-        Which label of a dict of (X, y) is the case. Not needed with labels 0 and 1.
-    protocol : LeaveOneStudyOut (the default) or FixedRoles
+        Which of two labels in a dict of (X, y) is the case. Not needed with labels 0 and 1, with
+        three or more classes, or with `survival_labels`.
+    protocol : LeaveOneStudyOut (the default), FixedRoles, or your own
+    metrics : dict of name to Metric or function
+        By default those of the outcome.
     n_jobs : int
         Worker processes; -1 for all cores. No number depends on it.
 
@@ -61,22 +68,21 @@ def benchmark(
     """
     if replicates < 1 or not methods:
         raise UserError("benchmark() needs at least one method and one replicate.")
-    job = Job(
-        source=_as_source(studies, case),
-        protocol=protocol or LeaveOneStudyOut(),
-        methods={name: _as_method(method) for name, method in methods.items()},
-        identities={name: name for name in methods},
-        replicates=range(replicates),
-        seed=seed,
-        parameters=asdict(studies) if _is_simulator(studies) else {},
-    )
+    parameters = asdict(studies) if _is_simulator(studies) else {}
+    data = Data(_as_source(studies, case), seed, parameters=parameters)
+    built = {name: _as_method(method) for name, method in methods.items()}
+    identities = {name: name for name in methods}
+    job = Job(data, protocol or LeaveOneStudyOut(), built, identities, range(replicates))
+    record, chosen = job.record(), split_evaluators(metrics or {}, data.outcome)[0]
+    if unsuited := set(metrics or ()) - set(chosen):
+        raise UserError(f"{a_few(sorted(unsuited))} is no metric for {data.outcome.title}.")
     workers = Workers(effective_n_jobs(n_jobs)) if n_jobs != 1 else None
     with tempfile.TemporaryDirectory() as folder:
-        store, request = Store(Path(folder)), {"jobs": [job.record()]}
+        store = Store(Path(folder))
         run_jobs([job], store, workers)
         if workers:
             workers.close()
-        results = Results.load([(store, request)], metrics)
+        results = Results.load([(store, record)], chosen)
     for gap in results.gaps.drop_duplicates(["method", "reason"]).itertuples():
         warnings.warn(f"{gap.method}, {gap.study} ({gap.kind}): {gap.reason}", stacklevel=2)
     results.table.attrs["gaps"] = results.gaps.to_dict("records")
@@ -90,7 +96,8 @@ def _is_simulator(studies: Any) -> TypeGuard[Any]:
 def _as_method(method: Any) -> Method:
     if isinstance(method, Method):
         return method
-    return Method(method, "meta" if has_fit_parameter(method, "study") else "mega")
+    is_meta = any(map(compares_studies, nested_parts(method)))
+    return Method(method, Strategy.META if is_meta else Strategy.MEGA)
 
 
 def _as_source(studies: Any, case: Any) -> DataSource:
@@ -98,22 +105,38 @@ def _as_source(studies: Any, case: Any) -> DataSource:
         source: DataSource = studies
         return source
     if isinstance(studies, Mapping):
-        studies = _as_studies(studies, case)
+        studies = _as_collection(studies, case)
     collection = studies if isinstance(studies, Collection) else Collection(studies)
     return lambda rng: collection
 
 
-def _as_studies(pairs: Mapping[str, tuple[Any, Any]], case: Any) -> list[Study]:
-    labels = {name: _labels_of(name, X, y) for name, (X, y) in pairs.items()}
-    found = {label for y in labels.values() for label in y.tolist()}
-    if case is None and found <= {0, 1}:
-        case = 1
-    if len(found) != 2 or case not in found:
-        shown = a_few(sorted(map(str, found)))
-        raise UserError(f"Give two labels, and name one as `case`. The labels found are {shown}.")
+def _as_collection(pairs: Mapping[str, tuple[Any, Any]], case: Any) -> Collection:
     if len({np.shape(X)[1:] for X, _ in pairs.values() if not isinstance(X, pd.DataFrame)}) > 1:
         raise UserError("Arrays need the same genes in the same order; DataFrames are matched.")
-    return [Study(name, X, labels[name] == case) for name, (X, _) in pairs.items()]
+    labels = {name: _labels_of(name, X, y) for name, (X, y) in pairs.items()}
+    outcome = None
+    if not any(y.dtype.names for y in labels.values()):  # else they are events and times
+        classes, outcome = _classes({label for y in labels.values() for label in y.tolist()}, case)
+        labels = {name: list(map(classes.index, y.tolist())) for name, y in labels.items()}
+    return Collection(
+        [Study(name, X, labels[name]) for name, (X, _) in pairs.items()], None, outcome
+    )
+
+
+def _classes(labels: set[Any], case: Any) -> tuple[list[Any], Outcome]:
+    """The labels in the order of their numbers, and the outcome that they make."""
+    if case is None and labels <= {0, 1}:
+        case = 1
+    if case is None and len(labels) > 2 and not any(map(pd.isna, labels)):
+        classes = sorted(labels)
+        return classes, SeveralClasses(tuple(map(str, classes)))
+    if len(labels) != 2 or case not in labels:
+        raise UserError(
+            "Give two labels and name one as `case`, or give three or more and no `case`. The "
+            f"labels found are {a_few(sorted(map(str, labels)))}."
+        )
+    (control,) = labels - {case}
+    return [control, case], TwoClasses(str(case), str(control))
 
 
 def _labels_of(name: str, X: Any, y: Any) -> Any:

@@ -1,0 +1,52 @@
+"""Which of a result folder's evaluators may run. The folder may come from anyone."""
+
+from collections.abc import Mapping, Sequence
+from contextlib import suppress
+from pathlib import Path
+from typing import Any
+
+import yaml
+
+from ..harness.running.fingerprint import targets
+from ..harness.running.plugins import allow_plugins
+from . import terminal
+from .config.instantiating import build
+from .list import PACKAGED
+
+
+def trusted_evaluators(
+    configs: Mapping[str, Any], folders: Sequence[Path], config_dir: str | None
+) -> dict[str, Any]:
+    """Build those whose code the package's configs name, or the user's own configs do."""
+    built_in = _named_in(PACKAGED / "evaluator")
+    own_configs = Path(config_dir or "conf").expanduser()
+    is_own = not any(_could_supply_code(folder, own_configs) for folder in folders)
+    allowed = built_in | (_named_in(own_configs) if is_own else set())
+    evaluators = {}
+    for name, config in configs.items():
+        wanted = set(map(str, targets(config)))
+        if not wanted or not wanted <= allowed:
+            terminal.warn(
+                f"Left out evaluator {name}: no config of yours names its code. Report from the "
+                "directory that has its conf/, outside the result folder, or repeat the run."
+            )
+            continue
+        if not wanted <= built_in:
+            allow_plugins(first=False)
+        evaluators[name] = build(config, f"Evaluator {name}")
+    return evaluators
+
+
+def _could_supply_code(folder: Path, own_configs: Path) -> bool:
+    """Whether an import from the working directory, or the configs, could come from the folder."""
+    is_package = any(folder.glob("__init__.*"))
+    places = Path.cwd(), own_configs.resolve()
+    return is_package or any(place.is_relative_to(folder.resolve()) for place in places)
+
+
+def _named_in(folder: Path) -> set[str]:
+    names: set[str] = set()
+    for path in folder.rglob("*.yaml"):
+        with suppress(OSError, yaml.YAMLError):
+            names.update(map(str, targets(yaml.safe_load(path.read_bytes()))))
+    return names

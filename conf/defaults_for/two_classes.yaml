@@ -1,0 +1,2 @@
+# @package _global_
+# Chosen by the data's outcome. The lists in config.yaml are those for two classes.

@@ -1,0 +1,99 @@
+"""One ranking over all the scenarios of a sweep, or all the collections of a suite."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import pandas as pd
+
+from .comparisons import GUESSING, TheseStudies, Units, Verdict, differences
+from .evidence import COLUMNS, evidence_in_studies
+from .findings import Findings
+from .suite import by_family, standings
+
+
+@dataclass
+class Overall:
+    findings: Findings
+
+    @cached_property
+    def is_suite(self) -> bool:
+        """Whether the scenarios are real collections, and more than one."""
+        jobs = [scenario.job for scenario in self.findings.results.scenarios.values()]
+        return not any(job.simulated for job in jobs) and len({job.origin for job in jobs}) > 1
+
+    @cached_property
+    def families(self) -> dict[str, str]:
+        """The scenarios that count as one. Outside a suite, each counts by itself."""
+        scenarios = self.findings.results.scenarios.values()
+        return {
+            s.name: (s.job.family or s.job.origin) if self.is_suite else s.name for s in scenarios
+        }
+
+    def values(self, column: str) -> pd.DataFrame:
+        """A column of the ranking as a (scenarios, methods) table, for complete results only."""
+        ranking = self.findings.ranking
+        values = ranking.assign(value=ranking[column].where(ranking["complete"]))
+        return values.pivot(index="scenario", columns="method", values="value").astype(float)
+
+    @cached_property
+    def ranking(self) -> pd.DataFrame:
+        """Means over the families, best first. A mean that would lack a scenario is left empty."""
+        findings, metrics = self.findings, list(self.findings.results.metrics)
+        columns = [*metrics, f"{findings.metric}_weighted"]
+        means = {c: by_family(self.values(c), self.families).mean(skipna=False) for c in columns}
+        counts = [f"{m}_{count}" for m in metrics for count in ("replicates", "tests")]
+        grouped = findings.ranking.groupby("method")
+        ranking = pd.DataFrame(means).join(grouped[["replicates", "tests", *counts]].sum())
+        ranking["uses_test_cohort"] = grouped["uses_test_cohort"].any()
+        ranking["complete"] = ranking[findings.metric].notna()
+        ranking = ranking.join(standings(self._by_family, findings.measure))
+        ranking = ranking.loc[list(findings.methods)].rename_axis("method").reset_index()
+        ascending = findings.measure.lower_is_better
+        return ranking.sort_values(findings.metric, ascending=ascending, kind="stable")
+
+    @cached_property
+    def evidence(self) -> Units | TheseStudies | None:
+        """Families for a suite, replicates for simulations, patients for one real collection."""
+        findings = self.findings
+        each = list(findings.evidence.values())
+        simulated = {scenario.simulated for scenario in findings.results.scenarios.values()}
+        if len(each) < len(findings.results.scenarios) or len(simulated) > 1:
+            return None
+        if self.is_suite:
+            values = self._by_family
+            if findings.measure.chance is not None:
+                chances = {name: e.values[GUESSING].mean() for name, e in findings.evidence.items()}
+                values = values.assign(
+                    **{GUESSING: pd.Series(chances).groupby(self.families).mean()}
+                )
+            return Units(values)
+        if simulated == {
+            True
+        }:  # A replicate's scenarios may share random numbers, so it is one unit.
+            return Units(sum(evidence.values for evidence in each) / len(each))
+        labels = {str(scenario.job.outcome) for scenario in findings.results.scenarios.values()}
+        digests = {d for s in findings.results.scenarios.values() for d in s.data_digests.values()}
+        if len(labels) > 1 or len(digests) > 1:
+            return None
+        return evidence_in_studies(findings.results, findings.by_test_study, findings.metric)
+
+    @cached_property
+    def verdict(self) -> Verdict | None:
+        complete = list(self.ranking.loc[self.ranking["complete"], "method"])
+        if self.evidence is None or not complete:
+            return None
+        return Verdict(self.evidence, complete, self.findings.measure)
+
+    @cached_property
+    def paired(self) -> pd.DataFrame:
+        """The rows of the table of differences that are over a suite's collections."""
+        baseline, rows = self.findings.baseline, []
+        if self.is_suite and self.verdict is not None and baseline in self.verdict.methods:
+            methods = [method for method in self.verdict.methods if method != baseline]
+            found = differences(self.verdict.evidence, methods, baseline, self.findings.measure)
+            rows = [("all", method, "collections", "", *numbers) for method, *numbers in found]
+        return pd.DataFrame(rows, columns=COLUMNS)
+
+    @cached_property
+    def _by_family(self) -> pd.DataFrame:
+        return by_family(self.values(self.findings.metric), self.families)

@@ -1,0 +1,56 @@
+"""Many collections as one benchmark. Collections that share cohorts count once, as a family."""
+
+import re
+from collections.abc import Iterator, Mapping
+
+import pandas as pd
+from scipy.cluster.hierarchy import DisjointSet
+
+from ..core.metric import Metric
+from ..core.study import Collection
+
+# Ids that are the same wherever a sample or a series is used, unlike S1 or "cohort A".
+_ACCESSION = re.compile(r"GS[ME]\d+|[SED]R[RSX]\d{6,}|SAM[NED][A-Z]?\d+|TCGA.\w\w.\w{4}")
+
+
+def find_families(
+    collections: Mapping[str, Collection], declared: Mapping[str, str | None]
+) -> dict[str, str]:
+    """Each collection's family. A declared name, a file or an accession in common joins two."""
+    joined = DisjointSet(collections)
+    holders: dict[str, str] = {}
+    for name, collection in collections.items():
+        family = [f"family {declared[name]}"] if declared[name] else []
+        for mark in (*family, *_marks(collection)):
+            joined.merge(name, holders.setdefault(mark, name))
+    names = {}
+    for members in joined.subsets():
+        family_name = min((declared[m] is None, declared[m] or m) for m in members)[1]
+        names |= dict.fromkeys(members, family_name)
+    return names
+
+
+def _marks(collection: Collection) -> Iterator[str]:
+    for study in collection.studies:
+        # The first file holds the values. Label files and platform tables may well be alike.
+        yield from list(collection.preparation.get(study.name, {}).get("sha256", {}).values())[:1]
+        for text in (study.name, *study.samples):
+            yield from (re.sub(r"\W", "-", match) for match in _ACCESSION.findall(text))
+
+
+def by_family(values: pd.DataFrame, families: Mapping[str, str]) -> pd.DataFrame:
+    """(scenarios, methods) to (families, methods). A method that lacks a scenario gets no mean."""
+    grouped = values.groupby(families)
+    return grouped.mean().where(grouped.count().eq(grouped.size(), axis=0))
+
+
+def standings(values: pd.DataFrame, metric: Metric) -> pd.DataFrame:
+    """Each method's mean rank, and its wins. Methods that tie for a win share it."""
+    oriented = (values.dropna(axis=1) * metric.sign).round(9)
+    is_best = oriented.eq(oriented.max(axis=1), axis=0)
+    return pd.DataFrame(
+        {
+            "mean_rank": oriented.rank(axis=1, ascending=False).mean(),
+            "wins": is_best.div(is_best.sum(axis=1), axis=0).sum(),
+        }
+    )

@@ -1,0 +1,139 @@
+"""A method: an estimator, the steps before it, and how it uses studies."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from typing import Any
+
+from sklearn.base import clone
+
+from ...methods import QuantileNormalizer, hooks, routing
+from ..errors import UserError, unknown
+from .outcome import OUTCOME_KINDS, Outcome
+from .strategy import Strategy
+
+DEFAULT_FILTER_SIZE = 3000
+# In the order in which data meet them, with what each must be able to do besides `fit`.
+_PARTS = {
+    "preprocess": "transform",
+    "selector": "get_support",
+    "align": "transform",
+    "estimator": "predict",
+}
+
+
+@dataclass(frozen=True)
+class Method:
+    """Everything that is compared under one name. A method's YAML file holds these keys.
+
+    Parameters
+    ----------
+    estimator : scikit-learn estimator
+        It is fitted on arrays, with the `y` of a `Study`.
+    strategy : {"meta", "mega", "single", "ma"}
+        meta: all training studies, with `fit(X, y, study=...)`. mega: all, merged. single: each
+        alone. ma: each alone, on the genes that `selector` finds in the others.
+    preprocess : transformer, None or "auto"
+        "auto" is `QuantileNormalizer` under mega and single, except for pair methods.
+    selector : feature selector or None
+    align : transformer or None
+        Fitted on the training genes and applied to each test cohort as a whole.
+    gene_filter : bool or int
+        Keep this many informative genes (True: 3,000), judged on the training studies.
+    min_class_size : int
+        A study with a smaller class, or with fewer events, is not trained on.
+    uses_test_cohort : bool
+        Whether a sample's call depends on the other test samples. A part may also say so, by an
+        attribute of this name.
+    outcomes : list of {"two_classes", "several_classes", "survival"}, optional
+        Those that it serves. By default they are read from its parts' scikit-learn tags.
+
+    Examples
+    --------
+    >>> from sklearn.svm import SVC
+    >>> from crossstudy.methods import MetaAnalysisSelector
+    >>> Method(SVC(), "mega", selector=MetaAnalysisSelector()).preprocess
+    QuantileNormalizer()
+    """
+
+    estimator: Any
+    strategy: Strategy = Strategy.MEGA
+    preprocess: Any = "auto"
+    selector: Any = None
+    align: Any = None
+    gene_filter: bool | int = False
+    min_class_size: int = 2
+    uses_test_cohort: bool = False
+    outcomes: Sequence[str] | None = None
+
+    def __post_init__(self) -> None:
+        if self.strategy not in list(Strategy):
+            raise unknown("strategy", str(self.strategy), Strategy)
+        object.__setattr__(self, "strategy", Strategy(self.strategy))
+        if isinstance(self.preprocess, str) and self.preprocess == "auto":
+            needed = self.strategy.normalises and not hooks.compares_within_samples(self.estimator)
+            object.__setattr__(self, "preprocess", QuantileNormalizer() if needed else None)
+        if self.gene_filter is True:
+            object.__setattr__(self, "gene_filter", DEFAULT_FILTER_SIZE)
+        self._check_keys()
+        self._check_parts()
+        if self.align is not None or any(map(hooks.uses_test_cohort, self._parts.values())):
+            object.__setattr__(self, "uses_test_cohort", True)
+
+    @property
+    def handles_gaps(self) -> bool:
+        """Whether a new sample's missing values reach an estimator that expects them."""
+        is_direct = self.preprocess is None and self.align is None
+        return is_direct and hooks.compares_within_samples(self.estimator)
+
+    def serves(self, outcome: Outcome) -> bool:
+        if self.outcomes is not None:
+            return outcome.kind in self.outcomes
+        return all(map(outcome.suits, self._parts.values()))
+
+    def seeded(self, seed: int) -> "Method":
+        """An unfitted copy in which every unset `random_state` is `seed`.
+
+        Selectors inside it hand on their genes best first, as the `selector` key does.
+        """
+        parts = {name: clone(part, safe=False) for name, part in self._parts.items()}
+        for inner in (inner for part in parts.values() for inner in routing.nested_parts(part)):
+            if getattr(inner, "random_state", 0) is None:
+                inner.random_state = seed
+            if hasattr(inner, "best_columns") and hasattr(inner, "best_first"):
+                inner.best_first = True
+        return replace(self, **parts)
+
+    @property
+    def _parts(self) -> dict[str, Any]:
+        parts = {name: getattr(self, name) for name in _PARTS}
+        return {name: p for name, p in parts.items() if p is not None or name == "estimator"}
+
+    def _check_keys(self) -> None:
+        if self.strategy.selects_elsewhere and self.selector is None:
+            raise UserError(f"strategy {self.strategy} needs a `selector`.")
+        if not isinstance(self.gene_filter, int) or not (self.gene_filter or 2) >= 2:
+            raise UserError("gene_filter is true, false or a number of genes from 2.")
+        if not isinstance(self.min_class_size, int) or self.min_class_size < 2:
+            raise UserError("min_class_size is a whole number from 2.")
+        if isinstance(self.outcomes, str):
+            object.__setattr__(self, "outcomes", [self.outcomes])
+        for kind in set(self.outcomes or ()) - set(OUTCOME_KINDS):
+            raise unknown("outcome", kind, OUTCOME_KINDS)
+
+    def _check_parts(self) -> None:
+        for name, part in self._parts.items():
+            able = hasattr(part, "fit") and hasattr(hooks.unwrapped(part), _PARTS[name])
+            if not able or isinstance(part, type):
+                raise UserError(
+                    f"`{name}` needs a `_target_` class with fit() and {_PARTS[name]}()."
+                )
+            try:
+                hooks.check_settings(part)
+                routing.check_routes(part, self.strategy.merges)
+            except ValueError as error:
+                raise UserError(str(error)) from None
+        is_told = routing.wants(self.estimator, "study") or routing.takes_any_keyword(
+            self.estimator
+        )
+        if self.strategy.tells_studies_apart and not is_told:
+            raise UserError("strategy meta needs an estimator with fit(X, y, study=...).")

@@ -1,0 +1,109 @@
+"""A metric: a function of one test study's predictions, and what is known about it."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
+from functools import partial
+from typing import Any, Literal, NamedTuple
+
+import numpy as np
+
+from ...methods.base import Array
+from ..errors import UserError, unknown
+from .outcome import OUTCOME_KINDS, Outcome
+from .predictions import Predictions
+
+_NEEDS = ("calls", "scores", "probabilities", "genes")
+
+
+class Credits(NamedTuple):
+    """Each sample's part in a metric. The metric moves as Σ weight × (a stratum's mean credit)."""
+
+    values: Array
+    strata: Array  # numbered from 0
+    weights: Array  # one for each stratum
+    widest_gap: float  # between two methods' credits for a sample; 0 if there is no bound
+
+
+@dataclass(frozen=True)
+class Metric:
+    """A measure of one test study's `Predictions`. It is NaN where it is undefined, never 0.
+
+    A plain function serves as a metric too. Decorate it with `metric` to say more about it.
+
+    Parameters
+    ----------
+    function : callable from Predictions to float
+    title, about : str
+        Its name in tables, and one line that explains it.
+    lower_is_better : bool
+    range : (float, float)
+        The values that it can take. Intervals are cut to it.
+    needs : {"calls", "scores", "probabilities", "genes"}
+        It is undefined for a method that does not give this.
+    outcomes : list of {"two_classes", "several_classes", "survival"}
+    chance : callable from Predictions to float, optional
+        What guessing would score in this study.
+    credits : callable from Predictions to Credits, optional
+        Gives its sampling error by formula. Without it, a bootstrap does.
+    columns : callable from Predictions to dict, optional
+        Further columns of results.csv, which are not averaged.
+
+    Examples
+    --------
+    >>> @metric(lower_is_better=True, range=(0, 1))
+    ... def error_rate(predictions):
+    ...     return (predictions.calls != predictions.labels).mean()
+    >>> error_rate(Predictions(*np.array([[0, 1], [0, 0], [0, 0]])))
+    0.5
+    """
+
+    function: Callable[[Predictions], float]
+    title: str = ""
+    about: str = ""
+    lower_is_better: bool = False
+    range: tuple[float, float] = (-np.inf, np.inf)
+    needs: Literal["calls", "scores", "probabilities", "genes"] = "calls"
+    outcomes: Sequence[str] = OUTCOME_KINDS
+    chance: Callable[[Predictions], float] | None = None
+    credits: Callable[[Predictions], Credits] | None = None
+    columns: Callable[[Predictions], dict[str, float]] | None = None
+
+    def __post_init__(self) -> None:
+        if self.needs not in _NEEDS:
+            raise unknown("need of a metric:", self.needs, _NEEDS)
+        for kind in set(self.outcomes) - set(OUTCOME_KINDS):
+            raise unknown("outcome", kind, OUTCOME_KINDS)
+
+    def __call__(self, predictions: Predictions) -> float:
+        lacks = {
+            "probabilities": predictions.probabilities is None,
+            "genes": predictions.true_genes is None,
+        }
+        return np.nan if lacks.get(self.needs) else float(self.function(predictions))
+
+    @property
+    def sign(self) -> int:
+        """Times this, higher is better."""
+        return -1 if self.lower_is_better else 1
+
+    def suits(self, outcome: Outcome) -> bool:
+        return outcome.kind in self.outcomes
+
+
+def metric(**facts: Any) -> Callable[[Callable[[Predictions], float]], Metric]:
+    """Make a function a `Metric`. The keywords are that class's."""
+    return partial(Metric, **facts)
+
+
+def as_metric(name: str, given: Any) -> Metric:
+    """A Metric with a title, from a Metric or a function. Either may be inside a `partial`."""
+    if isinstance(given, partial) and isinstance(given.func, Metric):
+        function = partial(given.func.function, *given.args, **given.keywords)
+        given = replace(given.func, function=function)
+    if not callable(given):
+        raise UserError(
+            f"Evaluator {name} must be a function of one Predictions (with `_partial_: true`), or "
+            "an object with analyse(results)."
+        )
+    known = given if isinstance(given, Metric) else Metric(given)
+    return replace(known, title=known.title or name.replace("_", " "))

@@ -1,0 +1,230 @@
+"""What a result folder holds. These types are its format, and are checked whenever it is read.
+
+A released format never changes: raise `FORMAT`, and add a step to running/migrations.py.
+"""
+
+from collections.abc import Mapping
+from typing import Annotated, Any, Self, TypeAlias
+
+import numpy as np
+from msgspec import Meta, Struct, convert
+
+from ...methods.base import Array
+from .outcome import SURVIVAL_DTYPE, Outcome, survival_labels
+from .predictions import Outputs
+from .strategy import Strategy
+from .study import Study
+
+FORMAT = 2
+MAX_REPLICATES = 10**6  # of a job
+MAX_TOTAL_REPLICATES = 10**7  # of a request
+
+# A key becomes the name of a file, so it must not be able to leave the folder.
+Key: TypeAlias = Annotated[str, Meta(pattern=r"^[0-9a-f]{24}\Z")]
+Count: TypeAlias = Annotated[int, Meta(ge=0, le=2**62)]
+Settings: TypeAlias = dict[str, Any]
+Numbers: TypeAlias = list[float | list[float]]  # one for each sample, or for each of its classes
+
+
+class StudyFacts(Struct, frozen=True):
+    study: str
+    sha256: dict[str, str]  # of each file that was read
+    samples: int
+    counts: dict[str, int]  # of each class, or of events and censored times
+    genes: int
+    missing: int
+    notes: list[str]
+    quantiles: list[list[float]]  # five for each of its first samples
+
+
+class Audit(Struct, frozen=True):
+    outcome: Outcome
+    common_genes: int
+    studies: list[StudyFacts]
+    flags: list[str]
+
+
+class MethodRecord(Struct, frozen=True):
+    identity: str  # a digest of its settings and code
+    strategy: Strategy
+    uses_test_cohort: bool
+    settings: Settings = {}
+
+
+class JobRecord(Struct, frozen=True):
+    """One setting of the data, protocol and seed, and the methods that were to run on it."""
+
+    key: Key
+    scenario: str  # jobs that share this digest see the same data and splits
+    inputs: str  # a digest of the code and files that it reads
+    source: str
+    origin: str  # the folder that the data came from, or the simulator
+    parameters: Settings
+    protocol: Settings
+    seed: int
+    first_replicate: Count
+    n_replicates: Annotated[int, Meta(ge=1, le=MAX_REPLICATES)]
+    simulated: bool
+    outcome: Outcome
+    methods: Annotated[dict[str, MethodRecord], Meta(min_length=1)]
+    evaluators: list[str] = []  # the first metric among them ranks the methods
+    config: str = ""  # as YAML, which unlike JSON keeps a number that is a key
+    audit: Audit | None = None  # of real data
+    family: str = ""  # collections that share cohorts share this
+
+    @property
+    def replicates(self) -> range:
+        return range(self.first_replicate, self.first_replicate + self.n_replicates)
+
+
+class Request(Struct, frozen=True):
+    """What one `crossstudy run` asked for."""
+
+    key: Key
+    jobs: Annotated[list[JobRecord], Meta(min_length=1)]
+    name: str = ""
+    command: str = ""
+    versions: dict[str, str] = {}
+    evaluators: dict[str, Settings] = {}
+    baseline: str | None = None
+    started: str = ""  # in ISO format, so that it sorts
+    reported: bool = False
+
+    def __post_init__(self) -> None:
+        if sum(job.n_replicates for job in self.jobs) > MAX_TOTAL_REPLICATES:
+            raise ValueError(f"a run may have {MAX_TOTAL_REPLICATES:,} replicates in all")
+
+
+class Truth(Struct, frozen=True, omit_defaults=True):
+    """Some test samples, and their labels."""
+
+    samples: Annotated[list[str], Meta(min_length=1)]
+    labels: list[Annotated[int, Meta(ge=0, lt=1000)]]  # the class, or whether the event happened
+    times: list[float] | None = None
+    patients: list[Count] | None = None
+
+    def __post_init__(self) -> None:
+        columns = self.labels, self.times, self.patients
+        if any(column is not None and len(column) != len(self.samples) for column in columns):
+            raise ValueError("its columns differ in length")
+
+    @classmethod
+    def from_study(cls, study: Study) -> Self:
+        samples, y = list(study.samples), study.y
+        patients = None if study.patients is None else study.patients.tolist()
+        if y.dtype == SURVIVAL_DTYPE:
+            return cls(samples, y["event"].astype(int).tolist(), y["time"].tolist(), patients)
+        return cls(samples, y.tolist(), None, patients)
+
+    def y(self) -> Array:
+        labels = np.array(self.labels)
+        return labels if self.times is None else survival_labels(labels, self.times)
+
+
+class PlannedFit(Struct, frozen=True):
+    key: Key
+    method: str
+    train: list[str]
+    tests: list[str]
+    within_study: bool
+
+
+class Skip(Struct, frozen=True):
+    method: str
+    study: str
+    reason: str
+
+
+class PlanRecord(Struct, frozen=True):
+    """One replicate of a job: all that scoring needs beside the fits' answers."""
+
+    data: str  # a digest of the collection
+    checksums: list[float]  # unlike the digest, these survive another processor's rounding
+    true_genes: list[str] | None
+    tests: dict[str, Truth]
+    fits: list[PlannedFit]
+    skipped: list[Skip]
+
+    def __post_init__(self) -> None:
+        if any(test not in self.tests for fit in self.fits for test in fit.tests):
+            raise ValueError("a test study has no labels")
+
+    def sizes(self, fit: PlannedFit) -> dict[str, int]:
+        return {test: len(self.tests[test].samples) for test in fit.tests}
+
+
+class Answers(Struct, frozen=True, omit_defaults=True):
+    """A model's `Outputs` for one test study."""
+
+    calls: list[Annotated[int, Meta(ge=0, lt=1000)]]
+    scores: Numbers
+    probabilities: Numbers | None = None
+
+    def __post_init__(self) -> None:
+        for column in (self.scores, self.probabilities or self.scores):
+            if len(column) != len(self.calls) or not np.isfinite(column).all():
+                raise ValueError("its scores do not match its calls")
+
+    @classmethod
+    def from_outputs(cls, outputs: Outputs) -> Self:
+        calls, scores, probabilities = outputs
+        return cls(
+            calls.tolist(),
+            scores.tolist(),
+            None if probabilities is None else probabilities.tolist(),
+        )
+
+    def outputs(self) -> Outputs:
+        probabilities = None if self.probabilities is None else np.array(self.probabilities)
+        return Outputs(np.array(self.calls), np.array(self.scores), probabilities)
+
+
+class InternalValidation(Struct, frozen=True):
+    """The part of a training study that was kept aside."""
+
+    truth: Truth
+    answers: Answers
+
+    def __post_init__(self) -> None:
+        if len(self.truth.samples) != len(self.answers.calls):
+            raise ValueError("its calls do not match its samples")
+
+
+class KnownDetails(Struct):
+    """The entries of a model's `describe` that reach the tables, and so must have these types."""
+
+    genes: list[str | int] = []
+    significant: list[str | int] = []
+    fallback: str = ""
+    pairs: list[tuple[str, str]] = []
+    study_scores: dict[str, list[float]] = {}
+
+    def __post_init__(self) -> None:
+        if any(len(scores) != len(self.pairs) for scores in self.study_scores.values()):
+            raise ValueError("`study_scores` needs a score for each of `pairs`")
+
+
+class Finished(Struct, frozen=True, tag_field="status", tag="finished"):
+    seconds: float
+    details: Settings
+    tests: dict[str, Answers]
+    warnings: list[str]
+    internal: InternalValidation | None = None
+
+    def __post_init__(self) -> None:
+        convert(self.details, KnownDetails)
+
+    def covers(self, sizes: Mapping[str, int]) -> bool:
+        """Whether it answers for every sample of these test studies."""
+        return all(
+            test in self.tests and len(self.tests[test].calls) == size
+            for test, size in sizes.items()
+        )
+
+
+class Failed(Struct, frozen=True, tag_field="status", tag="failed"):
+    error: str
+    traceback: str = ""
+
+
+FitRecord: TypeAlias = Finished | Failed

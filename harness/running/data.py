@@ -1,0 +1,70 @@
+"""One setting of a data source, and the collection that it gives in each replicate."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+
+from ..core.outcome import Outcome
+from ..core.study import Collection, DataSource
+from ..digests import digest, generator_from
+from ..errors import UserError
+
+
+@dataclass(frozen=True)
+class Data:
+    source: DataSource
+    seed: int = 0
+    name: str = "studies"
+    parameters: Mapping[str, Any] = field(default_factory=dict)
+    code: str = ""  # a digest of the source's
+
+    def draw(self, replicate: int) -> Collection:
+        return self._draw(self._generator(replicate))
+
+    @property
+    def fixed(self) -> Collection | None:
+        """The collection, if it is the same in every replicate."""
+        return self._trial[1]
+
+    @property
+    def outline(self) -> Collection:
+        """One replicate's studies with just two genes: enough to plan on, and small to keep."""
+        return self._trial[0]
+
+    @property
+    def outcome(self) -> Outcome:
+        return self.outline.outcome
+
+    @property
+    def digest(self) -> str:
+        return self.fixed.digest if self.fixed else digest(self._numbers, self.code)
+
+    @cached_property
+    def _trial(self) -> tuple[Collection, Collection | None]:
+        rng = self._generator(0)
+        unused, first = rng.bit_generator.state, self._draw(rng)
+        studies = [study.with_genes(first.genes[:2]) for study in first.studies]
+        outline = Collection(studies, outcome=first.outcome)
+        if rng.bit_generator.state != unused and first.true_genes is not None:
+            return outline, None  # plainly a simulation: a second draw would only cost time
+        return outline, first if first.digest == self.draw(1).digest else None
+
+    def _generator(self, replicate: int) -> np.random.Generator:
+        # A source may name parameters that must leave the seed alone, as those that add studies do.
+        nested = getattr(self.source, "nested_parameters", ())
+        named = {key: value for key, value in self._numbers.items() if key not in nested}
+        return generator_from(self.seed, replicate, named)
+
+    def _draw(self, rng: np.random.Generator) -> Collection:
+        collection = self.source(rng)
+        if not isinstance(collection, Collection):
+            raise UserError(f"Data source {self.name} must return a Collection.")
+        return collection
+
+    @property
+    def _numbers(self) -> dict[str, Any]:
+        """The parameters, with `effect=1` and `effect=1.0` alike."""
+        return {k: float(v) if type(v) is int else v for k, v in self.parameters.items()}

@@ -1,0 +1,72 @@
+"""Folds for cross-validation that keep classes in proportion and patients together."""
+
+from collections.abc import Iterator
+from typing import Any, ClassVar
+
+import numpy as np
+from sklearn.base import BaseEstimator
+from sklearn.model_selection import StratifiedGroupKFold, StratifiedKFold
+
+from .base import Array
+
+
+def patients_in_each(strata: Array, patient: Array | None) -> Array:
+    """How many patients have a sample in each stratum that occurs."""
+    if patient is not None:
+        patient_numbers = np.unique(patient, return_inverse=True)[1]
+        strata = np.unique(np.column_stack([strata, patient_numbers]), axis=0)[:, 0]
+    return np.unique(strata, return_counts=True)[1]
+
+
+def stratified_folds(
+    strata: Array, n_folds: int, seed: int, patient: Array | None = None
+) -> list[tuple[Array, Array]]:
+    """(training rows, held-out rows) of each fold. There are fewer if a class has fewer patients.
+
+    Of several strata, such as subtypes, the second largest sets that limit.
+    """
+    n_folds = min(n_folds, int(np.sort(patients_in_each(strata, patient))[-2:].min()))
+    if n_folds < 2:
+        raise ValueError("Folds need 2 patients in each class; one class has 1 sample or patient.")
+    kind = StratifiedKFold if patient is None else StratifiedGroupKFold
+    splitter = kind(n_folds, shuffle=True, random_state=seed)
+    return [fold for fold in splitter.split(strata, strata, patient) if len(fold[1])]
+
+
+class WithinStudyFolds(BaseEstimator):
+    """Folds that each take a share of every class of every study, and keep patients together.
+
+    Plain folds can leave a study with one class, on which no meta-analysis can be done. A class too
+    small to spare a fold's share and keep two patients is never held out.
+    """
+
+    __metadata_request__split: ClassVar[dict[str, bool]] = {"study": True, "patient": True}
+
+    def __init__(self, n_splits: int = 5, random_state: int = 0) -> None:
+        self.n_splits = n_splits
+        self.random_state = random_state
+
+    def get_n_splits(self, *data: Any, **metadata: Any) -> int:
+        return self.n_splits
+
+    def split(
+        self, X: Array, y: Array, study: Array | None = None, patient: Array | None = None
+    ) -> Iterator[tuple[Array, Array]]:
+        y = np.asarray(y)
+        classes = y[y.dtype.names[0]] if y.dtype.names else y  # for survival, the events
+        columns = [classes, np.zeros(len(y)) if study is None else study]
+        codes = np.transpose([np.unique(column, return_inverse=True)[1] for column in columns])
+        cells = np.unique(codes, axis=0, return_inverse=True)[1].ravel()
+        patients = np.arange(len(y)) if patient is None else np.asarray(patient)
+        sizes = patients_in_each(cells, patients)
+        is_too_small = sizes - np.ceil(sizes / self.n_splits) < 2
+        rows = np.flatnonzero(~np.isin(patients, patients[is_too_small[cells]]))
+        if len(set(patients[rows])) < self.n_splits:
+            raise ValueError(f"The studies are too small for {self.n_splits} folds.")
+        # Patients are dealt round the folds, one class of one study after another.
+        rows = np.random.default_rng(self.random_state).permutation(rows)
+        dealt = dict.fromkeys(patients[rows[np.argsort(cells[rows], kind="stable")]].tolist())
+        fold_of = {name: position % self.n_splits for position, name in enumerate(dealt)}
+        folds = np.array([fold_of.get(name, -1) for name in patients.tolist()])
+        for fold in range(self.n_splits):
+            yield np.flatnonzero(folds != fold), np.flatnonzero(folds == fold)

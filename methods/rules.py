@@ -1,0 +1,124 @@
+"""Fitted models as plain data. A rule holds names and numbers, and scores samples by itself."""
+
+from dataclasses import dataclass
+from typing import Annotated, TypeAlias
+
+import numpy as np
+from msgspec import Meta, Struct
+from numpy.typing import ArrayLike
+
+from .base import Array
+from .missing import fill_test_gaps
+from .normalisation import onto_reference
+from .pairs.voting import decision_scores, pair_votes
+
+
+class _Rule(Struct, frozen=True, tag_field="kind"):
+    def __post_init__(self) -> None:
+        if len(set(self.gene_names)) < len(self.gene_names):
+            raise ValueError("its genes must be distinct")
+
+    @property
+    def gene_names(self) -> list[str]:
+        """The columns that `scores` expects."""
+        raise NotImplementedError
+
+    def scores(self, X: Array) -> Array:
+        """Above zero is the case, or high risk. With several classes, a column for each."""
+        raise NotImplementedError
+
+
+class Pair(Struct, frozen=True):
+    first: str
+    second: str
+    scores: Annotated[dict[str, Annotated[float, Meta(ge=-1, le=1)]], Meta(min_length=1)]
+
+
+class PairRule(_Rule, frozen=True, tag="pairs"):
+    """A pair votes for the case when `first` is below `second` in a sample."""
+
+    pairs: Annotated[list[Pair], Meta(min_length=1)]
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        if any(pair.scores.keys() != self.pairs[0].scores.keys() for pair in self.pairs):
+            raise ValueError("every pair needs a score in every study")
+
+    @property
+    def gene_names(self) -> list[str]:
+        return [gene for pair in self.pairs for gene in (pair.first, pair.second)]
+
+    @property
+    def study_scores(self) -> dict[str, list[float]]:
+        return {name: [pair.scores[name] for pair in self.pairs] for name in self.pairs[0].scores}
+
+    def scores(self, X: Array) -> Array:
+        votes = pair_votes(X, np.arange(X.shape[1]).reshape(-1, 2))
+        return decision_scores(votes, np.array(list(self.study_scores.values())))
+
+
+class WeightedGene(Struct, frozen=True):
+    gene: str
+    weight: float
+    median_rank: Annotated[float, Meta(ge=0, le=1)]  # in training, from lowest to highest
+
+
+class LinearRule(_Rule, frozen=True, tag="linear"):
+    """Rank the genes in a sample, read `reference` at each rank, weight, and add `intercept`."""
+
+    intercept: float
+    genes: Annotated[list[WeightedGene], Meta(min_length=1)]
+    reference: list[float]
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        if len(self.reference) != len(self.genes):
+            raise ValueError("its reference needs a value for each gene")
+
+    @property
+    def gene_names(self) -> list[str]:
+        return [gene.gene for gene in self.genes]
+
+    @property
+    def weights(self) -> Array:
+        return np.array([gene.weight for gene in self.genes])
+
+    @property
+    def levels(self) -> Array:
+        return np.array([gene.median_rank for gene in self.genes])
+
+    def scores(self, X: Array) -> Array:
+        mapped = onto_reference(fill_test_gaps(X, self.levels), np.array(self.reference))
+        weights = self.weights
+        # Summed by sample: a matrix product's rounding could depend on the other samples.
+        return np.array([(sample * weights).sum() + self.intercept for sample in mapped])
+
+
+Rule: TypeAlias = PairRule | LinearRule
+
+
+@dataclass(frozen=True)
+class Features:
+    """What an estimator's columns are made from. Its `to_rule` is given this."""
+
+    genes: Array  # the names of the genes that are read from a sample
+    levels: Array  # each one's median rank in training, from 0 to 1
+    columns: Array  # those of them that reach the estimator
+    reference: Array | None  # what their ranks are mapped onto; None if values pass as they are
+    pooled_name: str  # for the one study of an estimator that was not told of studies
+    cutoff: float = 0.0  # to be taken off a risk score
+
+    @property
+    def names(self) -> Array:
+        """The gene in each of the estimator's columns."""
+        return np.asarray(self.genes[self.columns])
+
+    def linear_rule(self, coefficients: ArrayLike, intercept: float) -> LinearRule | None:
+        """The rule of a linear model of these columns. Only ranks carry over to a new platform."""
+        if self.reference is None or np.size(coefficients) != len(self.columns):
+            return None
+        weights = np.zeros(len(self.genes))
+        weights[self.columns] = np.ravel(coefficients)
+        rows = zip(self.genes.tolist(), weights.tolist(), self.levels.tolist(), strict=True)
+        genes = [WeightedGene(*row) for row in rows]
+        return LinearRule(float(intercept) - self.cutoff, genes, self.reference.tolist())

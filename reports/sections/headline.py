@@ -1,0 +1,112 @@
+"""The answer, in a few sentences."""
+
+from collections.abc import Iterator
+from functools import partial
+
+from ...harness.analysis.comparisons import LEAST_STUDIES, TheseStudies, Verdict
+from ...harness.analysis.findings import Findings
+from ...harness.analysis.overall import Overall
+from ...harness.analysis.scenarios import Scenario
+from ...harness.errors import counted
+from ..page import Block, Section, Text, number, with_error, with_interval
+from .common import capitalised, detailed_scenarios, listed, marked, rows_of
+
+
+def answer_section(overall: Overall) -> Section:
+    blocks: list[Block] = [Text(answer, "answer") for answer in answers(overall)]
+    if counts := overall.findings.results.unfinished["kind"].value_counts().to_dict():
+        gaps = listed([f"{count:,} {kind}" for kind, count in counts.items()])
+        blocks.append(Text(f"This report is incomplete: {gaps}. See “Gaps”.", "alert"))
+    return Section("", blocks)
+
+
+def answers(overall: Overall) -> list[str]:
+    """One paragraph for each scenario, or one for the whole of a suite or a large sweep."""
+    scenarios = [scenario for scenario, _ in detailed_scenarios(overall.findings)]
+    if overall.is_suite or not scenarios:
+        return [" ".join(_overall_answer(overall))]
+    return [" ".join(_answer(overall.findings, scenario)) for scenario in scenarios]
+
+
+def scope(overall: Overall) -> str:
+    """What an overall mean is taken over."""
+    scenarios = overall.findings.results.scenarios.values()
+    if not overall.is_suite:
+        return f"over {len(scenarios)} scenarios"
+    n_collections, n_families = (
+        len({s.job.origin for s in scenarios}),
+        len({*overall.families.values()}),
+    )
+    families = f" in {counted(n_families, 'family')}" if n_families < n_collections else ""
+    return f"over {n_collections} collections of {overall.findings.outcome.title}{families}"
+
+
+def _overall_answer(overall: Overall) -> Iterator[str]:
+    findings, best = overall.findings, overall.ranking.iloc[0]
+    if not best["complete"]:
+        yield f"No method has a complete result {scope(overall)}."
+        return
+    claim = _best(findings, best["method"], number(best[findings.metric]))
+    yield f"{capitalised(scope(overall))}, {claim}."
+    if overall.verdict is None:
+        yield "These scenarios have no common measure of error, so that may be chance."
+    else:
+        yield from _judgement(findings, overall.verdict, "")
+
+
+def _answer(findings: Findings, scenario: Scenario) -> Iterator[str]:
+    verdict, metric = findings.verdict(scenario.name), findings.metric
+    if verdict is None:
+        yield f"{scenario.name}: no method has a complete result."
+        return
+    best = rows_of(findings.ranking, scenario).iloc[0]
+    value = with_error(best[metric], best[f"{metric}_se"] if scenario.simulated else float("nan"))
+    defined = rows_of(findings.by_test_study, scenario).groupby("test")[metric].count() > 0
+    if not defined.all():
+        value += f", in the {defined.sum()} of {len(defined)} where it is defined"
+    yield f"{scenario.name}: {_best(findings, verdict.best, value)}."
+    if not isinstance(verdict.evidence, TheseStudies):
+        yield from _judgement(findings, verdict, "")
+        return
+    n_studies = len(verdict.evidence.values)
+    yield from _judgement(
+        findings, verdict, f" in {'this study' if n_studies == 1 else 'these studies'}"
+    )
+    if n_studies < LEAST_STUDIES:
+        are = "is" if n_studies == 1 else "are"
+        yield (
+            f"{counted(n_studies, 'test study')} {are} too few to say how it would do in another: "
+            f"that takes {LEAST_STUDIES}."
+        )
+        return
+    paired = rows_of(findings.paired, scenario)
+    leads = paired[paired["method"] == verdict.best].set_index("over")
+    if len(leads) and leads.loc["studies", ["low", "high"]].notna().all():
+        mean, further = leads.loc["studies"], leads.loc["further"]
+        yield (
+            "Over all such studies, its mean difference from "
+            f"{marked(findings, findings.baseline)} is "
+            f"{with_interval(mean['difference'], mean['low'], mean['high'])}; in one further study "
+            f"it could be anything from {number(further['low'])} to {number(further['high'])}."
+        )
+
+
+def _best(findings: Findings, method: str, value: str) -> str:
+    extreme = "lowest" if findings.measure.lower_is_better else "highest"
+    title = findings.measure.title
+    return f"{marked(findings, method)} has the {extreme} mean {title} on unseen studies, {value}"
+
+
+def _judgement(findings: Findings, verdict: Verdict, where: str) -> Iterator[str]:
+    if (over_guessing := verdict.over_guessing) is not None:
+        claim = "beats guessing" if verdict.beats_guessing else "is not shown to beat guessing"
+        yield f"It {claim}{where}: the difference is {with_interval(*over_guessing)}."
+    level = verdict.level_with_best
+    if level is None:
+        yield "One replicate or collection cannot show whether its lead is more than chance."
+    elif level:
+        names = listed(list(map(partial(marked, findings), level)), most=12)
+        rest = "; it is ahead of the rest" if len(level) < len(verdict.methods) - 1 else ""
+        yield f"{names} cannot be told from it{rest}."
+    elif len(verdict.methods) > 1:
+        yield f"It is ahead of every other method{where} by more than chance."

@@ -1,0 +1,133 @@
+"""What only some outcomes have: confusion matrices, and survival curves with hazard ratios."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from functools import partial
+
+import numpy as np
+import pandas as pd
+
+from ...harness.analysis.findings import Findings
+from ...harness.analysis.intervals import metric_interval
+from ...harness.analysis.metrics import c_index, hazard_ratio_columns
+from ...harness.analysis.scenarios import Scenario
+from ...harness.core.outcome import SeveralClasses, Survival
+from ...harness.core.predictions import Predictions
+from .. import outcome_charts
+from ..page import Block, Picture, Section, Table, with_interval
+from .common import detailed_scenarios, marked, ranked_methods, rows_of
+
+_MAX_PANELS = 12
+_ByStudy = Mapping[str, Sequence[Predictions]]
+
+
+def outcome_section(findings: Findings) -> Section:
+    title, make_blocks = {
+        SeveralClasses: ("Confusion", _confusion_blocks),
+        Survival: ("Risk groups", _survival_blocks),
+    }.get(type(findings.outcome), ("", None))
+    blocks: list[Block] = []
+    for scenario, suffix in detailed_scenarios(findings):
+        if make_blocks is not None and (methods := _predictions(findings, scenario)):
+            blocks += make_blocks(scenario, methods, suffix)
+    return Section(title, blocks)
+
+
+def _predictions(findings: Findings, scenario: Scenario) -> dict[str, _ByStudy]:
+    """The first replicate's, by method (best first) and by test study."""
+    rows = rows_of(findings.results.table, scenario)
+    rows = rows[rows["replicate"] == rows["replicate"].min()]
+    return {
+        marked(findings, method): {
+            test: [findings.results.predictions[row] for row in each.index]
+            for test, each in rows[rows["method"] == method].groupby("test")
+        }
+        for method in ranked_methods(findings, scenario)
+        if method in set(rows["method"])
+    }
+
+
+def _subject(scenario: Scenario) -> str:
+    return scenario.name + (", first replicate" if len(scenario.replicates) > 1 else "")
+
+
+def confusion_matrix(models: Sequence[Predictions], classes: Sequence[str]) -> pd.DataFrame:
+    """Counts of true classes (rows) by calls (columns), as a mean over the models."""
+    counts = np.zeros((len(classes), len(classes)))
+    for predictions in models:
+        np.add.at(counts, (predictions.labels, predictions.calls), 1)
+    return pd.DataFrame(counts / len(models), classes, classes)
+
+
+def _confusion_blocks(
+    scenario: Scenario, methods: Mapping[str, _ByStudy], suffix: str
+) -> Iterator[Block]:
+    classes = scenario.job.outcome.call_names
+    matrices = {
+        method: {test: confusion_matrix(models, classes) for test, models in studies.items()}
+        for method, studies in methods.items()
+    }
+    counts = pd.DataFrame(
+        [
+            (method, test, true, called, count)
+            for method, studies in matrices.items()
+            for test, matrix in studies.items()
+            for (true, called), count in matrix.stack().items()
+        ],
+        columns=["method", "test", "true", "called", "samples"],
+    )
+    best, studies = next(iter(matrices.items()))
+    caption = (
+        f"{_subject(scenario)}: the calls of {best} in each test study. A cell counts samples, and "
+        "its shade is their share of the true class."
+    )
+    shown = dict(list(studies.items())[:_MAX_PANELS])
+    yield Picture(f"confusion{suffix}", caption, partial(outcome_charts.confusion_matrices, shown))
+    recalls = [
+        [method, *(_right_of_all(sum(each.values()), name) for name in classes)]
+        for method, each in matrices.items()
+    ]
+    caption = (
+        f"{_subject(scenario)}: the right calls in each class, over all test studies. The CSV has "
+        "every method's matrix in every study."
+    )
+    yield Table(
+        f"confusion{suffix}", caption, pd.DataFrame(recalls, columns=["Method", *classes]), counts
+    )
+
+
+def _right_of_all(matrix: pd.DataFrame, name: str) -> str:
+    return f"{matrix.loc[name, name]:.4g} of {matrix.loc[name].sum():.0f}"
+
+
+def _survival_blocks(
+    scenario: Scenario, methods: Mapping[str, _ByStudy], suffix: str
+) -> Iterator[Block]:
+    best, studies = next(iter(methods.items()))
+    first_models = {test: models[0] for test, models in studies.items()}
+    which = " (its first model)" if any(len(models) > 1 for models in studies.values()) else ""
+    caption = (
+        f"{_subject(scenario)}: Kaplan–Meier curves of the risk groups of {best}{which} in each "
+        "test study. High risk is a score above the median of the training samples. Ticks are "
+        "censored times; under each axis are the numbers at risk. Time is in the study's own unit."
+    )
+    shown = dict(list(first_models.items())[:_MAX_PANELS])
+    yield Picture(f"kaplan-meier{suffix}", caption, partial(outcome_charts.survival_curves, shown))
+    caption = (
+        f"{_subject(scenario)}: {best}{which} in each test study, with 95% intervals. The hazard "
+        "ratio is for one standard deviation of the score; results.csv has every method's."
+    )
+    yield Table(f"hazard-ratios{suffix}", caption, *survival_table(first_models))
+
+
+def survival_table(studies: Mapping[str, Predictions]) -> tuple[pd.DataFrame, pd.DataFrame]:
+    """Each study's C index and hazard ratio: as text, and as numbers."""
+    shown, numbers = [], []
+    for test, p in studies.items():
+        concordance, ratio = metric_interval(c_index, p), hazard_ratio_columns(p)
+        counts = {"test": test, "samples": len(p.labels), "events": int(p.labels["event"].sum())}
+        names = ("c_index", "c_index_low", "c_index_high")
+        numbers.append(counts | dict(zip(names, concordance, strict=True)) | ratio)
+        intervals = (with_interval(*each, digits=2) for each in (concordance, ratio.values()))
+        shown.append([*map(str, counts.values()), *intervals])
+    columns = ["Tested on", "Samples", "Events", "C index", "Hazard ratio"]
+    return pd.DataFrame(shown, columns=columns), pd.DataFrame(numbers)
