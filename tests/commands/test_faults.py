@@ -75,7 +75,7 @@ def recovers(user, undisturbed):
 
 
 def is_done(path):
-    return '"tests"' in (text := path.read_text()) and text.endswith("[]}")
+    return '"tests"' in (text := path.read_text()) and text.endswith("null}")
 
 
 def has_ended(process):
@@ -153,7 +153,7 @@ def test_truncated_files_are_listed_and_redone(user, calm, recovers):
     plan = min(user.folder.glob("o/predictions/plans/*"))
     for path in (*list(user.fits("o"))[:3], plan):
         path.write_bytes(path.read_bytes()[:50])
-    assert "Missing" in user("report o", status=1).err
+    assert "Damaged" in user("report o", status=1).err
     recovers()
 
 

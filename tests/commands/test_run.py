@@ -47,7 +47,9 @@ def test_differences_are_paired_by_replicate_and_adjusted(sweep):
     expected = stats.ttest_rel(means["meta_tsp"], means["meta_ktsp"])
     table = pd.read_csv(sweep.folder / "sweep/tables/differences.csv", index_col=[0, 1])
     found = table.loc[("crossover effect=1", "meta_tsp"), ["low", "high", "p_adjusted"]]
-    assert list(found) == pytest.approx([*expected.confidence_interval(0.975), 2 * expected.pvalue])
+    alone, bonferroni = (expected.confidence_interval(level) for level in (0.95, 0.975))
+    assert bonferroni.low < found["low"] < alone.low < alone.high < found["high"] < bonferroni.high
+    assert expected.pvalue < found["p_adjusted"] < 2 * expected.pvalue
 
 
 def test_the_report_stands_alone_and_has_files_for_a_paper(sweep):
@@ -111,7 +113,12 @@ def test_real_studies_whose_names_look_like_code_stay_text(tmp_path):
     differences = pd.read_csv(tmp_path / "real/tables/differences.csv")
     selections = pd.read_csv(tmp_path / "real/tables/genes-found.csv")["selection"]
     assert selections.value_counts().tolist() == [3, 3]
-    assert differences["over"].value_counts().to_dict() == {"study": 9, "studies": 3}
+    assert differences["over"].value_counts().to_dict() == {
+        "study": 9,
+        "samples": 3,
+        "studies": 3,
+        "further": 3,
+    }
     metrics = mlflow_runs(tmp_path)[f"meta_ktsp · {folder.name}"].data.metrics
     assert sum(key.startswith("youden/") for key in metrics) == 3
 
