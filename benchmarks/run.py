@@ -1,6 +1,6 @@
 """Every benchmark, or those that are named.
 
-python benchmarks/run.py [rates sharing growth pair_peers tuning selection reading experiments]
+python benchmarks/run.py [NAME ...]
 """
 
 import os
@@ -10,18 +10,31 @@ import sys
 from threadpoolctl import threadpool_limits
 
 from crossstudy.harness.running.fingerprint import versions
+from discriminant import many_studies, panel, ranking
 from experiments import experiments
 from pair_scan import growth, pair_peers, rates, sharing
 from reading import reading
 from selection import selection
 from tuning import tuning
 
-BENCHMARKS = (rates, sharing, growth, pair_peers, tuning, selection, reading, experiments)
+BENCHMARKS = (
+    rates,
+    sharing,
+    growth,
+    pair_peers,
+    tuning,
+    selection,
+    ranking,
+    many_studies,
+    panel,
+    reading,
+    experiments,
+)
 
 if __name__ == "__main__":
     by_name = {benchmark.__name__: benchmark for benchmark in BENCHMARKS}
     if not set(sys.argv[1:]) <= set(by_name):
-        sys.exit(__doc__)
+        sys.exit(f"{__doc__}\nThe names: {' '.join(by_name)}")
     print(platform.machine(), f"{os.cpu_count()} cores", versions())
     with threadpool_limits(1):
         for name in sys.argv[1:] or by_name:

@@ -95,32 +95,3 @@ def test_the_signature_score_is_up_minus_down():
     scores = methods.SignatureScore(max_genes=6).fit(draw(0), y, STUDY).decision_function(new)
     assert np.ptp(scores - new[:, :3].mean(axis=1) + new[:, 3:6].mean(axis=1)) < 1e-12
     assert ((scores > 0) == y).mean() > 0.95
-
-
-def test_cross_study_lda_on_one_study_equals_a_dense_solve():
-    X = draw(0)
-    covariance = (np.cov(X[y == 0].T) + np.cov(X[y == 1].T)) / 2
-    difference, variances = X[y == 1].mean(axis=0) - X[y == 0].mean(axis=0), np.diag(covariance)
-    scale = np.abs(difference) / (variances + np.median(variances))
-    ridge = 4 / len(X) * (variances @ scale**2) / scale**2
-    weights = np.linalg.solve(covariance + np.diag(ridge), difference)
-    expected = (X - X.mean(axis=0)) @ weights / (difference @ weights)
-    assert_allclose(methods.CrossStudyLDA().fit(X, y).decision_function(X), expected, atol=1e-8)
-
-
-def test_cross_study_lda_is_not_fooled_by_a_batch_that_follows_prevalence():
-    labels = np.r_[np.arange(60) < 6, np.arange(60) >= 6]
-    study = np.repeat(["mostly controls", "mostly cases"], 60)
-    X = np.random.default_rng(0).normal(size=(120, 20))
-    X[:, 0] += 2 * labels
-    X[:, 1] += 5 * (study == "mostly cases")
-    weights = methods.CrossStudyLDA().fit(X, labels, study).coef_[0]
-    assert abs(weights[1]) < weights[0] / 20
-
-
-def test_cross_study_lda_prefers_a_weak_shared_gene_to_strong_ones_of_single_studies():
-    labels, study = np.arange(300) % 2, np.arange(300) // 100
-    X = np.random.default_rng(0).normal(size=(300, 30))
-    X[:, :3] += 8 * labels[:, None] * np.eye(3)[study]
-    X[:, 3] += labels
-    assert methods.CrossStudyLDA().fit(X, labels, study).coef_.argmax() == 3

@@ -17,6 +17,8 @@ ESTIMATORS = [
     methods.MetaAnalysisSelector(),
     methods.LimmaSelector(),
     methods.CrossStudyLDA(),
+    methods.CohortLDA(),
+    methods.GenePanel(),
     methods.SignatureScore(),
     methods.StudyEnsemble(LogisticRegression()),
     methods.TunedClassifier(learners.DLDA(), methods.LimmaSelector()),

@@ -1,0 +1,7 @@
+# recommended, with its cut-off moved towards the unlabelled test cohort. Not for one class alone.
+recommended_cohort:
+  strategy: meta
+  preprocess:
+    _target_: crossstudy.methods.NormalScores
+  estimator:
+    _target_: crossstudy.methods.CohortLDA

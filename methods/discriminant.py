@@ -1,0 +1,132 @@
+"""The arithmetic of a linear discriminant that expects the next study to be shifted.
+
+A study is given as two arrays of row numbers in X: its controls, and its cases.
+"""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Self, TypeAlias
+
+import numpy as np
+from numpy.typing import ArrayLike
+from scipy.sparse.linalg import LinearOperator, cg
+
+from .base import Array, require_class_size, split_studies
+
+StudyRows: TypeAlias = Sequence[Sequence[Array]]
+
+N_FOLDS = 3
+
+
+def rows_by_study_and_class(is_case: Array, study: ArrayLike | None) -> StudyRows:
+    studies = split_studies(study, len(is_case))
+    require_class_size(studies, is_case, 2)
+    return [(rows[~is_case[rows]], rows[is_case[rows]]) for rows in studies.values()]
+
+
+@dataclass(frozen=True)
+class Moments:
+    """What the studies say of each gene. Both classes count the same, whatever their sizes."""
+
+    centre: Array  # midway between the classes, in the average study
+    difference: Array  # cases minus controls, within studies
+    replicated: Array  # the size of that difference, as far as the studies agree on it
+    variances: Array  # of a sample from a new study
+    root: Array  # root.T @ root is that sample's covariance
+
+    @classmethod
+    def measure(cls, X: Array, studies: StudyRows) -> Self:
+        sizes = np.array([[len(rows) for rows in classes] for classes in studies])
+        # Between equal weights, right if studies differ much, and precision weights, if not at all.
+        shares = (1 / sizes).sum(axis=1) ** -0.5
+        shares /= shares.sum()
+        means = np.empty((len(studies), 2, X.shape[1]))
+        root = np.empty((sizes.sum() + 2 * len(studies), X.shape[1]))
+        *residuals, shifts = np.split(root, sizes.cumsum())
+        for (study, label), block in zip(np.ndindex(sizes.shape), residuals, strict=True):
+            block[:] = X[studies[study][label]]
+            means[study, label] = block.mean(axis=0)
+            block -= means[study, label]
+            block *= np.sqrt(shares[study] / (2 * max(len(block) - 1, 1)))
+        centres, differences = means.mean(axis=1), means[:, 1] - means[:, 0]
+        centre, difference = centres.mean(axis=0), shares @ differences
+        # A class's mean is the centre ± half the difference, and both vary between studies.
+        shifts[:] = np.vstack([centres - centre, (differences - difference) / 2])
+        shifts /= np.sqrt(max(len(studies) - 1, 1))
+        variances = np.einsum("ij,ij->j", root, root)
+        return cls(centre, difference, _replicated_size(differences, shares), variances, root)
+
+    @property
+    def padded_variances(self) -> Array:
+        """With a typical variance added, so that nearly constant genes do not look decisive."""
+        varying = self.variances[self.variances > 1e-20]
+        return np.asarray(self.variances + (np.median(varying) if len(varying) else 1))
+
+    @property
+    def platform_shifts(self) -> Array:
+        """How a platform that no training study used may move the genes, in three directions.
+
+        It keeps only part of the usual order of their levels, it raises or lowers the variable
+        genes together, and it reorders those most. Each row is one standard deviation.
+        """
+        level, spread = self.centre - self.centre.mean(), np.sqrt(self.variances)
+        return np.array([level / 2, spread, level * spread])
+
+
+def _replicated_size(differences: Array, shares: Array) -> Array:
+    mean = shares @ differences
+    if len(shares) == 1:
+        return np.asarray(np.abs(mean))
+    # The mean product over pairs of studies: an effect in one study alone, however large, gives 0.
+    product = (mean**2 - shares**2 @ differences**2) / (1 - shares @ shares)
+    # Small studies disagree by chance, so no gene is ruled out altogether.
+    return np.asarray(np.sqrt(np.maximum(product, 0)) + np.abs(mean) / 10)
+
+
+@dataclass(frozen=True)
+class Discriminant:
+    """Weights under which the training classes' mean scores are −1/2 and 1/2."""
+
+    weights: Array
+    intercept: float
+    contributions: Array  # each gene's part of the distance between the classes
+
+    @classmethod
+    def solve(cls, X: Array, studies: StudyRows, penalty: float) -> Self:
+        moments = Moments.measure(X, studies)
+        # On genes scaled so, one ridge is lighter where the difference is large and replicates.
+        scale = moments.replicated / moments.padded_variances
+        n_samples = sum(len(rows) for classes in studies for rows in classes)
+        ridge = max(penalty / n_samples * (moments.variances @ scale**2), 1e-12)
+        root, platform = moments.root, moments.platform_shifts
+
+        def scaled_covariance_times(vector: Array) -> Array:
+            weights = scale * vector
+            product = (root @ weights) @ root + (platform @ weights) @ platform
+            return np.asarray(scale * product + ridge * vector)
+
+        # The ridge leaves few large eigenvalues, so few steps are needed, each linear in the data.
+        system = LinearOperator((len(scale),) * 2, scaled_covariance_times, dtype=np.float64)
+        weights = scale * cg(system, scale * moments.difference, rtol=1e-10)[0]
+        weights /= moments.difference @ weights or 1
+        return cls(weights, -float(moments.centre @ weights), weights * moments.difference)
+
+    def scores(self, X: Array) -> Array:
+        return np.asarray(X @ self.weights + self.intercept)
+
+
+def held_out_scores(X: Array, studies: StudyRows, penalty: float, scores: Array) -> Array:
+    """Each sample's score from a discriminant that was fitted without its fold.
+
+    Each class of each study is dealt into the folds in the order of its fitted `scores`, so the
+    folds are alike, and depend on no seed and on no order of the samples.
+    """
+    folds = np.empty(len(X), int)
+    for controls, cases in studies:
+        for rows, margins in ((controls, -scores[controls]), (cases, scores[cases])):
+            folds[rows[np.argsort(margins)]] = np.arange(len(rows)) % N_FOLDS
+    held_out = np.empty(len(X))
+    for fold in np.unique(folds):
+        others = [[rows[folds[rows] != fold] for rows in classes] for classes in studies]
+        held_out[folds == fold] = Discriminant.solve(X, others, penalty).scores(X)[folds == fold]
+    return held_out
