@@ -1,4 +1,4 @@
-"""Figures of a model's calls in each test study: confusion matrices and survival curves."""
+"""Figures of the predictions in each test study: ROC curves, confusion, and survival curves."""
 
 from collections.abc import Mapping
 from typing import Any
@@ -6,62 +6,107 @@ from typing import Any
 import numpy as np
 import pandas as pd
 from matplotlib.figure import Figure
-from matplotlib.lines import Line2D
+from sklearn.metrics import roc_curve
 
 from ..harness.analysis.survival import kaplan_meier
 from ..harness.core.outcome import Survival
 from ..harness.core.predictions import Predictions
-from .charts import BLUE, RED, panels, short
+from .heat_charts import Cells, heat_maps
+from .sheet import LINE, grid, line_options
+from .styles import BLUE, GREY, RED, Style, Styles, styles_for
 
-_RISK_COLOURS = (BLUE, RED)
+_RISK_STYLES = (Style(BLUE, ""), Style(RED, ""))
+_QUARTERS = ([0, 0.25, 0.5, 0.75, 1], ["0", "", "0.5", "", "1"])
+ByStudyAndModel = Mapping[str, Mapping[str, Predictions]]
+
+
+def roc_points(studies: ByStudyAndModel) -> pd.DataFrame:
+    """The corners of each two-class ROC curve, and then the point of its calls (`is_cutoff`)."""
+    rows = []
+    for study, models in studies.items():
+        for model, p in models.items():
+            if np.ptp(p.labels) > 0:
+                corners = zip(*roc_curve(p.labels, p.scores)[:2], strict=True)
+                rows += [(study, model, *corner, False) for corner in corners]
+                rows.append((study, model, *(p.calls[p.labels == y].mean() for y in (0, 1)), True))
+    columns = ["test", "method", "false_positive_rate", "sensitivity", "is_cutoff"]
+    return pd.DataFrame(rows, columns=columns)
+
+
+def roc_curves(studies: ByStudyAndModel, styles: Styles | None = None) -> Figure:
+    """A panel for each study, with a curve for each of its models and a mark at their cut-offs."""
+    names = list(dict.fromkeys(name for models in studies.values() for name in models))
+    styles = styles or styles_for({name: name for name in names})
+    figure, panels = grid(
+        list(studies),
+        widths=(1.25, 1.9),
+        left=0.22,
+        x_label="1 − specificity",
+        y_label="Sensitivity",
+        keys={name: styles[name] for name in names if len(names) > 1},
+        note="A mark is the cut-off that the model chose in training.",
+    )
+    points = roc_points(studies)
+    for panel, study in zip(panels, studies, strict=True):
+        panel.plot([0, 1], [0, 1], ":", color=GREY, linewidth=0.7)
+        curves = points[points["test"] == study].groupby("method", sort=False)
+        for position, (name, curve) in enumerate(curves):
+            x, y = curve[["false_positive_rate", "sensitivity"]].to_numpy().T
+            # The first model is the best, so it is drawn on top.
+            options = line_options(styles[name]) | {"zorder": 3 - position / 100, "clip_on": False}
+            panel.plot(x[:-1], y[:-1], **options | {"marker": ""})
+            options["zorder"] += 1
+            panel.plot(x[-1], y[-1], markersize=6, markeredgecolor="white", mew=0.6, **options)
+        if not len(curves):
+            panel.text(0.95, 0.08, "one class only", ha="right", color=GREY)
+        panel.grid()
+    panels[0].set(xlim=(0, 1), ylim=(0, 1))
+    panels[0].set_xticks(*_QUARTERS)
+    panels[0].set_yticks(*_QUARTERS)
+    return figure
 
 
 def confusion_matrices(matrices: Mapping[str, pd.DataFrame]) -> Figure:
     """A panel for each study, with true classes in rows and calls in columns."""
-    names = [short(name, 20) for name in next(iter(matrices.values())).index]
-    height = 0.9 + 0.3 * len(names) + 0.04 * max(map(len, names))
-    figure, axes = panels(list(matrices), height, 3 if len(names) < 7 else 2)
-    ticks = np.arange(len(names)) + 0.5
-    for panel, matrix in zip(axes, matrices.values(), strict=True):
-        shares = matrix.div(matrix.sum(axis=1), axis=0).to_numpy()
-        panel.pcolormesh(shares, cmap="Blues", vmin=0, vmax=1, edgecolors="white")
-        for (row, column), count in np.ndenumerate(matrix.to_numpy()):
-            share = shares[row, column]
-            text, ink = (
-                "–" if np.isnan(share) else f"{count:.4g}",
-                "white" if share > 0.6 else "black",
-            )
-            panel.text(ticks[column], ticks[row], text, ha="center", va="center", color=ink)
-        panel.set_xticks(ticks, names, rotation=30, ha="right", rotation_mode="anchor")
-        panel.set_yticks(ticks, names)
-        panel.set_ylim(len(names), 0)
-        panel.tick_params(length=0)
-        panel.spines[:].set_visible(False)
-    figure.supxlabel("Called", size=9)
-    figure.supylabel("True class", size=9)
-    return figure
+    tables = {
+        study: Cells(
+            matrix.div(matrix.sum(axis=1), axis=0),
+            matrix.map(lambda count: f"{count:.4g}"),
+        )
+        for study, matrix in matrices.items()
+    }
+    return heat_maps(tables, (0, 1), ("Called", "True class"), colours="Blues")
 
 
 def survival_curves(studies: Mapping[str, Predictions]) -> Figure:
     """A panel for each study, with a curve and a row of numbers at risk for each risk group."""
-    figure, axes = panels(list(studies), 2.1, 3, sharey=True)
-    for panel, predictions in zip(axes, studies.values(), strict=True):
+    figure, panels = grid(
+        list(studies),
+        1.4,
+        columns=3,
+        widths=(1.7, 2.6),
+        left=0.22,
+        bottom=0.24 + 2 * LINE,
+        x_label="Time, and numbers at risk",
+        y_label="Share free of the event",
+        keys=dict(zip(Survival.call_names, _RISK_STYLES, strict=True)),
+        share_x=False,
+    )
+    for panel, predictions in zip(panels, studies.values(), strict=True):
         end = float(predictions.labels["time"].max()) or 1.0
         panel.set(xlim=(0, end * 1.02), ylim=(0, 1.03))
-        panel.locator_params(axis="x", nbins=5)
+        panel.set_yticks(*_QUARTERS)
+        panel.grid(axis="y")
+        panel.locator_params(axis="x", nbins=4)
         ticks = np.array([tick for tick in panel.get_xticks() if tick <= end])
-        for group, colour in enumerate(_RISK_COLOURS):
+        for group, (colour, *_) in enumerate(_RISK_STYLES):
             labels = _one_for_each_patient(predictions.subset(predictions.calls == group))
             at_risk = _draw_curve(panel, labels, colour, ticks)
             for tick, count in zip(ticks, at_risk, strict=True):
                 panel.annotate(
-                    str(count), (tick, 0), (0, -28 - 11 * group), ha="center", color=colour, size=8,
+                    str(count), (tick, 0), (0, -23 - 10 * group), ha="center", color=colour,
                     xycoords=("data", "axes fraction"), textcoords="offset points",
                 )  # fmt: skip
-    keys = [Line2D([], [], color=colour) for colour in _RISK_COLOURS]
-    figure.legend(keys, Survival.call_names, loc="outside upper right", ncols=2)
-    figure.supxlabel("Time, and the numbers at risk", size=9)
-    figure.supylabel("Share free of the event", size=9)
     return figure
 
 

@@ -1,42 +1,33 @@
 """A self-contained HTML page, and its figures and tables as files for a paper."""
 
-import io
+import base64
 import json
 import re
-import warnings
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
+from functools import cache
+from itertools import count
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import jinja2
-import matplotlib
 import msgspec
 import pandas as pd
 from matplotlib.figure import Figure
 
 from ..harness.files import as_csv, write_atomically
+from .drawing import Drawing, make_drawing
+from .styles import Styles
+from .tables import figure_as_latex, numeric_columns, side_by_side, table_as_latex
 
 MAX_ROWS = 60
-_STYLE: Any = {
-    "font.size": 9,
-    "axes.titlesize": 9,
-    "axes.spines.top": False,
-    "axes.spines.right": False,
-    "axes.axisbelow": True,
-    "grid.color": "#e4e4e4",
-    "legend.frameon": False,
-    "figure.constrained_layout.use": True,
-    "text.parse_math": False,  # a study may be called $1
-    "svg.fonttype": "none",
-    "pdf.fonttype": 42,
+_PAGE_EMS = 60  # the widest table that A4 can hold
+_MOST_EMBEDDED = 300_000  # bytes. A larger file is linked to, if it is saved beside the page.
+_FORMATS = {
+    "pdf": ("PDF", "application/pdf"),
+    "csv": ("CSV", "text/csv;charset=utf-8"),
+    "tex": ("LaTeX", "application/x-tex"),
 }
-_LATEX = str.maketrans(
-    {character: f"\\{character}" for character in "&%$#_{}"}
-    | {"\\": r"\textbackslash{}", "~": r"\textasciitilde{}", "^": r"\textasciicircum{}"}
-    | {"<": "$<$", ">": "$>$", "|": "$|$", "[": "{[}", "*": "{*}", "\n": " "}
-    | {"±": r"$\pm$", "†": r"$\dagger$", "‡": r"$\ddagger$", "−": "$-$", "–": "--"}
-)
 
 
 @dataclass
@@ -60,22 +51,38 @@ class Folded:
 
 @dataclass
 class Table:
-    """`shown` is text for the page and for LaTeX; `data` is the full-precision CSV."""
+    """`shown` is text for the page and for LaTeX; `data` is the full-precision CSV.
+
+    The first `n_keys` columns name the rows, and are repeated if the table must be split.
+    """
 
     name: str
     caption: str
     shown: pd.DataFrame
     data: pd.DataFrame | None = None
+    n_keys: int = 1
 
 
 @dataclass
 class Picture:
+    """`data` has the numbers that are drawn, and `subject` heads the PDF."""
+
     name: str
     caption: str
     draw: Callable[[], Figure]
+    data: pd.DataFrame | None = None
+    subject: str = ""
+    may_fail: bool = False  # as a user's own may, at no cost to the rest of the page
 
 
-Block = Text | Bullets | Folded | Table | Picture
+@dataclass
+class Terms:
+    """Words, each with its meaning."""
+
+    meanings: Mapping[str, str]
+
+
+Block = Text | Bullets | Folded | Table | Picture | Terms
 
 
 @dataclass
@@ -101,53 +108,82 @@ def pvalue(p: float) -> str:
     return "< 0.001" if p < 0.001 else number(p)
 
 
-def as_latex(shown: pd.DataFrame) -> str:
-    def line(cells: Any) -> str:
-        return " & ".join(str(cell).translate(_LATEX) for cell in cells) + r" \\"
-
-    columns = "".join("r" if numeric else "l" for numeric in _numeric_columns(shown))
-    head = [rf"\begin{{tabular}}{{{columns}}}", r"\toprule", line(shown.columns), r"\midrule"]
-    return "\n".join([*head, *map(line, shown.to_numpy()), r"\bottomrule", r"\end{tabular}", ""])
+class _Download(NamedTuple):
+    format: str
+    file_name: str
+    address: str
 
 
-def _numeric_columns(shown: pd.DataFrame) -> list[bool]:
-    pattern = re.compile(r"[−–<\d][−–\d.,%±() tof]*( \[.*\])?|")
-    columns = shown.head(MAX_ROWS).to_numpy().T
-    return [all(pattern.fullmatch(str(cell)) for cell in column) for column in columns]
+def render(
+    title: str,
+    sections: Sequence[Section],
+    exports: dict[str, Any] | None = None,
+    styles: Styles | None = None,
+) -> str:
+    """The page. With `exports`, its PDF, CSV and LaTeX files are added to it by relative path.
 
+    The page holds those files too, so that it can be copied alone. A cell or a term that names
+    one of `styles` gets that colour beside it.
+    """
+    numbers = count(1)
 
-def render(title: str, sections: Sequence[Section], exports: dict[str, Any] | None = None) -> str:
-    """The page. With `exports`, its PDF, CSV and LaTeX files are added to it by relative path."""
-
-    def svg(picture: Picture) -> str:
-        # Missing glyphs matter only in the PDF: a browser draws the page's text with its own fonts.
-        with (
-            matplotlib.rc_context({**_STYLE, "svg.hashsalt": picture.name}),
-            warnings.catch_warnings(action="ignore"),
-        ):
-            figure, image, document = picture.draw(), io.StringIO(), io.BytesIO()
-            figure.savefig(image, format="svg", metadata=dict.fromkeys(("Date", "Creator", "Type")))
+    def downloads(stem: str, contents: Mapping[str, str | bytes]) -> list[_Download]:
+        links = []
+        for ending, content in contents.items():
+            path, (label, media_type) = f"{stem}.{ending}", _FORMATS[ending]
+            address, raw = path, content.encode() if isinstance(content, str) else content
             if exports is not None:
-                figure.set_layout_engine("none")  # it is laid out already
-                figure.savefig(document, format="pdf", metadata={"CreationDate": None})
-                exports[f"figures/{picture.name}.pdf"] = document.getvalue()
-        return image.getvalue()[image.getvalue().index("<svg") :]
+                exports[path] = content
+            if exports is None or len(raw) <= _MOST_EMBEDDED:
+                address = f"data:{media_type};base64,{base64.b64encode(raw).decode()}"
+            links.append(_Download(label, Path(path).name, address))
+        return links
 
-    for block in (block for section in sections for block in section.blocks):
-        if isinstance(block, Table) and exports is not None:
-            data = block.shown if block.data is None else block.data
-            exports[f"tables/{block.name}.csv"] = as_csv(data)
-            exports[f"tables/{block.name}.tex"] = as_latex(block.shown)
-    environment = jinja2.Environment(
-        loader=jinja2.FileSystemLoader(Path(__file__).parent), autoescape=True, trim_blocks=True
-    )
-    return environment.get_template("page.html.jinja").render(
+    def table_view(table: Table) -> dict[str, Any]:
+        contents = {
+            "csv": as_csv(table.shown if table.data is None else table.data),
+            "tex": table_as_latex(table.shown, table.n_keys, table.caption),
+        }
+        rows = table.shown if exports is None else table.shown.head(MAX_ROWS)
+        parts = side_by_side(rows, table.n_keys, _PAGE_EMS)
+        return {"parts": parts, "downloads": downloads(f"tables/{table.name}", contents)}
+
+    def picture_view(picture: Picture) -> dict[str, Any]:
+        key = f"figure{next(numbers)}"
+        if isinstance(drawing := _attempt(picture, key), str):
+            return {"failure": drawing}
+        contents: dict[str, str | bytes] = {"pdf": drawing.pdf}
+        if picture.data is not None:
+            contents["csv"] = as_csv(picture.data)
+        contents["tex"] = figure_as_latex(picture.name, picture.caption)
+        links = downloads(f"figures/{picture.name}", contents)
+        return {"key": key, "drawing": drawing, "downloads": links}
+
+    return _template().render(
         title=title,
         sections=[section for section in sections if section.blocks],
-        svg=svg,
-        numeric_columns=_numeric_columns,
-        max_rows=MAX_ROWS if exports is not None else None,
+        table_view=table_view,
+        picture_view=picture_view,
+        numeric_columns=numeric_columns,
+        colours={label: style.colour for label, style in (styles or {}).items()},
     )
+
+
+def _attempt(picture: Picture, key: str) -> Drawing | str:
+    """The drawing, or why there is none."""
+    try:
+        return make_drawing(picture.draw, key, picture.subject, picture.caption)
+    except (Exception, SystemExit) as error:
+        if not picture.may_fail:
+            raise
+        return f"{type(error).__name__}: {error}"
+
+
+@cache
+def _template() -> jinja2.Template:
+    loader = jinja2.FileSystemLoader(Path(__file__).parent)
+    environment = jinja2.Environment(loader=loader, autoescape=True, trim_blocks=True)
+    return environment.get_template("page.html.jinja")
 
 
 def write_exports(folder: Path, exports: dict[str, Any]) -> None:
