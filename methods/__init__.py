@@ -7,24 +7,32 @@ from .ensemble import StudyEnsemble
 from .normalisation import NormalScores, QuantileNormalizer, RangeAligner, WithinSampleRanks
 from .pairs.indicators import PairIndicators
 from .pairs.ktsp import KTSP, MetaKTSP
+from .pairwise import ByPairsOfClasses
 from .panel import GenePanel
 from .selection import LimmaSelector, MetaAnalysisSelector
 from .signature_score import SignatureScore
+from .survival.marginal import MasOMenos, MetaCox
+from .survival.ridge import CrossStudyCox, RidgeCox
 from .tuning import TunedClassifier
 
 __all__ = [
     "KTSP",
+    "ByPairsOfClasses",
     "CohortLDA",
     "ComBat",
+    "CrossStudyCox",
     "CrossStudyLDA",
     "GenePanel",
     "LimmaSelector",
+    "MasOMenos",
     "MetaAnalysisSelector",
+    "MetaCox",
     "MetaKTSP",
     "NormalScores",
     "PairIndicators",
     "QuantileNormalizer",
     "RangeAligner",
+    "RidgeCox",
     "SignatureScore",
     "StudyEnsemble",
     "TunedClassifier",

@@ -1,4 +1,4 @@
-"""What the estimators have in common: two classes, and studies."""
+"""What the estimators have in common: classes, and studies."""
 
 from typing import Any, ClassVar, TypeAlias
 
@@ -12,14 +12,20 @@ from sklearn.utils.validation import check_is_fitted, validate_data
 Array: TypeAlias = NDArray[Any]
 
 
-def split_classes(y: Array) -> tuple[Array, Array]:
-    """Return the two sorted labels, and whether each sample has the second (the case)."""
+def code_classes(y: Array) -> tuple[Array, Array]:
+    """Return the sorted labels, and each sample's position among them."""
     check_classification_targets(y)
     classes, codes = np.unique(y, return_inverse=True)
-    if len(classes) > 2:
-        raise ValueError(f"Only binary classification is supported; y has {len(classes)} classes.")
     if len(classes) < 2:
         raise ValueError("Training needs two classes; y has 1 class.")
+    return classes, codes
+
+
+def split_classes(y: Array) -> tuple[Array, Array]:
+    """Return the two sorted labels, and whether each sample has the second (the case)."""
+    classes, codes = code_classes(y)
+    if len(classes) > 2:
+        raise ValueError(f"Only binary classification is supported; y has {len(classes)} classes.")
     return classes, codes == 1
 
 
@@ -63,6 +69,14 @@ def checked_input(estimator: BaseEstimator, X: ArrayLike, **options: Any) -> Arr
     return checked
 
 
+def margins_of(classifier: Any, X: Array) -> Array:
+    """A classifier's scores: above zero for the second of two classes, or a column for each."""
+    if hasattr(classifier, "decision_function"):
+        return np.asarray(classifier.decision_function(X))
+    probabilities = np.asarray(classifier.predict_proba(X))
+    return probabilities[:, 1] - 0.5 if probabilities.shape[1] == 2 else probabilities
+
+
 def binary_tags(tags: Any) -> Any:
     tags.target_tags.required = True
     tags.classifier_tags = ClassifierTags(multi_class=False)
@@ -75,18 +89,31 @@ class TakesStudies:
     __metadata_request__fit: ClassVar[dict[str, bool]] = {"study": True}
 
 
-class BinaryClassifier(ClassifierMixin, BaseEstimator):
-    """Calls `classes_[1]` exactly when the subclass's `decision_function` is positive."""
+class Classifier(ClassifierMixin, BaseEstimator):
+    """Calls the class that the subclass's `decision_function` scores highest.
 
-    def _training_data(self, X: ArrayLike, y: ArrayLike, **options: Any) -> tuple[Array, Array]:
+    With two classes there is one score, and a positive one calls `classes_[1]`.
+    """
+
+    def _coded_data(self, X: ArrayLike, y: ArrayLike, **options: Any) -> tuple[Array, Array]:
         values, labels = validate_data(self, X, y, **{"dtype": np.float64, **options})
-        self.classes_, is_case = split_classes(labels)
-        return values, is_case
+        self.classes_, codes = code_classes(labels)
+        return values, codes
 
     def predict(self, X: ArrayLike) -> Array:
-        is_case = self.decision_function(X) > 0
-        calls: Array = self.classes_[is_case.astype(int)]
+        """Each sample's class."""
+        scores = self.decision_function(X)
+        codes = scores > 0 if scores.ndim == 1 else scores.argmax(axis=1)
+        calls: Array = self.classes_[codes.astype(int)]
         return calls
+
+
+class BinaryClassifier(Classifier):
+    """A classifier of two classes only."""
+
+    def _training_data(self, X: ArrayLike, y: ArrayLike, **options: Any) -> tuple[Array, Array]:
+        values, codes = self._coded_data(X, y, **options)
+        return values, split_classes(codes)[1]
 
     def __sklearn_tags__(self) -> Any:
         return binary_tags(super().__sklearn_tags__())

@@ -115,8 +115,7 @@ def rule_of(estimator: Any, features: Features) -> Rule | None:
         rule: Rule | None = estimator.to_rule(features)
         return rule
     if hasattr(estimator, "coef_"):
-        intercept = np.ravel(getattr(estimator, "intercept_", 0))[0]
-        return features.linear_rule(estimator.coef_, intercept)
+        return features.linear_rules(estimator.coef_, getattr(estimator, "intercept_", 0))
     return None
 
 

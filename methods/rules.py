@@ -1,5 +1,6 @@
 """Fitted models as plain data. A rule holds names and numbers, and scores samples by itself."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Annotated, TypeAlias
 
@@ -8,6 +9,7 @@ from msgspec import Meta, Struct
 from numpy.typing import ArrayLike
 
 from .base import Array
+from .contests import Contest, contestants
 from .missing import fill_test_gaps
 from .normalisation import onto_reference
 from .pairs.voting import decision_scores, pair_votes
@@ -94,7 +96,51 @@ class LinearRule(_Rule, frozen=True, tag="linear"):
         return np.array([(sample * weights).sum() + self.intercept for sample in mapped])
 
 
-Rule: TypeAlias = PairRule | LinearRule
+class ClassRule(Struct, frozen=True):
+    """A two-class rule whose score speaks for the class `case`, and against any `control`."""
+
+    case: Annotated[int, Meta(ge=0)]  # a position among the outcome's classes
+    control: Annotated[int, Meta(ge=0)] | None
+    rule: PairRule | LinearRule
+
+
+class ClassRules(_Rule, frozen=True, tag="classes"):
+    """Each part's score counts for its `case`, and negated for its `control`. A class's score is
+    the lowest that counts for it, and the class with the highest is called."""
+
+    parts: Annotated[list[ClassRule], Meta(min_length=2)]
+
+    def __post_init__(self) -> None:
+        classes = {side for part in self.parts for side in (part.case, part.control)} - {None}
+        if classes != set(range(len(classes))):
+            raise ValueError("every class needs a part")
+
+    @classmethod
+    def from_contests(cls, rules: Mapping[Contest, "Rule | None"]) -> "ClassRules | None":
+        position = contestants(rules).index
+        parts = [
+            ClassRule(position(case), position(control), rule)
+            for (control, case), rule in rules.items()
+            if isinstance(rule, PairRule | LinearRule)
+        ]
+        return cls(parts) if len(parts) == len(rules) else None
+
+    @property
+    def gene_names(self) -> list[str]:
+        return list(dict.fromkeys(gene for part in self.parts for gene in part.rule.gene_names))
+
+    def scores(self, X: Array) -> Array:
+        columns = {gene: column for column, gene in enumerate(self.gene_names)}
+        by_class: dict[int, list[Array]] = {}
+        for part in self.parts:
+            margins = part.rule.scores(X[:, [columns[gene] for gene in part.rule.gene_names]])
+            by_class.setdefault(part.case, []).append(margins)
+            if part.control is not None:
+                by_class.setdefault(part.control, []).append(-margins)
+        return np.column_stack([np.min(by_class[code], axis=0) for code in sorted(by_class)])
+
+
+Rule: TypeAlias = PairRule | LinearRule | ClassRules
 
 
 @dataclass(frozen=True)
@@ -122,3 +168,12 @@ class Features:
         rows = zip(self.genes.tolist(), weights.tolist(), self.levels.tolist(), strict=True)
         genes = [WeightedGene(*row) for row in rows]
         return LinearRule(float(intercept) - self.cutoff, genes, self.reference.tolist())
+
+    def linear_rules(self, coefficients: ArrayLike, intercepts: ArrayLike) -> Rule | None:
+        """The rule of a linear model with one row of coefficients, or a row for each class."""
+        rows = np.atleast_2d(coefficients)
+        offsets = np.broadcast_to(intercepts, len(rows))
+        rules = [rule for rule in map(self.linear_rule, rows, offsets) if rule is not None]
+        if len(rules) < 2:
+            return rules[0] if rules else None
+        return ClassRules([ClassRule(code, None, rule) for code, rule in enumerate(rules)])

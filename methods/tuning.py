@@ -1,6 +1,5 @@
 """Tuning a learner, and the number of its genes, inside the training data."""
 
-from dataclasses import dataclass
 from numbers import Integral
 from typing import Any, NamedTuple, Self
 
@@ -12,10 +11,11 @@ from sklearn.model_selection import LeaveOneGroupOut, ParameterGrid
 from sklearn.utils import check_random_state
 
 from . import hooks
-from .base import Array, BinaryClassifier, TakesStudies, checked_input, rows_of
+from .base import Array, Classifier, TakesStudies, checked_input, rows_of, split_classes
 from .folds import WithinStudyFolds, stratified_folds
-from .learners.base import Grid, GridModel, Learner, LinearModels
-from .learners.forest import Forests, RandomForest
+from .learners.base import Grid, Learner, LinearModels
+from .learners.forest import RandomForest
+from .learners.grids import Classifiers, FittedGrid, fit_learner, out_of_bag_scores
 from .routing import fit_routed, fit_transform_routed, wants
 
 TOP_GENES = (50, 100, 150, 200)
@@ -23,49 +23,21 @@ TOP_GENES = (50, 100, 150, 200)
 
 class _Samples(NamedTuple):
     X: Array
-    is_case: Array
+    codes: Array
     study: Array | None
     patient: Array | None
 
     def subset(self, rows: Array) -> "_Samples":
         metadata = rows_of(self.study, rows), rows_of(self.patient, rows)
-        return _Samples(self.X[rows], self.is_case[rows], *metadata)
+        return _Samples(self.X[rows], self.codes[rows], *metadata)
 
 
-@dataclass
-class _Fitted:
-    """A learner's models for a grid, behind the scaling that they were trained with."""
-
-    model: GridModel
-    centre: Array | float = 0.0
-    scale: Array | float = 1.0
-
-    def scores(self, X: Array) -> Array:
-        return self.model.scores((X - self.centre) / self.scale)
-
-
-@dataclass
-class _Classifiers:
-    """A scikit-learn classifier, fitted once for each point of a grid."""
-
-    models: list[Any]
-
-    def scores(self, X: Array) -> Array:
-        return np.transpose(
-            [
-                model.decision_function(X)
-                if hasattr(model, "decision_function")
-                else model.predict_proba(X)[:, 1] - 0.5
-                for model in self.models
-            ]
-        )
-
-
-class TunedClassifier(TakesStudies, MetaEstimatorMixin, BinaryClassifier):
+class TunedClassifier(TakesStudies, MetaEstimatorMixin, Classifier):
     """A classifier whose settings are chosen by cross-validation inside the training data.
 
     Each setting is judged by the balanced accuracy of its out-of-fold calls. The best is then
-    fitted on all the samples.
+    fitted on all the samples. With several classes our ridge is multinomial, and our other
+    learners are fitted to each pair of classes, with the largest worst margin called.
 
     Parameters
     ----------
@@ -126,13 +98,19 @@ class TunedClassifier(TakesStudies, MetaEstimatorMixin, BinaryClassifier):
     ) -> Self:
         """Tune and fit on X of shape (samples, genes). `study` and `patient` name each sample's."""
         self.check_settings()
-        X, is_case = self._training_data(X, y)
-        samples = _Samples(X, is_case, rows_of(study, slice(None)), rows_of(patient, slice(None)))
+        X, codes = self._coded_data(X, y)
+        if not self._serves_several:
+            split_classes(codes)
+        samples = _Samples(X, codes, rows_of(study, slice(None)), rows_of(patient, slice(None)))
+        if (learnable := np.bincount(codes) > 1).sum() >= 2 and not learnable.all():
+            # A class of one sample cannot be both trained on and tested on.
+            self.classes_, codes = self.classes_[learnable], learnable.cumsum()[codes] - 1
+            samples = samples._replace(codes=codes).subset(learnable[samples.codes])
         seed = int(check_random_state(self.random_state).randint(2**31 - 1))
         folds = self._folds(samples, seed)
         self.selector_, features = self._select(samples)
         fold_size = min(len(train) for train, _ in folds)
-        grids = self._grids(features.X.shape[1], int(np.bincount(is_case).min()), fold_size)
+        grids = self._grids(features.X.shape[1], int(np.bincount(samples.codes).min()), fold_size)
         self.grid_ = [{"n_genes": top, **point} for top, grid in grids.items() for point in grid]
         # The inputs were checked above; checking them again in every small fit doubles the time.
         with config_context(assume_finite=True, skip_parameter_validation=True):
@@ -143,7 +121,7 @@ class TunedClassifier(TakesStudies, MetaEstimatorMixin, BinaryClassifier):
         return self
 
     def decision_function(self, X: ArrayLike) -> Array:
-        """A score for each sample. Above zero is `classes_[1]`."""
+        """A score for each sample. Above zero is `classes_[1]`; several have a column each."""
         X = checked_input(self, X)
         features = _features(self.selector_, X)[:, : self.best_params_["n_genes"]]
         return self.model_.scores(features)[:, 0]
@@ -154,16 +132,19 @@ class TunedClassifier(TakesStudies, MetaEstimatorMixin, BinaryClassifier):
 
     @property
     def coef_(self) -> Array:
-        """(1, genes) weights on X. Only a linear learner without a selector has them."""
+        """Weights on X: one row, or one for each of several classes.
+
+        Only a linear learner without a selector has them.
+        """
         model = self.model_.model
         if not isinstance(model, LinearModels) or self.selector_ is not None:
             raise AttributeError("coef_")
-        weights = model.weights[:, 0] / self.model_.scale
-        return np.pad(weights, (0, self.n_features_in_ - len(weights)))[None]
+        weights = np.atleast_2d(model.weights[:, 0].T / self.model_.scale)
+        return np.pad(weights, ((0, 0), (0, self.n_features_in_ - weights.shape[1])))
 
     @property
     def intercept_(self) -> Array:
-        origin = np.zeros_like(self.coef_)[:, : self.best_params_["n_genes"]]
+        origin = np.zeros_like(self.coef_)[:1, : self.best_params_["n_genes"]]
         return self.model_.scores(origin).ravel()
 
     def describe(self, genes: Array) -> dict[str, Any]:
@@ -171,7 +152,7 @@ class TunedClassifier(TakesStudies, MetaEstimatorMixin, BinaryClassifier):
         top = self.best_params_["n_genes"]
         if "genes" in details or (self.selector_ is None and top < len(genes)):
             details["genes"] = list(details.get("genes", genes)[:top])
-        if isinstance(classifiers := self.model_.model, _Classifiers):
+        if isinstance(classifiers := self.model_.model, Classifiers):
             names = np.array(details.get("genes", hooks.transformed_names(self.selector_, genes)))
             details |= hooks.describe(classifiers.models[0], names)
         return details | {
@@ -194,17 +175,17 @@ class TunedClassifier(TakesStudies, MetaEstimatorMixin, BinaryClassifier):
         if isinstance(self.cv, Integral) and samples.study is not None and wants(self, "study"):
             return list(WithinStudyFolds(int(self.cv), seed).split(*samples))
         if isinstance(self.cv, Integral):
-            return stratified_folds(samples.is_case, int(self.cv), seed, samples.patient)
+            return stratified_folds(samples.codes, int(self.cv), seed, samples.patient)
         splitter = LeaveOneGroupOut() if self.uses_study else self.cv
         if not wants(splitter, "study") and samples.patient is not None:
             return stratified_folds(
-                samples.is_case, splitter.get_n_splits(samples.X), seed, samples.patient
+                samples.codes, splitter.get_n_splits(samples.X), seed, samples.patient
             )
         if not wants(splitter, "study"):
-            return list(splitter.split(samples.X, samples.is_case))
+            return list(splitter.split(samples.X, samples.codes))
         if samples.study is None or len(np.unique(samples.study)) < 2:
             raise ValueError("Tuning by study needs at least 2 training studies.")
-        return list(splitter.split(samples.X, samples.is_case, samples.study))
+        return list(splitter.split(samples.X, samples.codes, samples.study))
 
     def _grids(self, n_genes: int, smaller_class: int, fold_size: int) -> dict[int, Grid]:
         """The settings to try with each number of genes."""
@@ -232,39 +213,45 @@ class TunedClassifier(TakesStudies, MetaEstimatorMixin, BinaryClassifier):
     def _cross_validate(
         self, samples: _Samples, folds: list[tuple[Array, Array]], grids: dict[int, Grid], seed: int
     ) -> Array:
-        X, is_case = samples.X, samples.is_case
+        X, codes = samples.X, samples.codes
         # A bag holds samples, not patients or studies.
         bags_suffice = isinstance(self.cv, Integral) and samples.patient is None
         if isinstance(self.learner, RandomForest) and self.selector is None and bags_suffice:
-            forests: Forests = self.learner.fit(X, is_case, grids[X.shape[1]], seed)
-            return _balanced_accuracy(forests.out_of_bag, is_case)
+            forests = self._fit_grid(samples, X.shape[1], grids[X.shape[1]], seed)
+            return _balanced_accuracy(forests.calls(out_of_bag_scores(forests.model, X)), codes)
         tested = []
         for train, test in folds:
             selector, features = self._select(samples.subset(train))
-            held_out = _features(selector, X[test])
-            scores = [
-                self._fit_grid(features, top, grid, seed).scores(held_out[:, :top])
-                for top, grid in grids.items()
-            ]
-            tested.append((np.hstack(scores), is_case[test]))
-        by_study = [fold for fold in tested if self.uses_study and 0 < fold[1].mean() < 1]
+            held_out, calls = _features(selector, X[test]), []
+            for top, grid in grids.items():
+                fitted = self._fit_grid(features, top, grid, seed)
+                calls.append(fitted.calls(fitted.scores(held_out[:, :top])))
+            tested.append((np.hstack(calls), codes[test]))
+        by_study = [fold for fold in tested if self.uses_study and np.ptp(fold[1]) > 0]
         pooled = [tuple(map(np.concatenate, zip(*tested, strict=True)))]
         return np.asarray(np.mean([_balanced_accuracy(*each) for each in by_study or pooled], 0))
 
-    def _fit_grid(self, samples: _Samples, n_genes: int, grid: Grid, seed: int) -> _Fitted:
-        X, is_case = samples.X[:, :n_genes], samples.is_case
-        if not isinstance(self.learner, Learner):
-            copies = (clone(self.learner).set_params(**point) for point in grid)
-            return _Fitted(_Classifiers([fit_routed(copy, X, *samples[1:]) for copy in copies]))
-        if not (self.standardise and self.learner.standardises):
-            return _Fitted(self.learner.fit(X, is_case, grid, seed))
-        centre, scale = X.mean(axis=0), np.where(np.ptp(X, axis=0) > 0, X.std(axis=0), 1)
-        return _Fitted(self.learner.fit((X - centre) / scale, is_case, grid, seed), centre, scale)
+    def _fit_grid(self, samples: _Samples, n_genes: int, grid: Grid, seed: int) -> FittedGrid:
+        X, codes = samples.X[:, :n_genes], samples.codes
+        if isinstance(self.learner, Learner):
+            return fit_learner(self.learner, X, codes, grid, seed, self.standardise)
+        copies = (clone(self.learner).set_params(**point) for point in grid)
+        models = [fit_routed(copy, X, *samples[1:]) for copy in copies]
+        return FittedGrid(Classifiers(models), np.unique(codes))
+
+    def __sklearn_tags__(self) -> Any:
+        tags = super().__sklearn_tags__()
+        tags.classifier_tags.multi_class = self._serves_several
+        return tags
+
+    @property
+    def _serves_several(self) -> bool:
+        return all(hooks.most_classes(part) > 2 for part in (self.learner, self.selector))
 
 
-def _balanced_accuracy(scores: Array, is_case: Array) -> Array:
-    right = (scores[is_case] > 0).mean(axis=0) + (scores[~is_case] <= 0).mean(axis=0)
-    return np.asarray(right / 2)
+def _balanced_accuracy(calls: Array, codes: Array) -> Array:
+    recalls = [(calls[codes == code] == code).mean(axis=0) for code in np.unique(codes)]
+    return np.asarray(np.mean(recalls, axis=0))
 
 
 def _is_selector(transformer: Any) -> bool:

@@ -5,3 +5,11 @@ recommended:
     _target_: crossstudy.methods.NormalScores
   estimator:
     _target_: crossstudy.methods.CrossStudyLDA
+  several_classes:
+    estimator:
+      _target_: crossstudy.methods.ByPairsOfClasses
+      estimator:
+        _target_: crossstudy.methods.CrossStudyLDA
+  survival:
+    estimator:
+      _target_: crossstudy.methods.CrossStudyCox

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 from sklearn.linear_model import LogisticRegression
+from sklearn.utils.class_weight import compute_sample_weight
 
 from ..base import Array, class_weights
 from ..compiling import vectorised
@@ -26,10 +27,11 @@ def row_space(X: Array) -> tuple[Array, Array]:
 
 @dataclass
 class Ridge(Learner):
-    """Minimises the summed log-loss + penalty / 2 · ‖w‖²."""
+    """Minimises the summed log-loss + penalty / 2 · ‖w‖². Several classes are multinomial."""
 
     penalties: Sequence[float] = tuple(2.0**power for power in range(-4, 5))
     standardises = True
+    is_multinomial = True
 
     def grid(self, n_samples: int, n_genes: int) -> Grid:
         return [{"penalty": penalty} for penalty in sorted(self.penalties, reverse=True)]
@@ -37,12 +39,19 @@ class Ridge(Learner):
     def fit(self, X: Array, is_case: Array, grid: Grid, seed: int) -> LinearModels:
         reduced, basis = row_space(X)
         model = LogisticRegression(solver="newton-cholesky", tol=1e-8, warm_start=True)
+        rows: int | slice  # two classes have one row of coefficients
+        if is_case.dtype == bool:
+            balance, rows = class_weights(is_case), 0
+        else:
+            # A Hessian over all classes' weights would be too large to factorise.
+            model.set_params(solver="newton-cg", tol=1e-6)
+            balance, rows = compute_sample_weight("balanced", is_case), slice(None)
         weights, intercepts = [], []
         for point in grid:
-            model.set_params(C=1 / point["penalty"]).fit(reduced, is_case, class_weights(is_case))
-            weights.append(model.coef_[0] @ basis)
-            intercepts.append(model.intercept_[0])
-        return LinearModels(np.transpose(weights), np.array(intercepts))
+            model.set_params(C=1 / point["penalty"]).fit(reduced, is_case, balance)
+            weights.append(model.coef_[rows] @ basis)
+            intercepts.append(model.intercept_[rows])
+        return LinearModels(np.moveaxis(np.array(weights), -1, 0), np.array(intercepts))
 
 
 @dataclass

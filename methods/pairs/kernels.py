@@ -254,34 +254,37 @@ def _count_tile(rows: Array, columns: Array, cell_words: Array, padding: Array, 
 
 
 @inlined
-def _squared_length(tile: Array, i: int, to_z: Array) -> Any:
-    """For the pairs of one row, the sum over studies of their squared z."""
+def _squared_length(tile: Array, i: int, contrasts: Array, to_z: Array) -> Any:
+    """For the pairs of one row, the sum over contrasts of their squared z."""
     total = zero = _repeat(np.float32(0))
-    for control in range(0, len(to_z), 2):
-        at = control * TILE + i * LANES
-        z = _multiply_add(_repeat(to_z[control]), _load(tile, at), zero)
-        z = _multiply_add(_repeat(to_z[control + 1]), _load(tile, at + TILE), z)
+    for contrast in range(len(contrasts)):
+        z = zero
+        for side in range(2):
+            counts = _load(tile, contrasts[contrast, side] * TILE + i * LANES)
+            z = _multiply_add(_repeat(to_z[contrast, side]), counts, z)
         total = _multiply_add(z, z, total)
     return total
 
 
 @inlined
-def _look_up_tails(tile: Array, i: int, to_z: Array, tails: Array) -> None:
-    """Append bounds on each study's two one-sided Fisher terms to the counts of one row."""
+def _look_up_tails(tile: Array, i: int, contrasts: Array, to_z: Array, tails: Array) -> None:
+    """Append bounds on each contrast's two one-sided Fisher terms to the counts of one row."""
     middle = np.float32(len(tails) // 2)
-    for control in range(0, len(to_z) if len(tails) else 0, 2):
+    for contrast in range(len(contrasts) if len(tails) else 0):
+        controls, cases = contrasts[contrast, 0], contrasts[contrast, 1]
+        terms = len(tile) - 2 * (len(contrasts) - contrast)
         for at in range(i * LANES, (i + 1) * LANES):
-            z = to_z[control] * tile[control, at] + to_z[control + 1] * tile[control + 1, at]
+            z = to_z[contrast, 0] * tile[controls, at] + to_z[contrast, 1] * tile[cases, at]
             entry = np.uint32(middle + np.float32(TAIL_STEPS) * z)
-            tile[len(to_z) + control, at] = tails[entry, 0]
-            tile[len(to_z) + control + 1, at] = tails[entry, 1]
+            tile[terms, at] = tails[entry, 0]
+            tile[terms + 1, at] = tails[entry, 1]
 
 
 @compiled
-def scan_block(planes: Array, cell_words: Array, padding: Array, tied: Array, to_z: Array,
-               tails: Array, weights: Array, owners: Array, gates: Array, floors: Array,
-               allowed: Array, block: int, row: int, tile: Array, pairs: Array, counts: Array,
-               hits: Array, found: int) -> tuple[int, int]:  # fmt: skip
+def scan_block(planes: Array, cell_words: Array, padding: Array, tied: Array, contrasts: Array,
+               to_z: Array, tails: Array, weights: Array, owners: Array, gates: Array,
+               floors: Array, allowed: Array, block: int, row: int, tile: Array, pairs: Array,
+               counts: Array, hits: Array, found: int) -> tuple[int, int]:  # fmt: skip
     """Compare the genes from `row` on with the later genes of `block`, and keep the contenders.
 
     Each row of `weights` turns a pair's counts into evidence for the query `owners[row]`. A pair
@@ -295,10 +298,10 @@ def scan_block(planes: Array, cell_words: Array, padding: Array, tied: Array, to
         _count_tile(planes[row // LANES], planes[block], cell_words, padding, tied, tile)
         lowest_gate = _repeat(gates.min())
         for i in range(min(LANES, n_genes - row)):
-            length, earlier = _squared_length(tile, i, to_z), found
+            length, earlier = _squared_length(tile, i, contrasts, to_z), found
             if _reaching(length, lowest_gate) == 0:
                 continue
-            _look_up_tails(tile, i, to_z, tails)
+            _look_up_tails(tile, i, contrasts, to_z, tails)
             for screen, query in enumerate(owners):
                 if not (allowed[query, row + i] and _reaching(length, _repeat(gates[query]))):
                     continue

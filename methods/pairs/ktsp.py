@@ -1,39 +1,41 @@
 """kTSP and MetaKTSP as scikit-learn estimators."""
 
-from collections import defaultdict
-from collections.abc import Hashable, Mapping, Sequence
+from collections.abc import Hashable, Sequence
 from numbers import Integral
-from typing import Any, ClassVar, Literal, NamedTuple, Self
+from typing import Any, ClassVar, Literal, Self
 
 import numpy as np
 from numpy.typing import ArrayLike
-from sklearn.utils import check_random_state
 from sklearn.utils.metadata_routing import UNUSED
 
 from ..base import (
     Array,
-    BinaryClassifier,
+    Classifier,
     TakesStudies,
     checked_input,
+    code_classes,
     require_class_size,
-    split_classes,
     split_studies,
 )
-from ..compiling import thread_count
+from ..contests import worst_margins
 from ..hooks import SharedFit
 from ..missing import fill_training_gaps, usable_genes
-from ..rules import Features, Pair, PairRule
+from ..pairwise import describe_contests, rule_of_contests
+from ..rules import Features, Pair, PairRule, Rule
 from . import voting
 from .combining import RULES
-from .scan import within_sample_ranks
-from .screening import Query
-from .search import RankedStudies
+from .fitting import fit_together
 
 
-class MetaKTSP(TakesStudies, BinaryClassifier):
+class MetaKTSP(TakesStudies, Classifier):
     """Top scoring pairs chosen by meta-analysis of several studies.
 
-    The search covers all pairs of genes exactly, in memory that grows with genes × samples.
+    A pair's score in a study is how much more often its first gene is below its second in cases
+    than in controls. The best disjoint pairs vote. The search covers all pairs of genes exactly, in
+    memory that grows with genes × samples.
+
+    With several classes, each two of them get their own pairs, from the studies that have both and
+    all in one search. The class with the largest worst margin is called.
 
     Parameters
     ----------
@@ -59,6 +61,8 @@ class MetaKTSP(TakesStudies, BinaryClassifier):
     studies_ : list
         The studies' names, sorted.
     k_ : int
+    contests_ : dict of (int, int) to MetaKTSP
+        With several classes, in place of the above: the model of each two of them.
 
     References
     ----------
@@ -103,12 +107,13 @@ class MetaKTSP(TakesStudies, BinaryClassifier):
         `study` names each sample's study. `patient` keeps samples together in the folds of k="cv".
         """
         self.check_settings()
-        X, is_case = self._training_data(
+        X, codes = self._coded_data(
             X, y, dtype=[np.float64, np.float32], ensure_all_finite="allow-nan",
             ensure_min_features=2,
         )  # fmt: skip
         studies = split_studies(study, len(X))
-        require_class_size(studies, is_case, 2 if self.k == "cv" else 1)
+        if len(self.classes_) == 2:
+            require_class_size(studies, codes == 1, 2 if self.k == "cv" else 1)
         genes = np.ones(X.shape[1], bool)
         if np.isnan(X.sum()):
             X = X.copy()
@@ -116,9 +121,8 @@ class MetaKTSP(TakesStudies, BinaryClassifier):
                 genes &= usable_genes(X[rows])
                 X[rows] = fill_training_gaps(X[rows])
         names = getattr(self, "feature_names_in_", np.arange(X.shape[1]))
-        groups = {name: (index,) for index, name in enumerate(studies)}
-        wanted = [_Wanted(self, groups, genes)]
-        _fit_together(wanted, X, is_case, list(studies.values()), patient, names, self.n_jobs)
+        alone = SharedFit(self, tuple(studies), genes, merged=False)
+        fit_together([alone], X, self.classes_, codes, studies, patient, names, self.n_jobs)
         return self
 
     def batch_key(self, merged: bool) -> Hashable | None:
@@ -138,29 +142,26 @@ class MetaKTSP(TakesStudies, BinaryClassifier):
         n_jobs: int | None,
     ) -> None:
         """Fit several models from one pass over the pairs, each as if it were fitted alone."""
-        classes, is_case = split_classes(y)
-        studies = split_studies(study, len(X))
-        numbers = {name: number for number, name in enumerate(studies)}
-        wanted = []
-        for model, names, genes, merged in fits:
-            groups: dict[Any, tuple[int, ...]] = {name: (numbers[name],) for name in sorted(names)}
-            if merged:
-                groups = {0: tuple(numbers[name] for name in names)}
-            model.classes_ = classes
-            wanted.append(_Wanted(model, groups, genes))
-        columns = np.arange(X.shape[1])
-        _fit_together(wanted, X, is_case, list(studies.values()), patient, columns, n_jobs)
+        studies, columns = split_studies(study, len(X)), np.arange(X.shape[1])
+        fit_together(fits, X, *code_classes(y), studies, patient, columns, n_jobs)
 
     @property
     def uses_patient(self) -> bool:
         return self.k == "cv"
 
     def decision_function(self, X: ArrayLike) -> Array:
-        """The weighted share of votes for `classes_[1]`, from -1 to 1. Gaps and ties abstain."""
+        """The weighted share of votes for `classes_[1]`, from -1 to 1. Gaps and ties abstain.
+
+        With several classes it is (samples, classes): each class's worst share against another.
+        """
         X = checked_input(self, X, ensure_all_finite="allow-nan")
+        if len(self.classes_) > 2:
+            return worst_margins({c: m.decision_function(X) for c, m in self.contests_.items()})
         return voting.decision_scores(voting.pair_votes(X, self.pairs_), self.study_scores_)
 
     def describe(self, genes: Array) -> dict[str, Any]:
+        if len(self.classes_) > 2:
+            return describe_contests(self.contests_, genes)
         return {
             "tuned": {"k": self.k_},
             "genes": genes[self.pairs_].ravel().tolist(),
@@ -168,11 +169,13 @@ class MetaKTSP(TakesStudies, BinaryClassifier):
             "study_scores": dict(zip(self.studies_, self.study_scores_.tolist(), strict=True)),
         }
 
-    def to_rule(self, features: Features) -> PairRule:
+    def to_rule(self, features: Features) -> Rule | None:
+        if len(self.classes_) > 2:
+            return rule_of_contests(self.contests_, features)
         studies = [features.pooled_name] if self.studies_ == [0] else self.studies_
         rows = zip(features.names[self.pairs_], self.study_scores_.T.tolist(), strict=True)
         return PairRule(
-            [Pair(*pair, dict(zip(studies, scores, strict=True))) for pair, scores in rows]
+            [Pair(i, j, dict(zip(studies, scores, strict=True))) for (i, j), scores in rows]
         )
 
     def check_settings(self) -> None:
@@ -222,71 +225,3 @@ class KTSP(MetaKTSP):
     def fit(self, X: ArrayLike, y: ArrayLike, patient: ArrayLike | None = None) -> Self:  # type: ignore[override]
         """Fit on X of shape (samples, genes)."""
         return super().fit(X, y, patient=patient)
-
-
-class _Wanted(NamedTuple):
-    """A model to fit on some of the studies and genes of a shared table."""
-
-    model: MetaKTSP
-    groups: Mapping[Any, tuple[int, ...]]  # what the model takes for a study -> those pooled in it
-    genes: Array
-
-    def query(self) -> Query:
-        model, available = self.model, int(self.genes.sum()) // 2
-        needed = 1 if isinstance(model.k, str) else model.k
-        if available < needed:
-            raise ValueError(f"{needed} pairs need {2 * needed} genes; {self.genes.sum()} usable.")
-        if model.k == "cv" and model.cv == "loo" and len(self.groups) > 1:
-            raise ValueError("cv='loo' is for one study; give a number of folds for several.")
-        n_pairs = min(model.k_max, available) if isinstance(model.k, str) else model.k
-        rule = model.combine if len(self.groups) > 1 else "mean"
-        return Query(tuple(self.groups.values()), self.genes, rule, n_pairs)
-
-
-def _fit_together(
-    requests: Sequence[_Wanted],
-    X: Array,
-    is_case: Array,
-    studies: Sequence[Array],
-    patient: ArrayLike | None,
-    gene_names: Array,
-    n_jobs: int | None,
-) -> None:
-    """Fit every request's model from one pass over the pairs. X has no gaps.
-
-    Each model comes out as if it had been fitted alone on its own studies and genes.
-    """
-    threads = thread_count(n_jobs) if X.shape[1] * X.size > 1e8 else 1
-    data = RankedStudies(
-        within_sample_ranks(X, threads),
-        [rows[is_case[rows] == side] for rows in studies for side in (False, True)],
-        np.argsort(np.argsort(gene_names, kind="stable")),
-        threads,
-        None if patient is None else np.unique(np.asarray(patient), return_inverse=True)[1],
-    )
-    queries = [request.query() for request in requests]
-    merits = _cross_validate(data, [request.model for request in requests], queries)
-    for index, pairs in enumerate(data.search(queries)):
-        model = requests[index].model
-        votes = data.votes(queries[index], pairs)
-        if isinstance(model.k, str):
-            criterion = merits[index] if model.k == "cv" else voting.variance_criterion(votes)
-            pairs = pairs[: voting.best_odd_k(criterion)]
-        model.n_features_in_, model.studies_ = X.shape[1], list(requests[index].groups)
-        model.pairs_, model.k_ = pairs, len(pairs)
-        model.study_scores_ = voting.study_scores(votes)[:, : len(pairs)]
-
-
-def _cross_validate(
-    data: RankedStudies, models: Sequence[MetaKTSP], queries: Sequence[Query]
-) -> dict[int, Array]:
-    same_folds = defaultdict(list)
-    for index, model in enumerate(models):
-        if model.k == "cv":
-            seed = int(check_random_state(model.random_state).randint(2**31 - 1))
-            same_folds[model.cv, seed].append(index)
-    merits: dict[int, Array] = {}
-    for (cv, seed), indices in same_folds.items():
-        found = data.cross_validate([queries[index] for index in indices], cv, seed)
-        merits.update(zip(indices, found, strict=True))
-    return merits

@@ -1,7 +1,7 @@
 """The exact search for the best disjoint pairs, for many questions in one pass over the data.
 
-The samples of one class in one study form a *cell*: study m has controls in cell 2m and cases in
-cell 2m + 1. The kernel counts each pair in each cell once. Every query then screens those counts
+The samples of one class in one study form a *cell*, and two cells of a study form a *contrast*.
+The kernel counts each pair in each cell once. Every query then screens the counts of its contrasts
 in single precision, with a margin, and scores the few contenders exactly.
 """
 
@@ -61,6 +61,7 @@ class _Scan:
         self.queries, self.threads = queries, threads
         planes, cell_words, padding, tied = _bit_planes(ranks, cells, threads)
         weights, owners, self.margins = screening.screens(queries, self.sizes)
+        contrasts = np.array(screening.contrasts_of(queries), np.int64).reshape(-1, 2)
         self.tile_rows = weights.shape[1]
         self.gates = np.zeros(len(queries), np.float32)
         self.floors = np.full(len(queries), -np.inf, np.float32)
@@ -70,8 +71,9 @@ class _Scan:
             cell_words,
             padding,
             tied,
-            screening.z_weights(self.sizes),
-            screening.fisher_table(queries, self.sizes),
+            contrasts,
+            screening.z_weights(self.sizes[contrasts]),
+            screening.fisher_table(queries, self.sizes[contrasts]),
             weights,
             owners,
             self.gates,

@@ -1,8 +1,9 @@
 """Pair searches on ranked studies, and their cross-validation."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
-from typing import Literal
+from itertools import groupby
+from typing import Any, Literal
 
 import numpy as np
 
@@ -16,13 +17,14 @@ from .screening import Query
 @dataclass(frozen=True)
 class RankedStudies:
     ranks: Array
-    cells: Sequence[Array]  # rows of the controls, then of the cases, of each study in turn
+    cells: Mapping[tuple[Any, int], Array]  # (study, class) -> its rows; a study's are adjacent
     name_order: Array
     threads: int
     patient: Array | None = None
 
     def search(self, queries: Sequence[Query]) -> list[Array]:
-        return best_pairs(self.ranks, self.cells, queries, self.name_order, self.threads)
+        cells = list(self.cells.values())
+        return best_pairs(self.ranks, cells, queries, self.name_order, self.threads)
 
     def votes(self, query: Query, pairs: Array) -> list[voting.StudyVotes]:
         votes = voting.pair_votes(self.ranks, pairs)
@@ -37,8 +39,9 @@ class RankedStudies:
         """
         folds = self._folds(cv, seed)
         is_case = np.zeros((len(queries), len(folds), max(q.n_pairs for q in queries)), bool)
-        for fold in np.unique(folds):
-            training = replace(self, cells=[cell[folds[cell] != fold] for cell in self.cells])
+        for fold in np.unique(folds[np.concatenate(list(self.cells.values()))]):
+            cells = {key: rows[folds[rows] != fold] for key, rows in self.cells.items()}
+            training = replace(self, cells=cells)
             for calls, query, pairs in zip(is_case, queries, training.search(queries), strict=True):
                 scores = voting.study_scores(training.votes(query, pairs))
                 votes = voting.pair_votes(self.ranks, pairs)[folds == fold]
@@ -50,12 +53,11 @@ class RankedStudies:
             for calls, query in zip(is_case, queries, strict=True)
         ]
 
-    def _rows(self, query: Query) -> list[tuple[Array, Array]]:
+    def _rows(self, query: Query) -> list[list[Array]]:
+        """Each group's controls and cases."""
+        cells = list(self.cells.values())
         return [
-            (
-                np.concatenate([self.cells[2 * study] for study in group]),
-                np.concatenate([self.cells[2 * study + 1] for study in group]),
-            )
+            [np.concatenate([cells[cell] for cell in side]) for side in group]
             for group in query.groups
         ]
 
@@ -64,13 +66,14 @@ class RankedStudies:
         folds = np.arange(len(self.ranks)) if self.patient is None else self.patient.copy()
         if cv == "loo":
             return folds
-        for cells in zip(self.cells[::2], self.cells[1::2], strict=True):
+        for _, keys in groupby(self.cells, key=lambda key: key[0]):
+            cells = [self.cells[key] for key in keys]
             rows = np.concatenate(cells)
             if self.patient is None or len(set(self.patient[rows])) == len(rows):
                 for side, cell in enumerate(cells):
                     folds[cell] = np.random.default_rng([seed, side]).permutation(len(cell)) % cv
                 continue
-            sides = np.repeat([0, 1], list(map(len, cells)))
+            sides = np.repeat(range(len(cells)), list(map(len, cells)))
             for fold, (_, held_out) in enumerate(
                 stratified_folds(sides, cv, seed, self.patient[rows])
             ):

@@ -69,7 +69,9 @@ def test_many_blocks_of_genes_and_words_of_samples(rule, n_levels, largest_class
 def test_no_pair_that_reaches_a_floor_is_stopped_at_its_gate(seed, n_studies, rule):
     rng = np.random.default_rng(seed)
     sizes = rng.integers(2, 300, (n_studies, 2))
-    query = screening.Query(tuple((study,) for study in range(n_studies)), None, rule, 1)
+    query = screening.Query(
+        tuple(((2 * m,), (2 * m + 1,)) for m in range(n_studies)), None, rule, 1
+    )
     sd = combining.null_sd(sizes)
     # Equal scores and equal z are where the bounds are tightest.
     directions = np.vstack([rng.normal(size=(5, n_studies)), np.ones(n_studies), sd, sd**2])

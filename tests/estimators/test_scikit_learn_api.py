@@ -20,6 +20,7 @@ ESTIMATORS = [
     methods.CohortLDA(),
     methods.GenePanel(),
     methods.SignatureScore(),
+    methods.ByPairsOfClasses(methods.CrossStudyLDA()),
     methods.StudyEnsemble(LogisticRegression()),
     methods.TunedClassifier(learners.DLDA(), methods.LimmaSelector()),
     methods.TunedClassifier(learners.Lasso()),
