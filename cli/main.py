@@ -1,10 +1,12 @@
 """The entry point. It imports nothing heavy until a command needs it, so that help is instant."""
 
 import argparse
+import gc
 import importlib
 import os
 import sys
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 
 _RUN_EXAMPLES = """examples:
   crossstudy run
@@ -13,7 +15,8 @@ _RUN_EXAMPLES = """examples:
   crossstudy run -m data.effect=0.8,1 'method=[meta_ktsp,mega_svm]' replicates=50 seed=1 out=DIR
 
 keys: data, method, protocol, evaluator, experiment (see `crossstudy list`), replicates,
-first_replicate, seed, baseline, gene_filter, name, out, overwrite, n_jobs, hydra/launcher"""
+first_replicate, seed, baseline, gene_filter, name, out, overwrite, n_jobs, time_limit,
+hydra/launcher"""
 _FETCH_EXAMPLES = """examples:
   crossstudy fetch GSE55235 GSE55457 --out arthritis
   crossstudy fetch prostate    # into catalogue/prostate; `crossstudy list` has the names
@@ -100,9 +103,22 @@ def main(argv: Sequence[str] | None = None) -> None:
     sys.exit(_run(words[0], arguments))
 
 
+@contextmanager
+def frozen_imports() -> Iterator[None]:
+    """Libraries stay to the end, so the garbage collector need never search them."""
+    gc.disable()
+    try:
+        yield
+    finally:
+        gc.freeze()
+        gc.enable()
+
+
 def _run(command: str, arguments: argparse.Namespace) -> int:
     try:
-        status: int = importlib.import_module(f".{command}", __package__).main(arguments)
+        with frozen_imports():
+            module = importlib.import_module(f".{command}", __package__)
+        status: int = module.main(arguments)
         sys.stdout.flush()
     except KeyboardInterrupt:
         resume = (

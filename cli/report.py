@@ -1,5 +1,6 @@
 """`crossstudy report`, which is also how every run ends."""
 
+import os
 import shlex
 from argparse import Namespace
 from collections.abc import Sequence
@@ -14,11 +15,12 @@ from ..harness.core.records import Request
 from ..harness.errors import UserError, counted
 from ..harness.files import locked
 from ..harness.running.store import Store
-from ..reports import tracking
 from ..reports.comparison import write_report
 from ..reports.runs import mlflow_runs
 from ..reports.sections import headline, provenance, ranking
 from ..reports.sections.common import detailed_scenarios, rows_of
+from ..reports.tracking import Logbook
+from ..reports.tracking_store import first_line
 from . import destinations, terminal
 from .destinations import short_key
 from .trust import trusted_evaluators
@@ -40,12 +42,19 @@ def main(arguments: Namespace) -> int:
     store, request = requests[0]
     baseline = arguments.baseline or request.baseline
     findings = findings_by_outcome(requests, evaluators, baseline, arguments.metric)
+    logbook = Logbook(request.name)
     if len(stores) == 1 and (out is None or out.resolve() == store.folder.resolve()):
         destinations.check_folder(store.folder)
-        return publish_in_store(findings, store, request, may_take_over=not arguments.request)
+        if not os.access(store.folder, os.W_OK):
+            raise UserError(f"{store.folder} is read-only. Write the report elsewhere: --out DIR.")
+        return publish_in_store(
+            findings, store, request, logbook, may_take_over=not arguments.request
+        )
     folder = destinations.folder_for_copy(stores, out, arguments.overwrite)
     with locked(folder / destinations.LOCK):
-        return _publish(findings, [request for _, request in requests], folder, arguments.words)
+        return _publish(
+            findings, [request for _, request in requests], folder, arguments.words, logbook
+        )
 
 
 def _folders(arguments: Namespace) -> tuple[list[Store], Path | None]:
@@ -98,6 +107,7 @@ def publish_in_store(
     findings: Sequence[Findings],
     store: Store,
     request: Request,
+    logbook: Logbook,
     may_take_over: bool = True,
     overwrite: bool = False,
 ) -> int:
@@ -108,7 +118,9 @@ def publish_in_store(
         earlier = destinations.latest_request(store)
         is_shown = earlier is None or earlier.key == request.key
         if not (is_shown or (may_take_over and destinations.takes_over(store, request, overwrite))):
-            return _publish(findings, [request], destinations.side_folder(store, request), again)
+            return _publish(
+                findings, [request], destinations.side_folder(store, request), again, logbook
+            )
         for each in findings:
             each.results  # noqa: B018 (whatever is refused, is refused before anything is written)
         if earlier != (reported := replace(request, reported=True)):
@@ -119,11 +131,15 @@ def publish_in_store(
             terminal.warn(
                 f"Note: this replaces the report of an earlier run. For that one: {command}"
             )
-        return _publish(findings, [request], store.folder, again)
+        return _publish(findings, [request], store.folder, again, logbook)
 
 
 def _publish(
-    findings: Sequence[Findings], requests: Sequence[Request], folder: Path, again: Sequence[str]
+    findings: Sequence[Findings],
+    requests: Sequence[Request],
+    folder: Path,
+    again: Sequence[str],
+    logbook: Logbook,
 ) -> int:
     """Write the report, print the ranking and log to MLflow. Returns 1 if work is unfinished.
 
@@ -131,19 +147,19 @@ def _publish(
     """
     name, command = requests[0].name, shlex.join(["crossstudy", *again])
     overalls = [Overall(each) for each in findings]
-    report = write_report(overalls, requests, folder)
+    with terminal.progress_bar("Writing the report", transient=True):
+        report = write_report(overalls, requests, folder)
     for overall in overalls:
         _print_results(overall)
     print(f"Report:  {report}\nResults: {folder / 'results.csv'}\nAgain:   {command}", flush=True)
     runs = [run for each in findings for run in mlflow_runs(each)]
     try:
         with terminal.progress_bar("MLflow", len(runs), transient=True) as advance:
-            tracking.log_runs(name, runs, report, advance)
+            logbook.log(runs, report, advance)
     except Exception as error:  # A server, a database or a disk; the results are safe.
-        reason = tracking.without_passwords(str(error).strip().partition("\n")[0])[:300]
         terminal.warn(
-            f"MLflow logging failed ({reason}).\nThe results are saved. To log them, run "
-            f"`{command}` later."
+            f"MLflow logging failed ({first_line(error)}).\nThe results are saved. To log them, "
+            f"run `{command}` later."
         )
     else:
         print(f"MLflow:  crossstudy ui (experiment {name!r}, {counted(len(runs), 'run')})")

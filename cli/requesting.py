@@ -1,6 +1,6 @@
 """The stored description of what a `crossstudy run` asks for."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from datetime import UTC, datetime
 from typing import Any
 
@@ -65,6 +65,8 @@ def _job_records(jobs: Sequence[Job], configs: Sequence[Config]) -> list[JobReco
         {name: getattr(data.source, "family", None) for name, data in real.items()},
     )
     audits: dict[str, Audit] = {}
+    distinct = {job.identities[name]: each for job in jobs for name, each in job.methods.items()}
+    parameters = {identity: dict(_parameters(vars(each))) for identity, each in distinct.items()}
     records = []
     for job, config, origin in zip(jobs, configs, origins, strict=True):
         record, collection = job.record(), job.data.fixed
@@ -75,7 +77,11 @@ def _job_records(jobs: Sequence[Job], configs: Sequence[Config]) -> list[JobReco
                 terminal.warn(f"Note: {where}{flag}")
         common = {"gene_filter": config["gene_filter"]}
         methods = {
-            name: replace(method, settings=common | config["method"][name])
+            name: replace(
+                method,
+                settings=common | config["method"][name],
+                parameters=parameters[method.identity],
+            )
             for name, method in record.methods.items()
         }
         records.append(
@@ -90,3 +96,13 @@ def _job_records(jobs: Sequence[Job], configs: Sequence[Config]) -> list[JobReco
             )
         )
     return records
+
+
+def _parameters(settings: Mapping[str, Any], prefix: str = "") -> Iterator[tuple[str, str]]:
+    """Those of each step, at any depth, under the keys that would set them."""
+    for key, value in settings.items():
+        if hasattr(value, "get_params") and not isinstance(value, type):
+            yield f"{prefix}{key}", type(value).__name__
+            yield from _parameters(value.get_params(deep=False), f"{prefix}{key}.")
+        elif " at 0x" not in (text := str(value)):  # An address is no setting.
+            yield f"{prefix}{key}", text

@@ -26,7 +26,9 @@ def _console(stderr: bool = False) -> Console:
 
 
 def warn(message: str) -> None:
-    print(message, file=sys.stderr)
+    erase_bar = "\r\x1b[K" if sys.stderr.isatty() else ""
+    with _WRITING:
+        print(erase_bar + message, file=sys.stderr)
 
 
 def show_table(shown: pd.DataFrame) -> None:
@@ -92,8 +94,7 @@ def _draw(bar: progress.Progress, ended: threading.Event) -> None:
 def _log(bar: progress.Progress, ended: threading.Event) -> None:
     pause = _FIRST_LINE_SECONDS
     while not ended.wait(pause):
-        with _WRITING:
-            warn(_line(bar.tasks[0]))
+        warn(_line(bar.tasks[0]))
         pause = min(2 * pause, _MAX_LINE_SECONDS)
 
 

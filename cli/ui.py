@@ -1,33 +1,45 @@
 """`crossstudy ui`: MLflow's UI, from this environment, on loopback."""
 
 import os
+import shlex
 import socket
 import sys
+import sysconfig
 from argparse import Namespace
 
 from ..harness.errors import UserError
-from ..reports import tracking
+from ..reports.tracking import last_used_page
+from ..reports.tracking_store import QUIET, database, first_line, tracking_uri, without_passwords
+
+_SERVER = {
+    "MLFLOW_SERVER_ENABLE_JOB_EXECUTION": "false",  # With one worker, 0.5 GB in place of 3.4.
+    "PYTHONSAFEPATH": "1",  # Nothing is imported from the working directory.
+}
 
 
 def main(arguments: Namespace) -> int:  # noqa: RET503 (execve does not return)
-    uri = tracking.tracking_uri()
-    if uri.startswith(("http://", "https://")):
-        print(f"MLFLOW_TRACKING_URI names a server. Open {tracking.without_passwords(uri)}")
-        return 0
-    if (path := tracking.database(uri)) is not None and not path.exists():
+    uri = tracking_uri()
+    if (path := database(uri)) is not None and not path.exists():
         raise UserError(f"There is no {path}. Start the UI in the folder where you ran crossstudy.")
+    try:
+        page = last_used_page()
+    except UserError:
+        raise
+    except Exception as error:  # a server's or a database's
+        shown = without_passwords(uri)
+        raise UserError(f"{shown} does not answer: {first_line(error)}") from None
+    if uri.startswith(("http://", "https://")):
+        server = without_passwords(uri).rstrip("/")
+        print(f"MLFLOW_TRACKING_URI names a server. Open {server}/{page}")
+        return 0
     try:
         socket.create_server(("127.0.0.1", arguments.port)).close()
     except (OSError, OverflowError):
         raise UserError(f"Port {arguments.port} is not free. Choose one with --port.") from None
-    # Experiments open in MLflow's GenAI view unless the address asks for the table of runs.
-    experiment = tracking.latest_experiment()
-    page = f"#/experiments/{experiment}/runs?workflowType=machine_learning" if experiment else ""
     print(f"Open http://127.0.0.1:{arguments.port}/{page}\nCtrl-C stops the UI.", flush=True)
-    # With one worker and no job runner it takes 0.5 GB, not 3.4.
-    environment = os.environ | tracking.QUIET | {"MLFLOW_SERVER_ENABLE_JOB_EXECUTION": "false"}
+    # Unless it is given a folder, uvicorn puts the working directory first on its path.
+    uvicorn = shlex.join(["--log-level=warning", f"--app-dir={sysconfig.get_path('purelib')}"])
     options = {"backend-store-uri": uri, "host": "127.0.0.1", "port": arguments.port, "workers": 1}
     command = [sys.executable, "-m", "mlflow", "server", "--no-serve-artifacts"]
-    command += [f"--{key}={value}" for key, value in options.items()]
-    command += ["--uvicorn-opts=--log-level=warning"]
-    os.execve(sys.executable, command, environment)
+    command += [f"--{key}={value}" for key, value in (options | {"uvicorn-opts": uvicorn}).items()]
+    os.execve(sys.executable, command, os.environ | QUIET | _SERVER)

@@ -15,4 +15,5 @@ baseline: null # for paired differences: meta_ktsp, or else the first method
 name: null # of the MLflow experiment: the experiment's, or else the data's
 out: null # outputs/NAME
 overwrite: false # whether this may replace a report of other data
+time_limit: null # seconds, after which a fit is stopped and recorded as failed
 n_jobs: -1 # worker processes: all cores, or under a launcher one for each job

@@ -80,8 +80,6 @@ def benchmark(
     with tempfile.TemporaryDirectory() as folder:
         store = Store(Path(folder))
         run_jobs([job], store, workers)
-        if workers:
-            workers.close()
         results = Results.load([(store, record)], chosen)
     for gap in results.gaps.drop_duplicates(["method", "reason"]).itertuples():
         warnings.warn(f"{gap.method}, {gap.study} ({gap.kind}): {gap.reason}", stacklevel=2)

@@ -1,24 +1,40 @@
 """Compiled kernels, and the threads that run them."""
 
+import warnings
 from collections.abc import Callable, Iterable
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
 from typing import Any, TypeVar, cast
 
 import numba
+from numba.core.caching import FunctionCache
 
 Kernel = TypeVar("Kernel", bound=Callable[..., Any])
 Item = TypeVar("Item")
 Result = TypeVar("Result")
 
 
+class _OptionalCache(FunctionCache):
+    """A kernel that cannot be saved still runs."""
+
+    def save_overload(self, signature: Any, kernel: Any) -> None:
+        try:
+            super().save_overload(signature, kernel)
+        except OSError as error:
+            warnings.warn(
+                f"Compiled code cannot be kept in {self.cache_path} ({error.strerror}), so each "
+                "run compiles it again. Free some space, or set NUMBA_CACHE_DIR to another folder.",
+                stacklevel=1,
+            )
+
+
 def compiled(function: Kernel, **options: Any) -> Kernel:
     """Compile with numba. A kernel may call only kernels of its own file: numba's cache does not
     notice edits elsewhere."""
-    options |= {"nogil": True, "error_model": "numpy"}
-    try:
-        return cast(Kernel, numba.njit(function, cache=True, **options))
-    except RuntimeError:  # Neither the package's folder nor the home folder is writable.
-        return cast(Kernel, numba.njit(function, **options))
+    kernel: Any = numba.njit(function, nogil=True, error_model="numpy", **options)
+    with suppress(RuntimeError):  # Neither the package's folder nor the home folder is writable.
+        kernel._cache = _OptionalCache(function)  # what cache=True does, with numba's own class
+    return cast(Kernel, kernel)
 
 
 def vectorised(function: Kernel) -> Kernel:

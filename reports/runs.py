@@ -1,9 +1,12 @@
 """What goes into MLflow: a run for each scenario and method, and one for each analysis."""
 
+import colorsys
+import json
 import re
+import statistics
 from collections import defaultdict
-from collections.abc import Iterator, Mapping
-from dataclasses import dataclass, field, replace
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
 from numbers import Real
 from typing import Any
 
@@ -11,7 +14,7 @@ import numpy as np
 import yaml
 
 from ..harness.analysis.findings import Findings
-from ..harness.analysis.scenarios import flatten
+from ..harness.analysis.scenarios import Scenario, Variant, flatten
 from ..harness.digests import digest
 from ..harness.files import as_yaml
 from ..methods.hooks import plain_settings
@@ -28,7 +31,12 @@ class Run:
     status: str
     tags: dict[str, str] = field(default_factory=dict)
     leads: bool = True  # the best of its scenario: it carries the report even in a huge sweep
-    content: str = ""  # of everything in the report that it belongs to
+    ranking: tuple[str, bool] | None = None  # the first metric's key, and whether lower is better
+    factors: Sequence[str] = ()  # the parameters that set it apart from the others of its report
+
+    @property
+    def content(self) -> str:
+        return digest(self.name, self.parameters, self.metrics, self.status, self.tags)
 
 
 def _key(text: str) -> str:
@@ -58,16 +66,57 @@ def _metrics(findings: Findings) -> dict[tuple[str, str], dict[str, float]]:
     for row in findings.paired[
         findings.paired["over"].isin(["replicates", "samples"])
     ].itertuples():
-        found = {"": row.difference, "_low": row.low, "_high": row.high, "_p": row.p_adjusted}
-        metrics[row.scenario, row.method] |= {key + part: value for part, value in found.items()}
-    seconds = findings.results.table.groupby(["scenario", "method"])["fit_seconds"].mean()
-    for unit, value in seconds.items():
-        metrics[unit]["fit_seconds"] = value
+        parts = {"": row.difference, "_low": row.low, "_high": row.high, "_p": row.p_adjusted}
+        metrics[row.scenario, row.method] |= {key + part: value for part, value in parts.items()}
+    means = findings.results.table.groupby(["scenario", "method"])[
+        ["fit_seconds", "n_genes"]
+    ].mean()
+    for unit, values in means.to_dict("index").items():
+        metrics[unit] |= values
     return metrics
 
 
-def _method_runs(findings: Findings) -> Iterator[Run]:
-    metrics, ranking = _metrics(findings), findings.ranking
+def _tuned_values(findings: Findings) -> dict[tuple[str, str], dict[str, Any]]:
+    """What a method's fits chose: the median of a number, and else the commonest choice."""
+    choices: dict[tuple[str, str], dict[str, list[Any]]] = defaultdict(lambda: defaultdict(list))
+    for scenario, method, text in findings.results.table[
+        ["scenario", "method", "tuned"]
+    ].to_numpy():
+        if str(text).startswith("{"):
+            for key, value in flatten(json.loads(text)).items():
+                choices[scenario, method][f"tuned/{_key(key)}"].append(value)
+    return {
+        unit: {key: _typical(values) for key, values in tuned.items()}
+        for unit, tuned in choices.items()
+    }
+
+
+def _typical(values: list[Any]) -> float | str:
+    if all(type(value) in (int, float) for value in values):
+        return float(statistics.median(values))
+    return statistics.mode(map(str, values))[:250]
+
+
+def _factors(scenario: Scenario, method: Variant, parameters: Mapping[str, str]) -> list[str]:
+    """The keys, among a run's parameters, of what the sweep varies."""
+    keys = [form for key in scenario.factors for form in (f"data.{key}", key, f"{key}.name")]
+    keys += [f"settings.{step}{key}" for key in method.factors for step in ("estimator.", "")]
+    return [key for key in map(_key, keys) if key in parameters]
+
+
+def _colours(methods: Iterable[str]) -> dict[str, str]:
+    """One for each method, not for each run as MLflow would. Hues part by the golden angle."""
+    colours = {}
+    for number, name in enumerate(dict.fromkeys(methods)):
+        shares = colorsys.hls_to_rgb((0.58 + 0.382 * number) % 1, (0.35, 0.6)[number % 2], 0.8)
+        colours[name] = "#" + bytes(round(255 * share) for share in shares).hex()
+    return colours
+
+
+def method_runs(findings: Findings) -> Iterator[Run]:
+    metrics, ranking, tuned = _metrics(findings), findings.ranking, _tuned_values(findings)
+    colours = _colours(name for _, job in findings.jobs for name in job.methods)
+    sources = {job.source for _, job in findings.jobs}
     gaps = findings.results.unfinished.groupby(["scenario", "method"])["kind"].agg(set).to_dict()
     configs = {
         name: yaml.load(s.job.config, yaml.CSafeLoader)
@@ -82,7 +131,7 @@ def _method_runs(findings: Findings) -> Iterator[Run]:
             "replicates": len(replicates),
             "first_replicate": replicates[0],
         }
-        parameters = {
+        settings = {
             "method": name,
             "strategy": method.record.strategy,
             "uses_test_cohort": method.record.uses_test_cohort,
@@ -90,25 +139,34 @@ def _method_runs(findings: Findings) -> Iterator[Run]:
             **common,
             "data": job.parameters,
             "protocol": job.protocol,
-            "settings": method.record.settings,
+            "settings": method.record.parameters | flatten(method.record.settings),
         }
-        kinds = gaps.get(unit, set())
+        kinds, parameters = gaps.get(unit, set()), _parameters(settings)
+        numbers = {key: v for key, v in tuned.get(unit, {}).items() if isinstance(v, float)}
+        texts = {key: v for key, v in tuned.get(unit, {}).items() if isinstance(v, str)}
         yield Run(
             identity=digest(job.scenario, name, method.record.identity, replicates),
             name=f"{marked(findings, row.method)} · {row.scenario}"[:240],
-            parameters=_parameters(parameters),
-            metrics=_finite(metrics[unit]),
+            parameters=parameters,
+            metrics=_finite(metrics[unit] | numbers),
             config=as_yaml(
                 configs[row.scenario] | common | {"method": {name: method.record.settings}}
             ),
             status="FAILED" if "failed" in kinds else "RUNNING" if kinds else "FINISHED",
-            tags={"scenario": row.scenario, "method": row.method},
+            tags={
+                "scenario": row.scenario,
+                "method": row.method,
+                "mlflow.runColor": colours[name],
+                **texts,
+            },
             leads=leads,
+            ranking=(_key(findings.metric), findings.measure.lower_is_better),
+            factors=["source"] * (len(sources) > 1) + _factors(scenario, method, parameters),
         )
 
 
 def mlflow_runs(findings: Findings) -> list[Run]:
-    runs = list(_method_runs(findings))
+    runs = list(method_runs(findings))
     sweep = sorted(run.identity for run in runs)
     for name, (analysis, finding) in findings.analyses.items():
         settings = plain_settings(getattr(analysis, "__dict__", {}))
@@ -129,5 +187,4 @@ def mlflow_runs(findings: Findings) -> list[Run]:
                 tags={"mlflow.note.content": " ".join(finding.notes)},
             )
         )
-    content = digest([(run.identity, run.name, run.metrics, run.status) for run in runs])
-    return [replace(run, content=content) for run in runs]
+    return runs

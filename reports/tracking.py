@@ -1,149 +1,156 @@
-"""MLflow. This is the only file that imports it, and only when runs are logged."""
+"""Logging runs to MLflow. A run is known by what it computes, so it is never logged twice."""
 
-import logging
-import os
-import re
+import itertools
 import tempfile
 import time
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
-from urllib.parse import quote, unquote
 
-from filelock import FileLock
-
+from . import tracking_view
 from .runs import Run
+from .tracking_store import artifact_location, connected, tracking_uri
 
-# The product contacts no host that the user did not name.
-QUIET = {"MLFLOW_DISABLE_TELEMETRY": "true", "MLFLOW_MODEL_CATALOG_URI": ""}
-# A request that is sent again could make a run twice; `crossstudy report` is the retry.
-_IMPATIENT = {"MLFLOW_HTTP_REQUEST_MAX_RETRIES": "0", "MLFLOW_HTTP_REQUEST_TIMEOUT": "30"}
-_SQLITE = "sqlite:///"
 _MAX_REPORT_BYTES = 50 * 2**20  # of copies of one report
+_IDENTITY, _CONTENT, _USED = "crossstudy.identity", "crossstudy.content", "crossstudy.used"
 
 
-def tracking_uri() -> str:
-    return os.environ.get("MLFLOW_TRACKING_URI") or _sqlite_uri(Path.cwd() / "mlflow.db")
+@dataclass
+class _Logged:
+    """What MLflow holds of a run."""
+
+    run_id: str
+    artifact_uri: str
+    name: str
+    parameters: dict[str, str]
+    status: str
+    content: str | None
+
+    @classmethod
+    def from_entity(cls, entity: Any) -> "_Logged":
+        info, data = entity.info, entity.data
+        content = data.tags.get(_CONTENT)
+        return cls(info.run_id, info.artifact_uri, info.run_name, data.params, info.status, content)
 
 
-def _sqlite_uri(path: Path) -> str:
-    return _SQLITE + quote(path.as_posix())
+class Logbook:
+    """The runs of one experiment. `log` may be called again and again, as results come in."""
+
+    def __init__(self, experiment_name: str) -> None:
+        self._name = experiment_name
+        self._logged: dict[str, _Logged] = {}  # by identity
+        self._looked_at = 0
+
+    def log(
+        self,
+        runs: Sequence[Run],
+        report: Path | None = None,
+        advance: Callable[[float], None] = lambda n_runs: None,
+    ) -> None:
+        """Make each run, or bring it up to date. The call with the report is the last."""
+        everywhere = report and len(runs) * report.stat().st_size <= _MAX_REPORT_BYTES
+        with connected() as client:
+            experiment = _experiment(client, self._name)
+            self._look_for_new_runs(client, experiment)
+            names = {logged.name: logged for logged in self._logged.values()}
+            for run in runs:
+                earlier = self._logged.get(run.identity)
+                # An unfinished copy of a folder must not undo what a complete one logged.
+                if not (earlier and earlier.status == "FINISHED" and run.status != "FINISHED"):
+                    logged = self._update(client, experiment, run, names)
+                    if report and (everywhere or run.leads):
+                        _repository(logged).log_artifact(str(report))
+                advance(1)
+            if report:
+                view = tracking_view.saved_view(runs)
+                client.set_experiment_tag(experiment, tracking_view.TAG, view)
+                client.set_experiment_tag(experiment, _USED, str(_now()))
+
+    def _look_for_new_runs(self, client: Any, experiment: str) -> None:
+        """Another command may have logged some since the last look."""
+        since, self._looked_at, token = self._looked_at, _now(), None
+        while True:
+            page = client.search_runs([experiment], f"start_time >= {since}", page_token=token)
+            for entity in page:
+                identity = entity.data.tags.get(_IDENTITY, entity.info.run_id)
+                self._logged[identity] = _Logged.from_entity(entity)
+            if not (token := page.token):
+                return
+
+    def _update(self, client: Any, experiment: str, run: Run, names: dict[str, _Logged]) -> _Logged:
+        from mlflow.entities import Metric, Param, RunTag
+
+        logged = self._logged.get(run.identity)
+        # A run is finished last of all, so one whose logging was cut short is logged again.
+        if logged and (logged.status, logged.content) == ("FINISHED", run.content):
+            return logged
+        name = next(n for n in _names(run, names.get(run.name)) if names.get(n, logged) is logged)
+        tags = {**run.tags, _IDENTITY: run.identity, _CONTENT: run.content}
+        if logged:
+            client.update_run(logged.run_id, "RUNNING", name)
+        else:
+            logged = _Logged.from_entity(client.create_run(experiment, tags=tags, run_name=name))
+            tags = {}
+        client.log_batch(
+            logged.run_id,
+            [Metric(key, value, _now(), 0) for key, value in run.metrics.items()],
+            [Param(k, v) for k, v in run.parameters.items() if k not in logged.parameters],
+            [RunTag(key, value) for key, value in tags.items()],
+        )
+        with tempfile.TemporaryDirectory() as folder:
+            Path(folder, "config.yaml").write_text(run.config, "utf-8")
+            _repository(logged).log_artifacts(folder)
+        if run.status != "RUNNING":
+            client.set_terminated(logged.run_id, run.status)
+        logged.name, logged.status, logged.content = name, run.status, run.content
+        logged.parameters = run.parameters | logged.parameters
+        self._logged[run.identity] = names[name] = logged
+        return logged
 
 
-def database(uri: str) -> Path | None:
-    if not uri.startswith(_SQLITE):
-        return None
-    return Path(unquote(uri.removeprefix(_SQLITE).partition("?")[0])).resolve()
+def _names(run: Run, namesake: _Logged | None) -> Iterator[str]:
+    """Names for a run, best first. If its own is taken, the next says what sets it apart."""
+    yield run.name
+    theirs = namesake.parameters if namesake else {}
+    different = [f"{k}={v[:30]}" for k, v in run.parameters.items() if theirs.get(k, v) != v]
+    name = " · ".join([run.name, *different[:2]])[:240]
+    yield name
+    yield from (f"{name} ({number})" for number in itertools.count(2))
 
 
-def without_passwords(text: str) -> str:
-    return re.sub(r"(?<=://)[^/\s]*@", "", text)
+def _repository(logged: _Logged) -> Any:
+    # client.log_artifact would first read the whole run back.
+    from mlflow.store.artifact.artifact_repository_registry import get_artifact_repository
 
-
-def _client(uri: str) -> Any:
-    os.environ.update(QUIET | {"MLFLOW_SUPPRESS_PRINTING_URL_TO_STDOUT": "true"})
-    for key, value in _IMPATIENT.items():
-        os.environ.setdefault(key, value)
-    from mlflow import MlflowClient
-
-    for name in ("mlflow", "alembic"):
-        logging.getLogger(name).setLevel(logging.ERROR)
-    return MlflowClient(uri)
-
-
-@contextmanager
-def _connected() -> Iterator[Any]:
-    """One process at a time uses a local store, and none meets it half made."""
-    uri = tracking_uri()
-    if (path := database(uri)) is None:
-        yield _client(uri)
-        return
-    with FileLock(f"{path}.lock"):
-        if not path.exists():
-            with tempfile.TemporaryDirectory(prefix=f"{path.name}.", dir=path.parent) as folder:
-                _client(_sqlite_uri(Path(folder, "new.db"))).search_experiments()
-                Path(folder, "new.db").replace(path)
-        yield _client(uri)
+    return get_artifact_repository(logged.artifact_uri, tracking_uri())
 
 
 def _experiment(client: Any, name: str) -> str:
     from mlflow.exceptions import MlflowException
 
     # A deleted experiment keeps its name blocked.
-    while (found := client.get_experiment_by_name(name)) and found.lifecycle_stage != "active":
+    while (known := client.get_experiment_by_name(name)) and known.lifecycle_stage != "active":
         name += "+"
-    if found:
-        return str(found.experiment_id)
-    path = database(tracking_uri())
-    location = (path.parent / "mlflow-artifacts").as_uri() if path else None
+    if known:
+        return str(known.experiment_id)
     try:
-        return str(client.create_experiment(name, location))
+        return str(client.create_experiment(name, artifact_location()))
     except MlflowException:  # Another process may just have made it.
-        if found := client.get_experiment_by_name(name):
-            return str(found.experiment_id)
+        if known := client.get_experiment_by_name(name):
+            return str(known.experiment_id)
         raise
 
 
-def _logged_runs(client: Any, experiment: str) -> dict[str | None, Any]:
-    logged: dict[str | None, Any] = {}
-    token = None
-    while True:
-        page = client.search_runs([experiment], page_token=token)
-        logged |= {run.data.tags.get("crossstudy.identity"): run for run in page}
-        if not (token := page.token):
-            return logged
+def last_used_page() -> str:
+    """The address, within MLflow's UI, of the experiment that was last reported to."""
+    with connected() as client:
+        experiments = [e for e in client.search_experiments() if e.name != "Default"]
+    if not experiments:
+        return ""
+    last = max(experiments, key=lambda e: int(e.tags.get(_USED, e.creation_time)))
+    return tracking_view.page(last.experiment_id, has_view=tracking_view.TAG in last.tags)
 
 
-def log_runs(
-    name: str, runs: Sequence[Run], report: Path, advance: Callable[[float], None]
-) -> None:
-    """Make each run, or bring it up to date. It is known by what it computes, so never doubles."""
-    everywhere = len(runs) * report.stat().st_size <= _MAX_REPORT_BYTES
-    with _connected() as client, tempfile.TemporaryDirectory() as scratch:
-        experiment = _experiment(client, name)
-        logged = _logged_runs(client, experiment)
-        config = Path(scratch, "config.yaml")
-        for run in runs:
-            if _needs_logging(run, earlier := logged.get(run.identity)):
-                config.write_text(run.config, "utf-8")
-                artifacts = [config, report] if everywhere or run.leads else [config]
-                _log(client, experiment, run, earlier, artifacts)
-            advance(1)
-
-
-def _needs_logging(run: Run, earlier: Any) -> bool:
-    # A run is finished last of all, so one whose logging was cut short is logged again.
-    if earlier is None or earlier.info.status != "FINISHED":
-        return True
-    # An unfinished copy of a folder must not undo what a complete one logged.
-    return run.status == "FINISHED" and earlier.data.tags.get("crossstudy.content") != run.content
-
-
-def _log(client: Any, experiment: str, run: Run, earlier: Any, artifacts: list[Path]) -> None:
-    from mlflow.entities import Metric, Param, RunTag
-    from mlflow.store.artifact.artifact_repository_registry import get_artifact_repository
-
-    tags = {**run.tags, "crossstudy.identity": run.identity, "crossstudy.content": run.content}
-    entity = earlier or client.create_run(experiment, tags=tags, run_name=run.name)
-    run_id, now = entity.info.run_id, int(time.time() * 1000)
-    if earlier:
-        client.update_run(run_id, "RUNNING", run.name)
-    client.log_batch(
-        run_id,
-        [Metric(key, value, now, 0) for key, value in run.metrics.items()],
-        [Param(k, v) for k, v in run.parameters.items() if k not in entity.data.params],
-        [RunTag(key, value) for key, value in tags.items() if earlier],
-    )
-    # client.log_artifact would first read the whole run back.
-    repository: Any = get_artifact_repository(entity.info.artifact_uri, tracking_uri())
-    for path in artifacts:
-        repository.log_artifact(str(path))
-    if run.status != "RUNNING":
-        client.set_terminated(run_id, run.status)
-
-
-def latest_experiment() -> str | None:
-    with _connected() as client:
-        found = [e for e in client.search_experiments() if e.name != "Default"]
-    return str(max(found, key=lambda e: e.creation_time).experiment_id) if found else None
+def _now() -> int:
+    return int(time.time() * 1000)

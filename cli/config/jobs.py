@@ -9,7 +9,7 @@ from ...harness.core.records import MAX_REPLICATES
 from ...harness.digests import digest
 from ...harness.errors import UserError
 from ...harness.running.data import Data
-from ...harness.running.fingerprint import code_digest, fitting_code
+from ...harness.running.fingerprint import code_digest, fitting_code, named_files
 from ...harness.running.job import Job
 from .instantiating import build_once
 
@@ -67,6 +67,9 @@ def build_job(config: Mapping[str, Any]) -> Job:
         for name, settings in config["method"].items()
     }
     first = whole_number(config, "first_replicate", 0)
+    time_limit = config["time_limit"]
+    if time_limit is not None and not (type(time_limit) in (int, float) and time_limit > 0):
+        raise UserError(f"time_limit is a number of seconds above 0, not {time_limit!r}.")
     return Job(
         data=build_data(config),
         protocol=build_once(config["protocol"], "protocol"),
@@ -74,6 +77,8 @@ def build_job(config: Mapping[str, Any]) -> Job:
         identities={name: identity for name, (_, identity) in built.items()},
         replicates=range(first, first + whole_number(config, "replicates", 1, MAX_REPLICATES)),
         protocol_settings=_arguments(config["protocol"]),
+        named_files={name: named_files(settings) for name, settings in config["method"].items()},
+        time_limit=time_limit,
     )
 
 

@@ -26,7 +26,7 @@ from omegaconf.errors import OmegaConfBaseException
 from ...harness.digests import digest
 from ...harness.errors import UserError, counted
 from ...harness.files import as_yaml, write_atomically
-from ...harness.running.job import Job, run_jobs
+from ...harness.running.job import Job, run_jobs, workers_in_memory
 from ...harness.running.plugins import allow_plugins
 from ...harness.running.store import Store
 from ...harness.running.workers import Workers
@@ -94,7 +94,9 @@ class _Launched:
         job = replace(build_job(order["config"]), assigned_key=order["key"])
         if job.inputs != order["inputs"]:
             raise UserError("The data, the code or a library changed after the sweep began.")
-        run_jobs([job], self.store, Workers(self.n_workers, fork=True))
+        job.check()  # against this node's memory
+        workers = Workers(min(self.n_workers, workers_in_memory([job])), fork=True)
+        run_jobs([job], self.store, workers)
 
 
 def _launcher(

@@ -1,6 +1,6 @@
 """Everything that is computed from a set of results, for the terminal, the report and MLflow."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Container, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
@@ -54,6 +54,7 @@ class Findings:
     evaluators: Mapping[str, Any]
     chosen_baseline: str | None = None
     chosen_metric: str | None = None
+    only: Container[str] | None = None  # the digests of some scenarios, to leave out the rest
 
     @property
     def outcome(self) -> Outcome:
@@ -66,7 +67,7 @@ class Findings:
             metrics = {
                 chosen: metrics.get(chosen) or _built_in(chosen, self.outcome, metrics)
             } | metrics
-        return Results.load(self.jobs, metrics)
+        return Results.load(self.jobs, metrics, self.only)
 
     @property
     def metric(self) -> str:

@@ -2,7 +2,7 @@
 
 import json
 from collections import defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Container, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any, NamedTuple
@@ -50,11 +50,16 @@ class Results:
 
     @classmethod
     def load(
-        cls, jobs: Sequence[tuple[Store, JobRecord]], metrics: Mapping[str, Metric]
+        cls,
+        jobs: Sequence[tuple[Store, JobRecord]],
+        metrics: Mapping[str, Metric],
+        only: Container[str] | None = None,
     ) -> "Results":
+        """With `only`, just the scenarios of those digests, under the names they have among all."""
         scenarios = name_scenarios([job for _, job in jobs])
         variants = name_variants([job for _, job in jobs])
-        results = cls(metrics, {scenario.name: scenario for scenario in scenarios.values()})
+        jobs = [(store, job) for store, job in jobs if only is None or job.scenario in only]
+        results = cls(metrics, {scenarios[j.scenario].name: scenarios[j.scenario] for _, j in jobs})
         started = {store: store.started_replicates() for store in {store for store, _ in jobs}}
         # Several jobs or folders may hold the same work. It counts once, from the fullest copy.
         copies: dict[_Unit, list[_Copy]] = defaultdict(list)

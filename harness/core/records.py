@@ -49,6 +49,7 @@ class MethodRecord(Struct, frozen=True):
     strategy: Strategy
     uses_test_cohort: bool
     settings: Settings = {}
+    parameters: dict[str, str] = {}  # of all its steps, with those that were left at their defaults
 
 
 class JobRecord(Struct, frozen=True):

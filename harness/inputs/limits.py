@@ -1,5 +1,9 @@
 """Limits on size, checked before anything large is allocated."""
 
+from contextlib import suppress
+from functools import cache
+from pathlib import Path
+
 import psutil
 
 from ..errors import UserError
@@ -15,6 +19,7 @@ MAX_WORKBOOK_CELLS = 50_000_000  # in the rectangle that a sheet's rows span
 MAX_SMALL_FILE_BYTES = 2**28  # label files, gene lists and signatures
 MAX_MANIFEST_BYTES = 2**20
 
+_CGROUP_LIMITS = {"": "memory.max", "memory": "memory.limit_in_bytes"}  # versions 2 and 1
 _ADVICE = "Keep only the genes and samples that you need, or split the file."
 
 
@@ -40,7 +45,30 @@ def check_bytes(size: int, limit: int, what: str = "its content") -> None:
         raise UserError(f"{what} passes the limit of {limit // 2**20:,} MiB. {_ADVICE}")
 
 
-def check_memory(needed: int) -> None:
-    total = psutil.virtual_memory().total
-    if needed > total:
-        raise UserError(f"reading it needs over this machine's {total / 2**30:.0f} GiB. {_ADVICE}")
+def check_memory(needed: int, what: str = "reading it", advice: str = _ADVICE) -> None:
+    """Refuse a step that needs more bytes than are left, counting what is held already."""
+    if (lacking := needed - memory_left()) > 0:
+        allowance = memory_allowance()
+        raise UserError(
+            f"{what} needs at least {(allowance + lacking) / 2**30:,.2f} GiB of memory, and this "
+            f"job may use {allowance / 2**30:,.2f}. {advice} On a cluster, ask for more memory."
+        )
+
+
+def memory_left() -> int:
+    return memory_allowance() - int(psutil.Process().memory_info().rss)
+
+
+@cache
+def memory_allowance(root: Path = Path("/")) -> int:
+    """The machine's memory, or the lowest limit that a container or Slurm sets through cgroups."""
+    limits, membership = [psutil.virtual_memory().total], root / "proc/self/cgroup"
+    for line in membership.read_text().splitlines() if membership.exists() else ():
+        _, controllers, group = line.split(":", 2)
+        if name := _CGROUP_LIMITS.get(controllers):
+            # A limit on any group above this one holds too.
+            for each in (Path(group), *Path(group).parents):
+                path = root / f"sys/fs/cgroup/{controllers}{each}" / name
+                with suppress(OSError, ValueError):  # no such file, or "max"
+                    limits.append(int(path.read_text()))
+    return int(min(limits))

@@ -35,6 +35,11 @@ class Data:
         return self._trial[0]
 
     @property
+    def n_bytes(self) -> int:
+        """Of one replicate's values."""
+        return self._trial[2]
+
+    @property
     def outcome(self) -> Outcome:
         return self.outline.outcome
 
@@ -43,14 +48,19 @@ class Data:
         return self.fixed.digest if self.fixed else digest(self._numbers, self.code)
 
     @cached_property
-    def _trial(self) -> tuple[Collection, Collection | None]:
+    def _trial(self) -> tuple[Collection, Collection | None, int]:
         rng = self._generator(0)
         unused, first = rng.bit_generator.state, self._draw(rng)
         studies = [study.with_genes(first.genes[:2]) for study in first.studies]
         outline = Collection(studies, outcome=first.outcome)
+        n_bytes = sum(study.X.nbytes for study in first.studies)
         if rng.bit_generator.state != unused and first.true_genes is not None:
-            return outline, None  # plainly a simulation: a second draw would only cost time
-        return outline, first if first.digest == self.draw(1).digest else None
+            return (
+                outline,
+                None,
+                n_bytes,
+            )  # plainly a simulation: a second draw would only cost time
+        return outline, first if first.digest == self.draw(1).digest else None, n_bytes
 
     def _generator(self, replicate: int) -> np.random.Generator:
         # A source may name parameters that must leave the seed alone, as those that add studies do.

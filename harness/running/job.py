@@ -13,11 +13,17 @@ from ..core.records import JobRecord, MethodRecord
 from ..core.study import Collection
 from ..digests import digest, generator_from, seed_from
 from ..errors import UserError, a_few
+from ..inputs.limits import check_memory, memory_left
 from .data import Data
+from .fingerprint import NamedFile
 from .planning import Plan, plan_fits
 from .store import Store
 from .tasks import Task, batches
 from .workers import Workers, run_here
+
+# Of the values, held by a worker: to merge and to normalise them, and usually one more to fit.
+_FEWEST_COPIES, _USUAL_COPIES = 2, 3
+_WORKER_BYTES = 2**27  # of one that has no data
 
 
 @dataclass(frozen=True)
@@ -29,6 +35,8 @@ class Job:
     replicates: range
     protocol_settings: Mapping[str, Any] = field(default_factory=dict)
     assigned_key: str | None = None
+    named_files: Mapping[str, Sequence[NamedFile]] = field(default_factory=dict)  # by method
+    time_limit: float | None = None  # of a fit, in seconds
 
     def plan(self, collection: Collection, replicate: int) -> Plan:
         rng = generator_from(self.data.seed, replicate, "splits")
@@ -48,6 +56,8 @@ class Job:
         if not isinstance(self.protocol, Protocol):
             raise UserError("A protocol needs a method splits(names, rng).")
         self.plan(self.data.outline, self.replicates[0])
+        advice = "Keep fewer genes or samples."
+        check_memory(_FEWEST_COPIES * self.data.n_bytes, f"Fitting on {self.data.name}", advice)
 
     @cached_property
     def scenario(self) -> str:
@@ -91,6 +101,12 @@ class Job:
         return {"name": type(self.protocol).__name__, **self.protocol_settings}
 
 
+def workers_in_memory(jobs: Sequence[Job]) -> int:
+    """How many workers the memory that is left would hold."""
+    each = _WORKER_BYTES + _USUAL_COPIES * max(job.data.n_bytes for job in jobs)
+    return max(1, memory_left() // each)
+
+
 def run_jobs(
     jobs: Sequence[Job],
     store: Store,
@@ -116,10 +132,15 @@ def run_jobs(
                 missing = [fit for key, fit in new.items() if not store.is_done(key, fit.sizes)]
                 shares.update({fit.key: 1 / len(plan.fits) for fit in missing})
                 advance(1 - len(missing) / len(plan.fits))
-                yield from (Task(batch, store, threads) for batch in batches(missing))
+                for batch in batches(missing):
+                    yield Task(batch, store, threads, job.named_files, job.time_limit)
 
     def on_done(task: Task) -> None:
         advance(sum(shares[fit.key] for fit in task.fits))
 
     with threadpool_limits(1):
-        (workers.run if workers else run_here)(tasks(), on_done)
+        if workers:
+            collections = (job.data.fixed for job in jobs if job.data.fixed)
+            workers.run(tasks(), on_done, [s for each in collections for s in each.studies])
+        else:
+            run_here(tasks(), on_done)

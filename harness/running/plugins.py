@@ -40,8 +40,9 @@ def is_installed(path: Path) -> bool:
 def find_module(name: str, search: Sequence[str] | None) -> ModuleSpec | None:
     """Where an import would find a module. Nothing is imported."""
     # In a clone, `methods.py` is the user's, and the folder `methods` is `crossstudy.methods`.
-    if search is None and (plugin := PACKAGE / f"{name}.py").is_file() and Path.cwd() == PACKAGE:
-        return spec_from_file_location(name, plugin)
+    is_our_folder = search is None and (PACKAGE / name / "__init__.py").is_file()
+    if is_our_folder and str(Path.cwd()) in sys.path and Path(f"{name}.py").is_file():
+        return spec_from_file_location(name, Path.cwd() / f"{name}.py")
     finders = (finder for finder in sys.meta_path if finder is not _FINDER)
     return next(filter(None, (finder.find_spec(name, search) for finder in finders)), None)
 

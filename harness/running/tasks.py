@@ -4,9 +4,9 @@ import time
 import traceback
 import warnings
 from collections import defaultdict
-from collections.abc import Hashable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any
 
 import joblib
@@ -18,6 +18,7 @@ from ..core.outcome import Outcome
 from ..core.records import Answers, Failed, Finished, FitRecord, InternalValidation, Truth
 from ..core.study import Study
 from ..digests import generator_from
+from .fingerprint import NamedFile
 from .planning import Fit
 from .store import Store, plain_data
 from .training import (
@@ -36,6 +37,8 @@ class Task:
     fits: Sequence[Fit]
     store: Store
     threads: int = 1
+    named_files: Mapping[str, Sequence[NamedFile]] = field(default_factory=dict)  # by method
+    time_limit: float | None = None  # of each fit, in seconds
     deaths: int = 0  # of workers that were running it
 
 
@@ -74,7 +77,7 @@ class _Stopwatch(event.Listener):  # type: ignore[misc]
         self.seconds += time.process_time()
 
 
-def run_task(task: Task) -> None:
+def run_task(task: Task, on_stored: Callable[[], None] = lambda: None) -> None:
     """Fit, predict and store. A fit that fails is stored as a failure, and the rest go on."""
     shared = _SharedWork(task)
     for fit in task.fits:
@@ -87,7 +90,10 @@ def run_task(task: Task) -> None:
                 record = replace(record, warnings=sorted(messages))
             except (Exception, SystemExit) as error:
                 record = failure(f"{type(error).__name__}: {error}", traceback.format_exc())
+        for file in (file for file in task.named_files.get(fit.name, ()) if file.has_changed()):
+            record = failure(f"{file.path} changed during the run. Run the command again.")
         task.store.write_fit(fit.key, record)
+        on_stored()
 
 
 def failure(error: str, trace: str = "") -> Failed:

@@ -1,6 +1,7 @@
 """One worker process: how it is started, spoken to and ended, and what it does meanwhile."""
 
 import io
+import math
 import multiprocessing
 import os
 import pickle
@@ -25,7 +26,7 @@ from . import plugins
 from .fingerprint import fitting_code
 from .tasks import Task, run_task
 
-News = Literal["ready", "done", "dead"] | BaseException | None
+News = Literal["ready", "stored", "done", "dead"] | BaseException | None
 _THREAD_COUNTS = ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS")
 
 
@@ -34,6 +35,7 @@ class Worker:
 
     def __init__(self, fork: bool, shared: Mapping[int, Any]) -> None:
         self.is_ready, self._shared = False, shared
+        self._fitting_since = math.inf
         self.pipe, other_end = multiprocessing.Pipe()
         # Unlike multiprocessing's fresh processes, loky's do not run the user's script again.
         context = multiprocessing.get_context("fork") if fork else get_context("loky")
@@ -52,6 +54,11 @@ class Worker:
         _Pickler(buffer, self._shared).dump(task)
         with suppress(ConnectionError):  # It was killed while idle, as `news` will say.
             self.pipe.send_bytes(buffer.getbuffer())
+        self._fitting_since = time.monotonic()
+
+    @property
+    def seconds_on_fit(self) -> float:
+        return time.monotonic() - self._fitting_since
 
     def news(self) -> News:
         """What has happened since the last call. It does not wait."""
@@ -62,7 +69,7 @@ class Worker:
             message: News = self.pipe.recv()
         except (EOFError, OSError):
             return "dead"
-        self.is_ready = True
+        self.is_ready, self._fitting_since = True, time.monotonic()
         return message
 
     def kill(self) -> int:
@@ -85,8 +92,8 @@ class _Pickler(cloudpickle.Pickler):  # type: ignore[misc]
 
 
 class _Unpickler(pickle.Unpickler):
-    def __init__(self, content: bytes, shared: Mapping[int, Any]) -> None:
-        super().__init__(io.BytesIO(content))
+    def __init__(self, file: io.BytesIO, shared: Mapping[int, Any]) -> None:
+        super().__init__(file)
         self._shared = shared
 
     def persistent_load(self, identity: int) -> Any:
@@ -109,12 +116,15 @@ def _serve(
     with suppress(EOFError, ConnectionError):  # The parent is gone.
         pipe.send("ready")
         while True:
-            pipe.send(_attempt(pipe.recv_bytes(), shared))
+            pipe.send(_attempt(pipe, shared))
 
 
-def _attempt(pickled_task: bytes, shared: Mapping[int, Any]) -> News:
+def _attempt(pipe: Connection, shared: Mapping[int, Any]) -> News:
+    pickled = io.BytesIO(pipe.recv_bytes())
     try:
-        run_task(_Unpickler(pickled_task, shared).load())
+        with pickled:
+            task = _Unpickler(pickled, shared).load()
+        run_task(task, lambda: pipe.send("stored"))
     except Exception as error:  # not a fit's, which is stored, but the store's
         return error
     finally:

@@ -8,6 +8,7 @@ from dataclasses import replace
 from multiprocessing.connection import wait
 from typing import Any
 
+from ..core.records import Failed
 from .tasks import Task, failure, run_task
 from .worker import Worker
 
@@ -26,18 +27,21 @@ class Workers:
     """Up to `count` processes, each with one task at a time: a death is its own task's.
 
     With `fork`, on Linux, a worker is a copy of this process. It starts at once, runs the very
-    code that was digested, and reads the `shared` objects where they are. Only a caller that knows
-    all its own threads, as the command line does, may ask for it.
+    code that was digested, and shares its memory. Only a caller that knows all its own threads, as
+    the command line does, may ask for it.
     """
 
-    def __init__(self, count: int, fork: bool = False, shared: Sequence[Any] = ()) -> None:
+    def __init__(self, count: int, fork: bool = False) -> None:
         self.count = _within_file_limit(count)
         self._forks = fork and sys.platform == "linux"
-        self._shared = {id(item): item for item in shared} if self._forks else {}
         self._idle: list[Worker] = []
         self._busy: dict[Worker, Task] = {}
 
-    def run(self, tasks: Iterator[Task], on_done: Callable[[Task], None]) -> None:
+    def run(
+        self, tasks: Iterator[Task], on_done: Callable[[Task], None], shared: Sequence[Any] = ()
+    ) -> None:
+        """Do the tasks, and end the workers. A forked one reads `shared` objects where they are."""
+        inherited = {id(item): item for item in shared if self._forks}
         queue: deque[Task] = deque()
         try:
             while True:
@@ -45,7 +49,7 @@ class Workers:
                 if not queue and (task := next(tasks, None)) is not None:
                     queue.append(task)
                 if queue and len(self._busy) < self.count:
-                    worker = self._idle.pop() if self._idle else Worker(self._forks, self._shared)
+                    worker = self._idle.pop() if self._idle else Worker(self._forks, inherited)
                     self._busy[worker] = queue.popleft()
                     if worker.is_ready:
                         worker.send(self._busy[worker])
@@ -56,15 +60,13 @@ class Workers:
                 else:
                     return
         finally:
-            self.close()
-
-    def close(self) -> None:
-        for worker in (*self._idle, *self._busy):
-            worker.kill()
-        self._idle, self._busy = [], {}
+            for worker in (*self._idle, *self._busy):
+                worker.kill()
+            self._idle, self._busy = [], {}
 
     def _attend(self, worker: Worker, on_done: Callable[[Task], None]) -> list[Task]:
         """Act on what a worker has to say, if anything. Return what must be tried again."""
+        time_limit = self._busy[worker].time_limit
         match worker.news():
             case "ready":
                 worker.send(self._busy[worker])
@@ -73,24 +75,47 @@ class Workers:
                 on_done(self._busy.pop(worker))
             case "dead":
                 return _after_death(self._busy.pop(worker), worker.kill(), on_done)
+            case None if time_limit and worker.seconds_on_fit > time_limit:
+                worker.kill()
+                return _after_time_limit(self._busy.pop(worker), on_done)
             case BaseException() as error:
                 raise error
         return []
 
 
 def _after_death(task: Task, status: int, on_done: Callable[[Task], None]) -> list[Task]:
-    again = []
+    again = _unfinished(replace(task, deaths=task.deaths + 1), on_done)
+    if task.deaths + 1 < _MAX_DEATHS:
+        return again
+    reason = "The worker died twice: it crashed, exited or ran out of memory."
+    _fail(again, failure(reason, f"Its exit status was {status}."), on_done)
+    return []
+
+
+def _after_time_limit(task: Task, on_done: Callable[[Task], None]) -> list[Task]:
+    again = _unfinished(task, on_done)
+    if len(task.fits) > 1:  # They share work, so each must show alone whether it is the slow one.
+        return again
+    _fail(again, failure(f"It passed the time limit of {task.time_limit:g} s."), on_done)
+    return []
+
+
+def _unfinished(task: Task, on_done: Callable[[Task], None]) -> list[Task]:
+    """A task for each fit that is not in the store."""
+    unfinished = []
     for fit in task.fits:
-        alone = replace(task, fits=[fit], deaths=task.deaths + 1)
-        if task.store.is_done(fit.key):
+        alone = replace(task, fits=[fit])
+        if task.store.is_done(fit.key, fit.sizes):
             on_done(alone)
-        elif alone.deaths < _MAX_DEATHS:
-            again.append(alone)
         else:
-            reason = "The worker died twice: it crashed, exited or ran out of memory."
-            task.store.write_fit(fit.key, failure(reason, f"Its exit status was {status}."))
-            on_done(alone)
-    return again
+            unfinished.append(alone)
+    return unfinished
+
+
+def _fail(tasks: Sequence[Task], record: Failed, on_done: Callable[[Task], None]) -> None:
+    for task in tasks:
+        task.store.write_fit(task.fits[0].key, record)
+        on_done(task)
 
 
 def _within_file_limit(count: int) -> int:

@@ -1,0 +1,49 @@
+"""The view that `crossstudy ui` opens: which columns, in which order, and which charts.
+
+It is saved as MLflow's own Share button saves one, in a tag of the experiment.
+"""
+
+import json
+from collections.abc import Sequence
+from typing import Any
+
+from .runs import Run
+
+_KEY = "crossstudy"
+TAG = f"mlflow.sharedViewState.{_KEY}"
+_MAX_FACTORS = 6  # A tag holds 5,000 characters.
+
+
+def page(experiment: str, has_view: bool) -> str:
+    """Experiments open in MLflow's GenAI view, unless the address asks for the table of runs."""
+    table = f"#/experiments/{experiment}/runs?workflowType=machine_learning"
+    return f"{table}&viewStateShareKey={_KEY}" if has_view else table
+
+
+def saved_view(runs: Sequence[Run]) -> str:
+    """Method, factors and the ranking metric, best first, and that metric against each factor."""
+    rankings = list(dict.fromkeys(run.ranking for run in runs if run.ranking))
+    metric, is_lower_better = rankings[0] if rankings else ("fit_seconds", True)
+    factors = list(dict.fromkeys(key for run in runs for key in run.factors))[:_MAX_FACTORS]
+    columns = [f"params.`{key}`" for key in ("method", *factors)]
+    columns += [f"metrics.`{name}{part}`" for name, _ in rankings for part in ("", "_se")]
+    view = {
+        "orderByKey": f"metrics.`{metric}`",
+        "orderByAsc": is_lower_better,
+        "selectedColumns": columns,
+        "columnOrder": columns,
+        "runsHiddenMode": "SHOW_ALL",
+        "compareRunSections": [{"uuid": _KEY, "name": "By factor", "display": True}],
+        "compareRunCharts": [_chart(metric, factor) for factor in factors or ["method"]],
+    }
+    return json.dumps(view, separators=(",", ":"))
+
+
+def _chart(metric: str, factor: str) -> dict[str, Any]:
+    return {
+        "uuid": factor,
+        "type": "SCATTER",
+        "metricSectionId": _KEY,
+        "xaxis": {"key": factor, "type": "PARAM"},
+        "yaxis": {"key": metric, "type": "METRIC"},
+    }

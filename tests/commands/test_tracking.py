@@ -1,0 +1,132 @@
+"""MLflow's store, and the UI."""
+
+import json
+import os
+import shutil
+import signal
+import socket
+import sqlite3
+from argparse import Namespace
+from contextlib import closing
+from dataclasses import replace
+from pathlib import Path
+from urllib.parse import urlparse
+from urllib.request import url2pathname, urlopen
+
+import pytest
+
+from crossstudy.cli import ui
+from crossstudy.harness import UserError
+from crossstudy.reports import tracking_view
+from crossstudy.reports.runs import Run
+from crossstudy.reports.tracking import Logbook, last_used_page
+from crossstudy.reports.tracking_store import connected, database
+from terminal_user import User, mlflow_runs, wait_until
+
+RUN = Run("a", "mine", {"replicates": "5"}, {"youden": 0.5}, "seed: 0", "FINISHED")
+
+
+@pytest.fixture(scope="module")
+def empty_store(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("empty")
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("MLFLOW_TRACKING_URI", f"sqlite:///{folder}/mlflow.db")
+        with connected():
+            return database(f"sqlite:///{folder}/mlflow.db")
+
+
+@pytest.fixture
+def project(tmp_path, empty_store, monkeypatch):
+    folder = tmp_path / "My Project"
+    folder.mkdir()
+    shutil.copy(empty_store, folder)
+    (folder / "report.html").write_text("<p>")
+    monkeypatch.chdir(folder)
+    monkeypatch.delenv("MLFLOW_TRACKING_URI", raising=False)
+    return folder
+
+
+def log(*runs, experiment="one"):
+    Logbook(experiment).log(runs, Path("report.html"))
+
+
+def test_runs_that_differ_have_names_that_differ(project):
+    more = replace(RUN, identity="b", parameters={"replicates": "20"})
+    for run in (RUN, more, replace(RUN, identity="c"), replace(more, metrics={"youden": 0.6})):
+        log(run)
+    runs = mlflow_runs(project)
+    assert set(runs) == {"mine", "mine · replicates=20", "mine (2)"}
+    assert runs["mine · replicates=20"].data.metrics == {"youden": 0.6}
+
+
+def test_two_commands_that_take_turns_double_no_run(project):
+    first, second, other = Logbook("one"), Logbook("one"), replace(RUN, identity="b", name="b")
+    first.log([RUN])
+    second.log([other])
+    first.log([RUN, other])
+    second.log([RUN, other])
+    assert set(mlflow_runs(project)) == {"mine", "b"}
+
+
+def test_artifacts_follow_a_store_that_is_moved(project, monkeypatch):
+    log(RUN)
+    moved = project.rename(project.with_name("moved"))
+    monkeypatch.chdir(moved)
+    log(replace(RUN, identity="b", name="b"))
+    assert not project.exists()
+    for run in mlflow_runs(moved).values():
+        folder = Path(url2pathname(urlparse(run.info.artifact_uri).path))
+        assert {path.name for path in folder.iterdir()} == {"config.yaml", "report.html"}
+
+
+def test_the_ui_opens_the_experiment_that_was_last_used(project):
+    for name in ("one", "two", "one"):
+        log(RUN, experiment=name)
+    assert last_used_page().startswith("#/experiments/1/runs?")
+
+
+def test_a_store_that_cannot_be_opened_gets_the_cause_and_the_remedy(project, monkeypatch):
+    with closing(sqlite3.connect("mlflow.db")) as connection, connection:
+        connection.execute("UPDATE alembic_version SET version_num = '451aebb31d03'")
+    with pytest.raises(UserError, match=r"Another version.*mlflow db upgrade"):
+        ui.main(Namespace(port=0))
+    monkeypatch.setenv("MLFLOW_TRACKING_URI", "file:./mlruns")
+    with pytest.raises(UserError, match="Unset it"):
+        ui.main(Namespace(port=0))
+    assert not Path("mlruns").exists()
+
+
+def test_the_ui_serves_a_sweep_by_its_factors_best_first(project):
+    user = User(project)
+    user("run -m data.effect=1,2 method=meta_tsp,meta_ktsp replicates=1 n_jobs=1")
+    run = mlflow_runs(project)["meta_ktsp · crossover effect=2"]
+    assert run.data.params["settings.estimator.k_max"].isdigit()  # a default, which no file sets
+    assert run.data.metrics["tuned/k"] >= 1
+    user.write("uvicorn.py", "raise SystemExit('imported from the working directory')")
+    with socket.create_server(("127.0.0.1", 0)) as free:
+        port = free.getsockname()[1]
+        assert "is not free" in user(f"ui --port {port}", status=2).err
+    serving = user.start(f"ui --port {port}")
+    try:
+        wait_until(lambda: not serving.process.is_alive() or is_listening(port))
+        with urlopen(
+            f"http://127.0.0.1:{port}/api/2.0/mlflow/experiments/get?experiment_id=1"
+        ) as got:
+            tags = {tag["key"]: tag["value"] for tag in json.load(got)["experiment"]["tags"]}
+    finally:
+        os.killpg(serving.process.pid, signal.SIGKILL)
+    address = f"http://127.0.0.1:{port}/{tracking_view.page('1', has_view=True)}"
+    assert address in serving.finish(status=-9).out
+    view = json.loads(tags[tracking_view.TAG])
+    assert (view["orderByKey"], view["orderByAsc"]) == ("metrics.`youden`", False)
+    assert view["selectedColumns"][:3] == [
+        "params.`method`",
+        "params.`data.effect`",
+        "metrics.`youden`",
+    ]
+    assert [chart["xaxis"]["key"] for chart in view["compareRunCharts"]] == ["data.effect"]
+
+
+def is_listening(port):
+    with socket.socket() as client:
+        return client.connect_ex(("127.0.0.1", port)) == 0
