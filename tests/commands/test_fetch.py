@@ -124,8 +124,7 @@ def test_each_platform_of_a_series_is_a_study(fetch, server):
 def test_a_platform_without_symbols_brings_the_gene_table(fetch, server):
     server.answers |= {ANNOTATION: 404, SUBMITTED: platform_table("ENTREZ_GENE_ID", ENTREZ)}
     fetch("GSE1001")
-    assert "Homo_sapiens.gene_info.gz" in names()
-    assert "gene_column: ENTREZ_GENE_ID" in Path("geo/studies.yaml").read_text()
+    assert read() == {"GSE1001": 6}
 
 
 def test_rna_seq_takes_ncbis_counts_for_all_its_sequencers(fetch, server):
@@ -143,9 +142,8 @@ def test_rna_seq_takes_ncbis_counts_for_all_its_sequencers(fetch, server):
             lines(["GeneID", *samples(21), *samples(31)], *counts)
         ),
     }
-    fetch("GSE123456")
-    assert "Homo_sapiens.gene_info.gz" in names()
-    assert [len(study) for study in StudyFolder("geo", "ill")().studies] == [12]
+    fetch("GSE123456 GSE1001")
+    assert read() == {"GSE1001": 6, "GSE123456": 12}
 
 
 def test_series_that_cannot_be_had_are_named_and_the_rest_is_usable(fetch, server):

@@ -9,7 +9,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from crossstudy.harness.errors import UserError
+from crossstudy.harness import StudyFolder, UserError
 from crossstudy.harness.inputs import limits
 from crossstudy.harness.inputs.formats.r_objects import read_r_rows, read_r_table
 
@@ -110,3 +110,36 @@ def test_a_file_cut_short_is_never_read(name, share):
 def test_an_experiment_that_another_version_of_r_saved(shared):
     table = read_r_table((shared / "data/formats/TB_indian.rda").read_bytes(), "counts")
     assert sorted(table.column_fields["label"]) == ["0"] * 25 + ["1"] * 19
+
+
+def test_r_files_are_studies_labels_and_platforms(tmp_path):
+    copies = {
+        "a.rda": "eset.rda",
+        "b.RDS": "matrix.rds",
+        "b.labels.rds": "samples.rds",
+        "c.RData": "workspace.RData",
+        "two.rds": "two_assays.rds",
+    }
+    for name, source in copies.items():
+        (tmp_path / name).write_bytes(content(source))
+    (tmp_path / "d.rds.gz").write_bytes(gzip.compress(content("ranged.rds")))
+    (tmp_path / "genes.rda").write_bytes(content("eset.rda"))
+    (tmp_path / "studies.yaml").write_text(
+        "gene_column: symbol\nstudies: {b: {platform: genes.rda}, "
+        "two: {object: logs, platform: genes.rda}}"
+    )
+    collection = StudyFolder(tmp_path, "tumor", "normal")()
+    assert [study.name for study in collection.studies] == ["a", "b", "c", "d", "two"]
+    assert list(collection.genes) == ["ESR1", "MYC", "TP53"]
+    for study in collection.studies:
+        assert list(study.y) == [1, 0, 1, 0, 1]
+        np.testing.assert_array_equal(study.X, VALUES[[3, 4, 0]][:, [0, 1, 2, 3, 5]].T)
+
+
+def test_a_real_expression_set_equals_its_csv(shared, tmp_path):
+    (tmp_path / "r.rda").write_bytes((shared / "data/formats/GSE89_eset.rda").read_bytes())
+    for path in (shared / "data/bladder_invasive").glob("GSE89.*"):
+        (tmp_path / path.name).write_bytes(path.read_bytes())
+    text, saved = StudyFolder(tmp_path, "invasive", "superficial")().studies
+    assert len(text.genes) > 5000 and list(text.y) == list(saved.y)
+    np.testing.assert_allclose(saved.X, text.X, atol=0.006)

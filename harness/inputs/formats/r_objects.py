@@ -12,6 +12,7 @@ from ....methods.base import Array
 from ...errors import UserError, a_few, unknown
 from .. import limits, text
 from ..table import Fields, Table
+from .grid import table_from_frame
 from .r_values import RValue, opened
 
 _MAX_LIST_DEPTH = 3
@@ -39,7 +40,7 @@ class _Experiment:
 
 def read_r_table(content: bytes, choice: str | None = None) -> Table:
     """The file's table of values. `choice` names one of several as R would: `dds$counts`."""
-    with opened(content) as objects:
+    with opened(content, reused=choice is not None) as objects:
         values = dict(_flattened(objects))
         tables = dict(_tables(values))
         name = _choose(tables, choice, values)
@@ -232,16 +233,8 @@ def _frame_table(value: RValue) -> Table:
     columns = _columns(value)
     frame = pd.DataFrame(dict(enumerate(column.column() for _, column in columns)))
     frame.columns = [name for name, _ in columns]
-    row_names = _row_names(value)
-    # Taking some of a data frame's rows leaves their old numbers as names.
-    has_id_column = not columns[0][1].is_numeric and 2 * frame.iloc[:, 0].nunique() > len(frame)
-    if row_names and not (value.attribute("row.names").is_numeric and has_id_column):
-        frame.index = row_names
-    else:
-        frame = frame.set_index(frame.columns[0])
-    numbers = frame.select_dtypes("number")
-    fields = {str(k): list(v) for k, v in frame.select_dtypes(exclude="number").items()}
-    return Table(numbers.to_numpy(), list(map(str, frame.index)), list(numbers.columns), fields)
+    frame.index = _row_names(value) or frame.index
+    return table_from_frame(frame)
 
 
 def _with_neighbours(table: Table, name: str, values: dict[str, RValue]) -> Table:

@@ -4,6 +4,7 @@ import math
 import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager
+from functools import lru_cache
 from typing import Any
 
 import numpy as np
@@ -13,6 +14,9 @@ from rdata.parser import CharFlags, RObject, RObjectType
 from ....methods.base import Array
 from ...errors import UserError
 from .r_parsing import parse
+
+_MAX_REMEMBERED_BYTES = 2**24
+_parse_remembering = lru_cache(maxsize=1)(parse)
 
 
 class RValue:
@@ -46,7 +50,9 @@ class RValue:
     def numbers(self) -> Array:
         if not isinstance(self._content, np.ndarray):
             return np.empty(0)
-        return np.asarray(np.ma.filled(self._content.astype(np.float64), np.nan))
+        numbers = np.asarray(np.ma.filled(self._content.astype(np.float64), np.nan))
+        numbers[np.isnan(numbers)] = np.nan  # R's NA is a signalling NaN, at which NumPy warns
+        return numbers
 
     def texts(self) -> list[str]:
         """A vector as R prints it, with "" for NA."""
@@ -97,12 +103,16 @@ def _tagged(node: RObject | None) -> dict[str, RValue]:
 
 
 @contextmanager
-def opened(content: bytes) -> Iterator[dict[str, RValue]]:
-    """A file's objects by name. An .rds file's only object has the name ""."""
+def opened(content: bytes, reused: bool = False) -> Iterator[dict[str, RValue]]:
+    """A file's objects by name. An .rds file's only object has the name "".
+
+    `reused` says that the file may serve several studies, so that it is worth parsing just once.
+    """
     try:
         # The parser meets a damaged file with almost any exception, and odd ones with warnings.
         with warnings.catch_warnings(action="ignore"):
-            root, is_workspace = parse(content)
+            is_small = len(content) < _MAX_REMEMBERED_BYTES
+            root, is_workspace = (_parse_remembering if is_small and reused else parse)(content)
             yield _tagged(root) if is_workspace else {"": RValue(root)}
     except (UserError, MemoryError):
         raise
