@@ -35,12 +35,18 @@ def _description(path: Path) -> str:
     return next(comments, "")
 
 
+def descriptions(group: str, config_dir: str | None) -> dict[str, str]:
+    """A line on each of a group's options, packaged or the user's."""
+    paths = options(PACKAGED, group) | options(user_configs(config_dir) or PACKAGED, group)
+    return {name: _description(path) for name, path in paths.items()}
+
+
 def main(arguments: Namespace) -> int:
-    user_folder = user_configs(arguments.config_dir) or PACKAGED
+    groups = {group: descriptions(group, arguments.config_dir) for group in GROUPS}
     for group, title in GROUPS.items():
         print(f"{title} ({group}=NAME)")
-        for name, path in (options(PACKAGED, group) | options(user_folder, group)).items():
-            print(f"  {name:<21} {_description(path)}")
+        for name, description in groups[group].items():
+            print(f"  {name:<21} {description}")
         print()
     print("Catalogue (crossstudy fetch NAME, or all)")
     for entry in catalogue().values():

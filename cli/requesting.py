@@ -18,10 +18,13 @@ from ..harness.running.job import Job
 from ..harness.running.store import plain_data
 from . import terminal
 from .config.instantiating import build_once
+from .list import descriptions
 from .settling import Config, data_folder
 
 
-def make_request(jobs: Sequence[Job], configs: Sequence[Config], command: str) -> Request:
+def make_request(
+    jobs: Sequence[Job], configs: Sequence[Config], command: str, config_dir: str | None = None
+) -> Request:
     """Check all that can be checked before any work."""
     if sum(len(job.replicates) for job in jobs) > MAX_TOTAL_REPLICATES:
         raise UserError(f"A run may have {MAX_TOTAL_REPLICATES:,} replicates in all.")
@@ -30,7 +33,7 @@ def make_request(jobs: Sequence[Job], configs: Sequence[Config], command: str) -
     if first["baseline"] is not None and first["baseline"] not in methods:
         raise unknown("baseline", first["baseline"], methods)
     evaluators = _checked_evaluators(jobs, configs)
-    records = _job_records(jobs, configs)
+    records = _job_records(jobs, configs, descriptions("method", config_dir))
     return Request(
         key=digest(command, evaluators, first["baseline"], plain_data(records)),
         jobs=records,
@@ -57,7 +60,9 @@ def _checked_evaluators(jobs: Sequence[Job], configs: Sequence[Config]) -> dict[
     return evaluators
 
 
-def _job_records(jobs: Sequence[Job], configs: Sequence[Config]) -> list[JobRecord]:
+def _job_records(
+    jobs: Sequence[Job], configs: Sequence[Config], about: Mapping[str, str]
+) -> list[JobRecord]:
     origins = [str(data_folder(config["data"]) or config["source"]) for config in configs]
     real = {job.data.name: job.data for job in jobs if job.data.fixed is not None}
     families = find_families(
@@ -81,6 +86,7 @@ def _job_records(jobs: Sequence[Job], configs: Sequence[Config]) -> list[JobReco
                 method,
                 settings=common | config["method"][name],
                 parameters=parameters[method.identity],
+                about=about.get(name, ""),
             )
             for name, method in record.methods.items()
         }

@@ -44,7 +44,7 @@ def main(arguments: Namespace) -> int:
         n_jobs = whole_number(first, "n_jobs", -1, 4096) or 1
         if not isinstance(overwrite := first["overwrite"], bool):
             raise UserError("overwrite is true or false.")
-        request = make_request(jobs, configs, command_line(arguments))
+        request = make_request(jobs, configs, command_line(arguments), arguments.config_dir)
     out = None if first["out"] is None else Path(str(first["out"])).expanduser()
     store = store_for_run(request, out, default_folder(request.name), overwrite)
     store.write_request(request)

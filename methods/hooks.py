@@ -15,6 +15,7 @@ from .routing import nested_parts
 from .rules import Features, Rule
 
 _MANY_CLASSES = 1000
+_MOST_WEIGHTS = 30
 
 
 class SharedFit(NamedTuple):
@@ -98,6 +99,20 @@ def describe(part: Any, genes: Array) -> dict[str, Any]:
     if chosen := getattr(part, "best_params_", None):
         details.setdefault("tuned", plain_settings(chosen))
     return details
+
+
+def largest_weights(estimator: Any, genes: Array) -> dict[str, float]:
+    """The genes that weigh most in a fitted linear model, the heaviest first.
+
+    With a row of `coef_` for each class, a gene's weight is the largest in size.
+    """
+    weights = getattr(unwrapped(estimator), "coef_", None)
+    if not isinstance(weights, np.ndarray) or weights.shape[-1:] != (len(genes),):
+        return {}
+    rows = np.nan_to_num(weights.reshape(-1, len(genes)))
+    weights = rows[np.abs(rows).argmax(axis=0), np.arange(len(genes))]
+    heaviest = np.argsort(-np.abs(weights), kind="stable")[:_MOST_WEIGHTS]
+    return {str(genes[gene]): float(f"{weights[gene]:.4g}") for gene in heaviest if weights[gene]}
 
 
 def transformed_names(transformer: Any, genes: Array) -> Array:

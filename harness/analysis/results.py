@@ -100,6 +100,10 @@ class Results:
             values = {name: _cell(each.get(key)) for name, each in settings.items()}
             column = f"data.{key}" if key in table else key
             table.insert(position, column, table["scenario"].map(values))
+        swept = {n: m.factors for s in self.scenarios.values() for n, m in s.methods.items()}
+        for key in dict.fromkeys(key for factors in swept.values() for key in factors):
+            values = {label: _cell(factors.get(key)) for label, factors in swept.items()}
+            table[f"method.{key}"] = table["method"].map(values)
         return table
 
     @cached_property

@@ -37,11 +37,24 @@ class StudyFacts(Struct, frozen=True):
     quantiles: list[list[float]]  # five for each of its first samples
 
 
+class Similarity(Struct, frozen=True):
+    """How alike the studies of an audit are. Its lists follow their order."""
+
+    places: list[list[tuple[float, float]]]  # of some samples, on two principal components
+    shares: tuple[float, float]  # of the variance, for each component
+    agreement: list[list[float | None]]  # the correlation of two studies' gene effects
+
+    def __post_init__(self) -> None:
+        if {len(self.agreement), *map(len, self.agreement)} != {len(self.places)}:
+            raise ValueError("its lists differ in length")
+
+
 class Audit(Struct, frozen=True):
     outcome: Outcome
     common_genes: int
     studies: list[StudyFacts]
     flags: list[str]
+    similarity: Similarity | None = None
 
 
 class MethodRecord(Struct, frozen=True):
@@ -50,6 +63,7 @@ class MethodRecord(Struct, frozen=True):
     uses_test_cohort: bool
     settings: Settings = {}
     parameters: dict[str, str] = {}  # of all its steps, with those that were left at their defaults
+    about: str = ""  # the first comment of its YAML file
 
 
 class JobRecord(Struct, frozen=True):
@@ -196,6 +210,7 @@ class KnownDetails(Struct):
 
     genes: list[str | int] = []
     significant: list[str | int] = []
+    largest_weights: dict[str, float] = {}
     fallback: str = ""
     pairs: list[tuple[str, str]] = []
     study_scores: dict[str, list[float]] = {}

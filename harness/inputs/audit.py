@@ -15,6 +15,7 @@ from ..core.predictions import Predictions
 from ..core.records import Audit, StudyFacts
 from ..core.study import Collection, Study, repeated
 from ..errors import a_few, counted
+from .similarity import similarity
 
 _PROFILE_GENES = 2000
 _TWIN_CORRELATION = 0.98
@@ -30,7 +31,8 @@ def audit(collection: Collection, has_classes: bool = True) -> Audit:
     if has_classes:
         flags += [*_tiny_classes(collection), *_outliers(collection, ranks)]
     studies = [_facts(study, collection) for study in collection.studies]
-    return Audit(collection.outcome, len(collection.genes), studies, flags)
+    alike = similarity(collection, ranks) if len(studies) > 1 else None
+    return Audit(collection.outcome, len(collection.genes), studies, flags, alike)
 
 
 def _facts(study: Study, collection: Collection) -> StudyFacts:

@@ -120,6 +120,8 @@ class Model:
     def note_estimator(self, names: Array) -> None:
         """Add what the fitted estimator says of itself to `details`."""
         self.details |= hooks.describe(self.method.estimator, names)
+        if weights := hooks.largest_weights(self.method.estimator, names):
+            self.details["largest_weights"] = weights
         if list(scores := self.details.get("study_scores", {})) == [0]:
             self.details["study_scores"] = {self.pooled_name: scores[0]}
 
