@@ -1,5 +1,6 @@
 """NCBI's gene_info or HGNC's table, through which every kind of id becomes a current symbol."""
 
+import gzip
 import re
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
@@ -35,7 +36,13 @@ Lookup = dict[str, str]  # an id in lower case -> its symbol, or _AMBIGUOUS
 
 
 def is_gene_table(path: Path) -> bool:
-    return bool(_FILE_NAME.search(path.name))
+    """By its name and its header, since studies and annotations may have such names too."""
+    if not (_FILE_NAME.search(path.name) and path.is_file()):
+        return False
+    opener = gzip.open if path.suffix.lower() == ".gz" else open
+    with text.naming(path), opener(path, "rb") as file:
+        start = text.decode(bytes(file.read(4096))).casefold()
+    return "symbol" in start and any(word in start for word in ("synonyms", "prev", "alias"))
 
 
 def _lookup(pairs: Iterable[tuple[str, str]]) -> Lookup:
@@ -112,9 +119,6 @@ class GeneTable:
             return name
         if name.isdecimal():
             return self.entrez.get(name) if are_entrez else None
-        if "|" in name:  # TP53|7157, or ENSG00000141510|TP53
-            parts = sorted(name.split("|"), key=lambda part: not part[-4:].isdecimal())
-            return next(filter(None, (self._symbol(part, True) for part in parts)), None)
         return self.current.get(name.casefold())
 
     def _notes(self, symbols: dict[str, str | None]) -> list[str]:
@@ -143,9 +147,7 @@ def _genes(rows: list[list[str]]) -> list[dict[str, str]]:
         if positions["symbol"] and any(positions[key] for key in ("entrez", "links", "former")):
             break
     else:
-        raise UserError(
-            "it is neither NCBI's gene_info nor HGNC's table. If it is a study, rename it."
-        )
+        raise UserError("it is neither NCBI's gene_info nor HGNC's table.")
     genes = [
         {
             key: next((row[n] for n in columns if n < len(row) and row[n]), "")

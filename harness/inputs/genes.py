@@ -1,5 +1,6 @@
 """Naming the gene of each column, so that studies and signatures meet."""
 
+import itertools
 import re
 from collections import Counter
 from collections.abc import Iterator, Sequence, Set
@@ -14,7 +15,7 @@ from .gene_table import GeneTable
 from .platforms import Rows, gene_of_each_probe, only_gene, without_version
 from .reading import read_rows
 from .settings import StudyFiles
-from .table import Table, are_row_numbers
+from .table import Fields, Table, are_row_numbers
 
 _MONTH = "(jan|feb|m[aä]r|apr|ma[iy]|jun|jul|aug|sept?|o[ck]t|nov|de[cz])"
 _DATE = re.compile(
@@ -81,9 +82,9 @@ class Annotations:
     ) -> Iterator[Naming]:
         """By each other column that describes the genes, unless the settings leave no choice."""
         if _platform_of(table, files) is None and _named_column(table, files) is None:
-            for name, cells in table.column_fields.items():
+            for name, cells in (table.column_fields | _parts_of_ids(table.columns)).items():
                 if cells != table.columns and not are_row_numbers(cells):
-                    notes = [f"Took the genes from column {name!r}, whose ids match best."]
+                    notes = [f"Took the genes from {name!r}, whose ids match best."]
                     yield self._finished(list(map(only_gene, cells)), table, files, notes, keep)
 
     def _through_platform(
@@ -137,6 +138,14 @@ class Annotations:
         """What the genes of a list or a signature are called in the tables that are read."""
         names = list(map(without_version, genes))
         return self.gene_table(gene_table).translate(names)[0] if gene_table else names
+
+
+def _parts_of_ids(ids: list[str]) -> Fields:
+    """Some tools join two kinds of id, as in `TP53|7157` or `ENSG00000141510|TP53`."""
+    if 2 * sum("|" in name for name in ids) <= len(ids):
+        return {}
+    parts = itertools.zip_longest(*(name.split("|")[:6] for name in ids), fillvalue="")
+    return {f"part {number} of the ids": list(part) for number, part in enumerate(parts, 1)}
 
 
 def _platform_of(table: Table, files: StudyFiles) -> Path | None:

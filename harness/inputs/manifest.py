@@ -153,8 +153,9 @@ def _portal_studies(folder: Path, written: _Written) -> dict[str, Settings]:
     """Studies as cBioPortal gives them: the folder itself, or folders in it."""
     studies = {}
     for place in (folder, *sorted(path for path in folder.iterdir() if path.is_dir())):
-        clinical = [place / f"data_clinical{part}.txt" for part in ("_sample", "", "_patient")]
-        clinical = [path for path in clinical if path.is_file()]
+        # The samples' file comes first, for it says which patient each is from.
+        parts = ("_sample", "_samples", "", "_patient", "_patients")
+        clinical = [path for part in parts for path in place.glob(f"data_clinical{part}.txt")]
         name = place.resolve().name
         if not clinical or place in written.ignored:
             continue

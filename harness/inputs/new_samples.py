@@ -73,7 +73,7 @@ def read_new_samples(
 def with_gene_table(files: StudyFiles, folders: Sequence[Path]) -> StudyFiles:
     for folder in folders if files.gene_table is None else ():
         paths = sorted(filter(is_gene_table, folder.glob("[!.]*")))
-        if tables := [path for path in paths if path.is_file() and path not in files.paths]:
+        if tables := [path for path in paths if path not in files.paths]:
             return replace(files, gene_table=only_file(tables, "the gene table"))
     return files
 

@@ -16,16 +16,15 @@ _GENE_COLUMNS = (
     *SYMBOL_COLUMNS, "external gene name", "gene name", "gene", "entrez gene id", "entrezid",
     "ensembl gene id", "gene id", "geneid",
 )  # fmt: skip
-_VERSION = re.compile(r"(ENS[A-Z]*[GTP]\d+)\.\d+|(cg\d+|ch\.\w+\.\d+[FR]?)_[TB][CO]\d\d")
-_NO_GENE = {"", "-", "--", "---", "na", "n/a", "#n/a", "nan", "null"}
+_VERSION = re.compile(r"(ENS[A-Z]*[GTP]\d+)\.\d+(?![.\d])|^(cg\d+|ch\.\w+\.\d+[FR]?)_[TB][CO]\d\d$")
+_NO_GENE = {"", "-", "--", "---", "?", "na", "n/a", "#n/a", "nan", "null"}
 
 Rows = list[list[str]]
 
 
 def without_version(name: str) -> str:
     """Ensembl's versions and the design suffixes of EPIC v2 name no other gene or CpG."""
-    match = _VERSION.fullmatch(name) if name[:2] in ("EN", "cg", "ch") else None
-    return match[1] or match[2] if match else name
+    return _VERSION.sub(r"\1\2", name) if "ENS" in name or name[:1] == "c" else name
 
 
 def only_gene(cell: str) -> str:

@@ -38,12 +38,14 @@ def guess_scale(values: Array) -> str:
         return "log"
     if np.fmin.reduce(values, axis=None) < 0:
         return "linear"
-    # Salmon and RSEM share out only the reads that fit several genes, so many counts stay whole.
-    # By rounding alone, a tenth of the values are. The lowest may be a floor, and says nothing.
+    # Salmon and RSEM share out only the reads that fit several genes, so a tenth or more of their
+    # counts stay whole. Rounding makes whole numbers too, but as many halves.
     some = values[:: max(1, len(values) // 50)]
-    some = some[some > np.fmin.reduce(some, axis=None)]
-    some = some[some < 1000] if (some < 1000).sum() > 20 else some
-    return "counts" if 3 * np.count_nonzero(some % 1 == 0) > some.size else "linear"
+    some = some[some > np.fmin.reduce(some, axis=None)]  # the lowest may be a floor
+    some = some[some < 100] if (some < 100).sum() > 100 else some  # fewer digits of large ones stay
+    n_whole, n_halves = (np.count_nonzero(some % 1 == fraction) for fraction in (0, 0.5))
+    are_counts = 2 * n_whole >= some.size or n_whole > 3 * n_halves + some.size / 20 + 5
+    return "counts" if are_counts else "linear"
 
 
 def prepare(

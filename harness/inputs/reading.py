@@ -93,6 +93,8 @@ def _parse_binary(content: bytes, ending: str, files: StudyFiles, known: Set[str
 
 
 def _parse_text(lines: list[str], decimal: str | None, known: Set[str]) -> Table:
+    if geo.is_soft_record(lines):
+        return geo.parse_soft_record(lines, decimal)
     if geo.is_series_matrix(lines):
         return geo.parse_series_matrix(lines, decimal)
     if gsea.is_gct(lines):
@@ -107,13 +109,13 @@ def _sample_name(path: Path) -> str:
 
 
 def _is_long(table: Table) -> bool:
-    """Whether the ids, crossed with another column, number the rows."""
-    if len(table.columns) > 3 or (repeats := len(table.rows) / max(len(set(table.rows)), 1)) < 2:
+    """Whether the ids repeat, and nearly each meets each value of another column."""
+    if len(table.columns) > 3 or 2 * (n_ids := len(set(table.rows))) > len(table.rows):
         return False
-    others = [*table.row_fields.values(), *table.values.T]
     return any(
-        len(set(cells)) == repeats and len({*zip(table.rows, cells, strict=True)}) == len(cells)
-        for cells in others
+        (n_values := len(set(cells))) > 1
+        and len({*zip(table.rows, cells, strict=True)}) > 0.8 * n_ids * n_values
+        for cells in (*table.row_fields.values(), *table.values.T)
     )
 
 

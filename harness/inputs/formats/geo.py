@@ -18,7 +18,6 @@ def _keyword(line: str) -> str:
 
 
 def is_series_matrix(lines: Sequence[str]) -> bool:
-    """Or another of GEO's records, which `parse_series_matrix` tells apart."""
     return any(_keyword(line).startswith(("!series_", "!sample_")) for line in lines[:20])
 
 
@@ -37,8 +36,6 @@ def table_lines(lines: Sequence[str], kind: str) -> Sequence[str] | None:
 
 
 def parse_series_matrix(lines: Sequence[str], decimal: str | None) -> Table:
-    if lines[0].startswith("^"):
-        return _parse_one_sample(lines, decimal)
     body = table_lines(lines, "series_matrix")
     if body is None:
         raise UserError("the series matrix is cut short: it has no table. Fetch it again.")
@@ -55,12 +52,18 @@ def parse_series_matrix(lines: Sequence[str], decimal: str | None) -> Table:
     return replace(table, column_fields=fields, samples_in="columns", platform=platform)
 
 
-def _parse_one_sample(lines: Sequence[str], decimal: str | None) -> Table:
-    """A sample's own record, in GEO's SOFT format."""
+def is_soft_record(lines: Sequence[str]) -> bool:
+    return bool(re.match(r"\^\w+ = ", lines[0]))
+
+
+def parse_soft_record(lines: Sequence[str], decimal: str | None) -> Table:
+    """The record of one sample, or of one of GEO's curated data sets."""
+    about = {_keyword(line): line.partition("=")[2].strip() for line in lines if line[0] in "^!"}
+    if body := table_lines(lines, "dataset"):
+        return replace(parse_table(body, decimal), samples_in="columns")
     body = table_lines(lines, "sample")
     if not body:
         raise UserError("this GEO record holds no sample's values. Use the series matrix instead.")
-    about = {_keyword(line): line.partition("=")[2].strip() for line in lines if line[0] in "^!"}
     table = parse_table(body, decimal)
     table = table.keep_columns([name.upper() == "VALUE" for name in table.columns])
     if len(table.columns) != 1 or "VALUE" in table.unread:
