@@ -22,8 +22,14 @@ _FILE_NAME = re.compile(r"gene_?info|^hgnc|^non_alt_loci_set|^protein-coding_gen
 _COLUMNS = {
     "symbol": ("symbol", "approved symbol"),
     "official": ("symbol from nomenclature authority",),
-    "entrez": ("geneid", "entrez id", "ncbi gene id", "ncbi gene id supplied by ncbi"),
-    "links": ("dbxrefs", "ensembl gene id", "ensemblgeneid", "ensembl id supplied by ensembl"),
+    "entrez": ("geneid", "gene id", "entrez id", "ncbi gene id", "ncbi gene id supplied by ncbi"),
+    "links": (
+        "dbxrefs",
+        "db xrefs",
+        "ensembl gene id",
+        "ensemblgeneid",
+        "ensembl id supplied by ensembl",
+    ),
     "former": ("prev symbol", "previous symbols"),
     "aliases": ("synonyms", "alias symbol", "alias symbols"),
     "species": ("tax id",),

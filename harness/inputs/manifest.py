@@ -8,9 +8,9 @@ from typing import Any
 
 import yaml
 
-from ..errors import UserError, a_few, counted
+from ..errors import UserError, a_few
 from . import limits, text
-from .formats import geo
+from .formats import cbioportal, geo
 from .gene_table import is_gene_table
 from .reading import FORMATS
 from .settings import (
@@ -25,7 +25,6 @@ from .settings import (
 )
 
 _NOT_DATA = re.compile(r"[.~]|(readme|licen[cs]e|notes)\b", re.IGNORECASE)
-_PORTAL_VALUES = re.compile(r"data_(mrna|rna_seq|expression).*\.txt$", re.IGNORECASE)
 _DESCRIPTIVE_KEYS = ("family", "about", "licence", "citation", "downloads")
 
 Settings = dict[str, Any]
@@ -149,39 +148,22 @@ def _study_name(path: Path) -> str:
     return re.sub(r"(\.labels|_series_matrix)$", "", text.stem_of(path), flags=re.IGNORECASE)
 
 
-def _portal_studies(folder: Path, written: _Written) -> dict[str, Settings]:
-    """Studies as cBioPortal gives them: the folder itself, or folders in it."""
-    studies = {}
+def _with_portal_studies(folder: Path, written: _Written) -> dict[str, Settings]:
+    """A download from cBioPortal is a study, whether it is the folder itself or lies in it."""
+    by_study = dict(written.by_study)
+    used = {path.parent for settings in by_study.values() for path in settings.get("file", ())}
     for place in (folder, *sorted(path for path in folder.iterdir() if path.is_dir())):
-        # The samples' file comes first, for it says which patient each is from.
-        parts = ("_sample", "_samples", "", "_patient", "_patients")
-        clinical = [path for part in parts for path in place.glob(f"data_clinical{part}.txt")]
-        name = place.resolve().name
-        if not clinical or place in written.ignored:
-            continue
-        own: Settings = {"labels": tuple(clinical)} | written.by_study.get(name, {})
-        claimed = {path for each in written.by_study.values() for path in each.get("file", ())}
-        if "file" not in own:
-            tables = sorted(path for path in place.iterdir() if _PORTAL_VALUES.match(path.name))
-            if claimed.intersection(place.iterdir()):
-                continue
-            # Z-scores have lost the order of the genes within a sample.
-            tables = [path for path in tables if "zscore" not in path.name.lower()] or tables
-            if len(tables) != 1:
-                raise UserError(
-                    f"study {name!r} has {counted(len(tables), 'table')} of expression "
-                    f"({a_few(path.name for path in tables)}). Name the one to read as its `file`."
-                )
-            own["file"] = tuple(tables)
-        studies[name] = own
-    return studies
+        if place not in used | written.ignored and cbioportal.clinical_files(place):
+            name = place.resolve().name
+            by_study[name] = by_study.get(name, {}) | {"file": (cbioportal.values_file(place),)}
+    return by_study
 
 
 def _match_files(
     folder: Path, paths: list[Path], shared: Settings, written: _Written
 ) -> list[StudyFiles]:
-    by_study = written.by_study | _portal_studies(folder, written)
-    if any(path.name.startswith("data_clinical") for path in paths):
+    by_study = _with_portal_studies(folder, written)
+    if cbioportal.clinical_files(folder):
         paths = [path for path in paths if not path.name.startswith(("data_", "meta_"))]
     claimed = {
         path
@@ -213,6 +195,8 @@ def _match_files(
             if stem in labels:
                 settings.setdefault("labels", (only_file(labels[stem], f"the labels of {name!r}"),))
                 used.add(stem)
+        if settings["file"][0].name.startswith("data_"):
+            settings.setdefault("labels", cbioportal.clinical_files(settings["file"][0].parent))
         studies.append(StudyFiles(name, **settings))
     if orphans := [path.name for stem in labels if stem not in used for path in labels[stem]]:
         raise UserError(

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Literal
 
 import numpy as np
 import pandas as pd
@@ -21,6 +22,8 @@ _SCALE_NOTES = {
     "log": "Values kept as they are.",
     "ct": "Ct values, negated so that more is higher.",
 }
+
+_RowKind = Literal["probes", "ensembl", "mapped", "genes"]
 
 
 @dataclass(frozen=True)
@@ -63,10 +66,10 @@ def prepare(
         groups = _Groups(naming.genes, np.asarray(~np.isnan(values).all(axis=0)), notes)
         if not groups.genes:
             raise UserError("no named gene has a value.")
-        parts = []
+        kind, parts = _kind_of_rows(table, naming), []
         for part in values[:, None] if each_sample_alone else [values]:
             own_scale = known_scale or (guess_scale(part) if each_sample_alone else scale)
-            is_summed = groups.has_repeats and _is_sequencing(part, own_scale, table, naming)
+            is_summed = groups.has_repeats and _is_sequencing(part, own_scale, kind)
             parts.append(_log_values(part, own_scale, groups, is_summed))
     if groups.has_repeats:
         how = "Summed" if is_summed else "Averaged"
@@ -136,15 +139,23 @@ class _Groups:
         return np.asarray(frame.groupby(self.numbers).sum(min_count=1)).T
 
 
-def _is_sequencing(values: Array, scale: str, table: Table, naming: Naming) -> bool:
-    """Whether a gene's rows share out its reads, where an array's probes each measure it whole."""
-    if scale == "ct" or table.platform is not None:
-        return False
+def _kind_of_rows(table: Table, naming: Naming) -> _RowKind:
+    if table.platform is not None:
+        return "probes"
     if 2 * sum(name.startswith("ENS") for name in table.columns) > len(table.columns):
+        return "ensembl"
+    return "mapped" if naming.is_mapped else "genes"
+
+
+def _is_sequencing(values: Array, scale: str, kind: _RowKind) -> bool:
+    """Whether a gene's rows share out its reads, where an array's probes each measure it whole."""
+    if scale == "ct" or kind == "probes":
+        return False
+    if kind == "ensembl":
         return True
     if scale == "log" or (values < 0).any():
         return False
-    return bool((values == 0).any()) or (scale == "counts" and not naming.is_mapped)
+    return bool((values == 0).any()) or (scale == "counts" and kind == "genes")
 
 
 def _log_values(values: Array, scale: str, groups: _Groups, is_summed: bool) -> Array:

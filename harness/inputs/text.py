@@ -108,7 +108,7 @@ def decode(content: bytes) -> str:
 
 def lines_of(content: bytes) -> list[str]:
     """The lines that are not blank."""
-    text = decode(content)
+    text = decode(content) if content else ""
     if "\0" in text:
         raise UserError("it is not plain text. Save it as CSV, or give it its proper ending.")
     if "\r" in text:

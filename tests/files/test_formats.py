@@ -8,7 +8,7 @@ import pandas as pd
 import pytest
 from scipy import sparse
 
-from cohort_files import GENES, assert_holds, cohort, read, series_matrix
+from cohort_files import GENES, assert_holds, cohort, describe, notes, read, read_new, series_matrix
 from crossstudy.harness import UserError
 from crossstudy.harness.inputs import limits
 from crossstudy.harness.inputs.reading import read_table
@@ -32,6 +32,8 @@ WRITERS = {
     "A.xlsx": lambda path: TABLE.to_excel(path, startrow=2, startcol=1),
     "A.parquet": TABLE.to_parquet,
     "a.parquet": TABLE.T.reset_index().to_parquet,
+    "A.Parquet": TABLE.assign(Length=900).to_parquet,
+    "A.tsv": lambda path: TABLE.reset_index().iloc[:, [1, 0, *range(2, 13)]].to_csv(path, sep="|"),
     "A.gct": lambda path: path.write_text("#1.2\n40\t12\n" + described("Description")),
     "A.txt": lambda path: path.write_text(described("DESCRIPTION")),
 }
@@ -50,6 +52,73 @@ def test_anndata_brings_its_labels(tmp_path, storage):
     data = anndata.AnnData(storage(TABLE.T.to_numpy()), samples, pd.DataFrame(index=GENES))
     data.write_h5ad(tmp_path / "A.h5ad")
     assert_holds(read(tmp_path)["A"], TABLE, LABELS)
+
+
+def test_a_parquet_files_unnamed_index_may_hold_entrez_ids(tmp_path):
+    for ids in (pd.RangeIndex(7000, 7040), pd.Index(np.arange(40) * 7 + 100)):
+        COUNTS.set_axis(ids).to_parquet(tmp_path / "A.parquet")
+        LABELS.to_csv(tmp_path / "A.labels.csv")
+        assert_holds(read(tmp_path)["A"], LOG_CPM.set_axis(ids.astype(str)), LABELS)
+
+
+def test_gene_column_may_be_in_anndatas_var_or_a_gcts_description(tmp_path):
+    genes = pd.DataFrame({"Description": GENES}, [f"p{number}" for number in range(40)])
+    anndata.AnnData(TABLE.T.to_numpy(), LABELS.to_frame(), genes).write_h5ad(tmp_path / "A.h5ad")
+    text = genes.join(TABLE, on="Description").rename_axis("Name").to_csv(sep="\t")
+    (tmp_path / "B.gct").write_text("#1.2\n40\t12\n" + text)
+    LABELS.to_csv(tmp_path / "B.labels.csv")
+    describe(tmp_path, "gene_column: description")
+    for study in read(tmp_path).studies:
+        assert_holds(study, TABLE, LABELS)
+
+
+@pytest.mark.parametrize("position", [0, 20, 40])
+def test_a_row_of_text_describes_the_samples(tmp_path, position):
+    rows = pd.concat([TABLE[:position], LABELS.rename("state").to_frame().T, TABLE[position:]])
+    rows.to_csv(tmp_path / "A.csv")
+    assert_holds(read(tmp_path)["A"], TABLE, LABELS)
+
+
+def test_a_row_of_classes_above_the_header_describes_the_samples(tmp_path):
+    (tmp_path / "A.csv").write_text(",".join(["group", *LABELS]) + "\n" + TABLE.to_csv())
+    assert_holds(read(tmp_path)["A"], TABLE, LABELS)
+
+
+def test_samples_in_rows_may_have_their_ids_in_any_column_or_none(tmp_path):
+    wide = TABLE.T.reset_index()
+    wide.insert(0, "label", LABELS.to_numpy())
+    wide.to_csv(tmp_path / "A.csv")
+    assert_holds(read(tmp_path)["A"], TABLE, LABELS)
+    wide.drop(columns="sample")[:9].to_csv(tmp_path / "A.csv", index=False)
+    np.testing.assert_array_equal(read(tmp_path)["A"].X, TABLE.T[:9])
+
+
+def test_a_series_matrix_may_repeat_a_key_omit_it_or_break_a_line(tmp_path):
+    for first, second in (("tissue: colon", "tissue: {}"), ("colon", "{}")):
+        text = series_matrix(TABLE, [[first, second.format(label)] for label in LABELS])
+        broken = "!Sample_description" + '\t"one\ntwo"' * 12 + "\n!Sample_platform_id"
+        (tmp_path / "GSE1.txt").write_text(text.replace("!Sample_platform_id", broken))
+        assert_holds(read(tmp_path)["GSE1"], TABLE, LABELS)
+        assert "No table for GPL1" in notes(read(tmp_path), "GSE1")
+
+
+def test_a_series_matrix_may_name_its_samples_in_their_description(tmp_path):
+    text = series_matrix(TABLE[:0].add_prefix("GSM"), [[f"state: {label}"] for label in LABELS])
+    names = "\t".join(["!Sample_description", *TABLE]) + "\n!Sample_platform_id"
+    (tmp_path / "A.labels.txt").write_text(text.replace("!Sample_platform_id", names))
+    TABLE.to_csv(tmp_path / "A.csv")
+    assert_holds(read(tmp_path)["A"], TABLE, LABELS)
+
+
+def test_geos_record_of_one_sample_is_read_and_a_family_refused(tmp_path):
+    values = TABLE.assign(VALUE=TABLE["S01"], ABS_CALL="P")[["S02", "VALUE", "ABS_CALL"]]
+    record = "^SAMPLE = GSM7\n!sample_table_begin\n{}!sample_table_end\n"
+    (tmp_path / "one.txt").write_text(record.format(values.to_csv(sep="\t")))
+    new = read_new(tmp_path / "one.txt")
+    assert (new.samples, new.X[0].tolist()) == (["GSM7"], TABLE["S01"].tolist())
+    (tmp_path / "two.txt").write_text((tmp_path / "one.txt").read_text() * 2)
+    with pytest.raises(UserError, match="2 sample tables"):
+        read_new(tmp_path / "two.txt")
 
 
 def test_a_workbook_with_two_tables_needs_its_sheet_named(tmp_path):
@@ -87,6 +156,7 @@ def test_htseq_files_join_and_their_totals_are_not_genes(tmp_path):
         totals = "__no_feature\t99999\n__ambiguous\t7\n"
         text = counts.to_csv(sep="\t", header=False) + totals
         (tmp_path / "counts" / f"{sample}.txt").write_text(text)
+    (tmp_path / "counts/._S01.txt").write_bytes(b"\0\5\26\7")
     LABELS.to_csv(tmp_path / "A.labels.csv")
     (tmp_path / "studies.yaml").write_text("studies:\n  A:\n    file: counts/*.txt")
     assert_holds(read(tmp_path)["A"], LOG_CPM, LABELS)

@@ -140,7 +140,12 @@ def test_each_study_has_its_own_columns_unit_and_coding(tmp_path):
 
 
 @pytest.mark.parametrize(
-    ("times", "cause"), [(["3 days", "2 years"], "different units"), ([4, ">60"], "'>60' is not")]
+    ("times", "cause"),
+    [
+        (["3 days", "2 years"], "different units"),
+        ([4, ">60"], "'>60' is not"),
+        (["987", "1.243"], "decimals or thousands"),
+    ],
 )
 def test_an_unclear_time_is_refused(tmp_path, times, cause):
     label(tmp_path, "A", time=times, event=HAPPENED)

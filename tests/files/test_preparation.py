@@ -5,7 +5,17 @@ import pandas as pd
 import pytest
 from sklearn.naive_bayes import GaussianNB
 
-from cohort_files import GENES, assert_holds, cohort, notes, read, save, save_cohorts
+from cohort_files import (
+    GENES,
+    assert_holds,
+    cohort,
+    describe,
+    notes,
+    read,
+    read_new,
+    save,
+    save_cohorts,
+)
 from crossstudy.harness import Method, Study, StudyFolder, TwoClasses, UserError, benchmark
 from crossstudy.harness.running.training import train
 from crossstudy.methods import KTSP, MetaAnalysisSelector, MetaKTSP
@@ -117,11 +127,23 @@ def test_repeated_ids_are_averaged_on_the_log_scale(tmp_path):
     [
         (lambda x: (2**x).round(), lambda x: np.log2(1 + 1e6 * x / x.sum())),
         (lambda x: 2**x - 50, lambda x: np.sign(x) * np.log2(1 + x.abs())),
+        (lambda x: (2**x).round() + (x > 9) / 3, lambda x: np.log2(1 + 1e6 * x / x.sum())),
+        (lambda x: (2**x).round(1), lambda x: np.log2(1 + x)),
+        (lambda x: x.mask(x == x.max().max(), 5e4), lambda x: np.log2(1 + x)),
         (lambda x: x - 8, lambda x: x),
         (lambda x: 100 * x / x.max(), lambda x: x),
         (lambda x: x.round(), lambda x: x),
     ],
-    ids=["counts", "unlogged", "log with negatives", "percentages", "small whole numbers"],
+    ids=[
+        "counts",
+        "unlogged",
+        "estimated counts",
+        "one decimal",
+        "one large value",
+        "log with negatives",
+        "percentages",
+        "small whole numbers",
+    ],
 )
 def test_each_study_is_put_on_a_log_scale_once(tmp_path, stored, prepared):
     table, labels = cohort(1)
@@ -129,6 +151,56 @@ def test_each_study_is_put_on_a_log_scale_once(tmp_path, stored, prepared):
     collection = read(tmp_path)
     assert_holds(collection["A"], *cohort(0))
     assert_holds(collection["B"], prepared(stored(table)), labels)
+
+
+@pytest.mark.parametrize(
+    ("stored", "prepared", "ids"),
+    [
+        (lambda x: x.round(), lambda x: np.log2(1 + 1e6 * x / x.sum()), "{}"),
+        (lambda x: x.mask(x < 5, 0), lambda x: np.log2(1 + x), "{}"),
+        (lambda x: x, lambda x: np.log2(1 + x), "ENS{}"),
+    ],
+    ids=["counts", "TPM with zeros", "Ensembl ids"],
+)
+def test_rows_of_sequencing_data_are_summed_before_the_log(tmp_path, stored, prepared, ids):
+    table, labels = cohort(0, genes=[*GENES, "G00"])
+    table = stored(2**table).rename(ids.format)
+    save(tmp_path, "A", table, labels)
+    assert_holds(read(tmp_path)["A"], prepared(table.groupby(level=0).sum()), labels)
+
+
+def test_a_zero_twin_does_not_halve_a_logged_gene(tmp_path):
+    table, labels = cohort(0, genes=[f"ENSG{n:02}" for n in range(40)])
+    save(tmp_path, "A", pd.concat([table, table[:1] * 0]), labels)
+    assert_holds(read(tmp_path)["A"], table, labels)
+
+
+def test_ct_values_are_negated(tmp_path):
+    table, labels = cohort(0)
+    save(tmp_path, "A", 35 - table, labels)
+    describe(tmp_path, "scale: Ct")
+    assert_holds(read(tmp_path)["A"], table - 35, labels)
+    np.testing.assert_allclose(read_new(tmp_path / "A.csv", scale="ct").X, table.T - 35)
+
+
+def test_blanks_among_counts_with_no_zero_need_a_decision(tmp_path):
+    table, labels = cohort(0)
+    counts = (2**table).round().mask(table < 4, 0)
+    save(tmp_path, "A", counts.mask(counts == 0), labels)
+    with pytest.raises(UserError, match="`blanks: zero` or `blanks: missing`"):
+        read(tmp_path)
+    describe(tmp_path, "blanks: zero")
+    assert_holds(read(tmp_path)["A"], np.log2(1 + 1e6 * counts / counts.sum()), labels)
+    describe(tmp_path, "blanks: missing")
+    assert np.isnan(read(tmp_path)["A"].X).sum() == (counts == 0).sum().sum()
+
+
+def test_covariates_are_no_genes_and_genes_named_like_them_stay(tmp_path):
+    table, labels = cohort(0, genes=[*GENES, "AGER", "BMI1", "DIO3-OS", "IDS", "PVALB", "age-1"])
+    covariates = {"Age": 50, "age_at_diagnosis": 40.5, "Tumor size": 2.5, "Batch": 1, "OS.time": 7}
+    save(tmp_path, "A", table.T.assign(**covariates), labels)
+    assert_holds(read(tmp_path)["A"], table, labels)
+    assert read_new(tmp_path / "A.csv").whole.genes == list(table.index)
 
 
 def test_the_scale_can_be_overruled(tmp_path):

@@ -112,6 +112,8 @@ def test_a_wrong_manifest_names_its_fault(tmp_path, manifest, cause):
         ("x,1.5,2.5\ny,1.5,3.5\n", "Add a header"),
         ("S1,S2\n1.5,2.5\n3.5,4.5\n", "Put the ids there"),
         ("gene,sample,value\nx,a,1.5\ny,a,2.5\nx,b,3.5\ny,b,4.5\n", "each sample a column"),
+        ("Family,Sample,Value\nx,a,1\nx,b,2\ny,a,3\ny,b,4\ny,b,5\n", "each sample a column"),
+        ("g,logFC,P.Value\nx,1.5,0.2\ny,1,0.1\n", "describe genes, not samples"),
         ("g,a,b\n", "no rows"),
         ("\n\n", "empty"),
     ],

@@ -23,7 +23,7 @@ class Header:
 
 def find_header(head: Sequence[Row], known: Set[str]) -> Header:
     """`head` is the first rows. `known` has the folded names of samples or genes, if any are."""
-    filled = [(line, row) for line, row in enumerate(head) if any(row[1:]) or len(row) == 1]
+    filled = [(line, row) for line, row in enumerate(head) if any(row[1:]) or _is_one_name(row)]
     wide = [row for _, row in filled if len(row) > 1]
     if not wide:
         raise UserError("it holds no table: no line has two cells.")
@@ -49,6 +49,11 @@ def find_header(head: Sequence[Row], known: Set[str]) -> Header:
     # Rows below the header stay in the body, where they may prove to be genes with no values.
     descriptions = [row for line, row in above if line < header_line and len(row) == width]
     return Header(names, width, header_line + 1, descriptions)
+
+
+def _is_one_name(row: Row) -> bool:
+    """R's header for a table of one sample."""
+    return len(row) == 1 and row[0][:1].isalnum()
 
 
 def _kinds(row: Row) -> list[int]:
@@ -79,17 +84,23 @@ def _names_if_headerless(first: Row, second: Row, known: Set[str]) -> Row | None
     if len(first) != len(second) or not first[0] or is_id_name(first[0]):
         return None
     kinds = list(zip(_kinds(first), _kinds(second), strict=True))
-    if (numbers.TEXT, numbers.NUMBER) in kinds or (numbers.NUMBER, numbers.NUMBER) not in kinds:
+    are_values = (numbers.NUMBER, numbers.NUMBER) in kinds and (
+        numbers.TEXT,
+        numbers.NUMBER,
+    ) not in kinds
+    # One sample's first value may be missing, or bad.
+    is_gene = first[0][-1].isdigit() and is_named_like(first[0], second[:1])
+    if not (are_values or (is_gene and len(first) == 2)):
         return None
     cells = [
-        cell for cell, kind in zip(first[1:], kinds, strict=False) if kind[0] == numbers.NUMBER
+        cell for cell, kind in zip(first[1:], kinds, strict=False) if kind[1] == numbers.NUMBER
     ]
     if names := headerless_columns(first, len(cells)):
         return names
     if set(map(text.fold, cells)) <= known:
         return None
     are_ids = all(map(str.isdigit, cells)) and len(set(cells)) == len(cells)
-    is_gene = text.fold(first[0]) in known or is_named_like(first[0], second[:1])
+    is_gene = is_gene or text.fold(first[0]) in known
     if are_ids and not is_gene and (set(cells) & known or cells == sorted(cells, key=int)):
         return None
     raise UserError(

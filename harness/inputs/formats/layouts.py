@@ -54,7 +54,7 @@ _USUAL = {
     "counts": "counts", "count": "counts", "read count": "counts", "raw count": "counts",
 }  # fmt: skip
 LAYOUTS = (
-    Layout("Salmon", ("numreads", "tpm"), {"tpm": "linear", "numreads": "counts"}),
+    Layout("Salmon", ("num reads", "tpm"), {"tpm": "linear", "num reads": "counts"}),
     Layout("kallisto", ("est counts", "tpm"), {"tpm": "linear", "est counts": "counts"}),
     Layout("RSEM", ("expected count", "tpm"), _USUAL | {"expected count": "counts"}),
     Layout("RSEM", ("raw count", "scaled estimate"), {"raw count": "counts"}),
@@ -95,9 +95,10 @@ def is_id_name(name: str) -> bool:
 
 def headerless_columns(first_row: list[str], n_numbers: int) -> list[str] | None:
     """Names for the columns of STAR's and HTSeq's counts, which come without any."""
-    if first_row[0] == "N_unmapped" and len(first_row) == 4:
+    if first_row[0] == "N_unmapped" and n_numbers == 3:
         return ["", *(measure.replace(" ", "_") for measure in _STAR)]
-    return [*[""] * (len(first_row) - 1), ONE_SAMPLE] if n_numbers == 1 else None
+    last = max(1, *(position for position, cell in enumerate(first_row) if cell))
+    return [*[""] * last, ONE_SAMPLE] if n_numbers == 1 else None
 
 
 @cache

@@ -87,11 +87,12 @@ def decimal_mark(columns: Sequence[Column], separator: str) -> str:
     marked = _matching(_tidy(joined(list(filter(_has_marks, columns)))), r"^[\d+-]*[.,]")
     if len(marked) == 0:
         return "."
-    # Without evidence, every mark has three digits after it: 1,234 may be 1234 or 1.234.
-    example = marked[0].as_py()
-    if mark := _evident_mark(marked) or ("." if "." in example and separator == "," else None):
+    if mark := _evident_mark(marked):
         return mark
-    if not len(_matching(_tidy(joined(columns)), r"^[+-]?[1-9]\d*$")):
+    # Every mark has three digits after it, so 1.234 may be 1234: beside 987, it probably is.
+    example = marked[0].as_py()
+    whole = r"^[+-]?[1-9]\d\d$" if separator == "," else r"^[+-]?[1-9]\d*$"
+    if not len(_matching(_tidy(joined(columns)), whole)):
         if "." in example:
             return "."
         if separator == ";":
