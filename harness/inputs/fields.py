@@ -1,7 +1,7 @@
 """What is known of a study's samples: which field is the label, the patient or the study."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 
 from ..errors import UserError, a_few, counted, unknown
@@ -80,56 +80,52 @@ class Described:
         """The named field; else `label` or the only one; else the one that holds the classes."""
         if self.files.label_field is not None:
             return self.files.label_field
-        fields, classes = self.table.row_fields, set(map(label_key, self.files.class_labels))
+        fields, listed = self.table.row_fields, self.label_file_fields
         grouping = [*self._named_like(PATIENT), *self._named_like(STUDY)]
+        informative = [name for name in listed if name not in grouping]
+        if len(informative) == 1 and not self._holding_classes(set(fields) - set(listed)):
+            return informative[0]
         # A label file overrules what the study's own file says.
-        for is_label_file, names in ((True, self.label_file_fields), (False, list(fields))):
+        for names in (listed, list(fields)):
             if named := [name for name in names if text.fold(name) == "label"]:
                 return named[0]
-            holding = {
-                name: [key if key in classes else "" for key in map(label_key, fields[name])]
-                for name in names
-            }
-            holding = {name: keys for name, keys in holding.items() if any(keys)}
-            # GEO's free text may repeat some samples' class.
-            holding = {
-                n: k for n, k in holding.items() if not n.startswith("description")
-            } or holding
-            if len(set(map(tuple, holding.values()))) == 1:
-                return next(iter(holding))
-            if (
-                len(others := [name for name in names if name not in grouping]) == 1
-                and is_label_file
-            ):
-                return others[0]
-            if holding:
+            if holding := self._holding_classes(names):
+                if len(set(holding.values())) == 1:
+                    return next(iter(holding))
                 break
         raise UserError(
             f"Study {self.files.name!r}: say which values are the classes, and if several fields "
             f"hold them, the label_field. Its fields are:{listing(label_choices(fields))}"
         )
 
+    def _holding_classes(self, names: Iterable[str]) -> dict[str, tuple[str, ...]]:
+        """The fields in which some class occurs, each with its samples' classes."""
+        classes, holding = set(map(label_key, self.files.class_labels)), {}
+        for name in names:
+            keys = map(label_key, self.table.row_fields[name])
+            if any(column := tuple(key if key in classes else "" for key in keys)):
+                holding[name] = column
+        # GEO's free text may repeat the class of some samples.
+        proper = {name: holding[name] for name in holding if not name.startswith("description")}
+        return proper or holding
+
     def labels(self) -> list[str]:
         return self.field(self.label_field(), "label_field")
+
+    def _usual_patient_field(self) -> str:
+        fields, classes = self.table.row_fields, set(map(label_key, self.files.class_labels))
+        names = [name for name in self._named_like(PATIENT) if _are_ids(fields[name], classes)]
+        if len({_grouping(fields[name]) for name in names}) > 1:
+            raise UserError(
+                f"Study {self.files.name!r}: {a_few(names)} could each name the patient. "
+                "Set patient_field in studies.yaml."
+            )
+        return names[0] if names else ""
 
     def patients(self) -> tuple[list[str] | None, list[str]]:
         """Whom each sample is from, and notes. A sample with no patient is a patient of its own."""
         name = self.files.patient_field
-        if name is None:
-            # GEO has fields such as `subject: healthy`, which name a class.
-            fields, classes = self.table.row_fields, set(map(label_key, self.files.class_labels))
-            names = [
-                name
-                for name in self._named_like(PATIENT)
-                if len(keys := set(map(label_key, fields[name]))) > 2
-                and (not keys & classes or all(map(str.isdigit, keys & classes)))
-            ]
-            if len({_grouping(fields[name]) for name in names}) > 1:
-                raise UserError(
-                    f"Study {self.files.name!r}: {a_few(names)} could each name the patient. "
-                    "Set patient_field in studies.yaml."
-                )
-            name = names[0] if names else ""
+        name = self._usual_patient_field() if name is None else name
         if not name:
             return None, []
         patients = [
@@ -180,6 +176,14 @@ class Described:
             files = replace(self.files, name=study)
             parts.append(replace(self, files=files, table=table, samples_in_file=len(table.rows)))
         return parts
+
+
+def _are_ids(cells: list[str], classes: set[str]) -> bool:
+    """Fields such as `subject: healthy` or `patient: 1` name a class, and no person."""
+    keys = {label_key(cell) for cell in cells if not is_blank(cell)}
+    if any(not key.isdigit() for key in keys & classes) or keys <= {"0", "1"}:
+        return False
+    return len(keys) > 2 or all(re.search(r"\d", key) for key in keys)
 
 
 def _grouping(cells: list[str]) -> tuple[int, ...]:

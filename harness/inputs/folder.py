@@ -78,6 +78,11 @@ class StudyFolder:
         return self._manifest.studies
 
     @property
+    def family(self) -> str | None:
+        """The name in `studies.yaml` for related collections, which a suite counts as one."""
+        return self._manifest.family
+
+    @property
     def has_outcome(self) -> bool:
         """Whether the arguments and `studies.yaml` say what to predict in every study."""
         return self._is_survival or all(f.case is not None or f.classes for f in self.studies)

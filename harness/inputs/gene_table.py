@@ -1,9 +1,10 @@
 """NCBI's gene_info or HGNC's table, through which every kind of id becomes a current symbol."""
 
 import gzip
+import itertools
 import re
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -36,6 +37,7 @@ _COLUMNS = {
     "status": ("status",),
 }
 _ENSEMBL_GENE = re.compile(r"ENS[A-Z]*G\d+")
+_LIST_ITEM = re.compile(r"[^|,\s-][^|,]*")  # a lone hyphen is NCBI's empty list
 _AMBIGUOUS = ""
 
 Lookup = dict[str, str]  # an id in lower case -> its symbol, or _AMBIGUOUS
@@ -59,10 +61,6 @@ def _lookup(pairs: Iterable[tuple[str, str]]) -> Lookup:
     return lookup
 
 
-def _items(cell: str) -> list[str]:
-    return [item.strip() for item in re.split(r"\||, ", cell) if item.strip("- ")]
-
-
 @dataclass(frozen=True)
 class GeneTable:
     name: str
@@ -78,22 +76,21 @@ class GeneTable:
             rows, digest = read_rows(path, "genes")
             genes = _genes(rows)
         # NCBI keeps an older symbol for a few genes, and gives the official one beside it.
-        symbols = [gene["official"].strip("-") or gene["symbol"] for gene in genes]
-        pairs = list(zip(genes, symbols, strict=True))
-        links = ((link, s) for gene, s in pairs for link in _ENSEMBL_GENE.findall(gene["links"]))
-        former = (
-            (name, symbol)
-            for gene, symbol in pairs
-            for name in (*_items(gene["former"]), gene["symbol"])
-        )
-        aliases = ((name, symbol) for gene, symbol in pairs for name in _items(gene["aliases"]))
+        symbols = [
+            a.strip("-") or b for a, b in zip(genes["official"], genes["symbol"], strict=True)
+        ]
+
+        def lookup(key: str, split: Callable[[str], list[str]] = _LIST_ITEM.findall) -> Lookup:
+            cells = zip(genes[key], symbols, strict=True)
+            return _lookup((name, symbol) for cell, symbol in cells for name in split(cell))
+
         return cls(
             path.name,
             digest,
             frozenset(symbols),
-            _lookup(links) | _lookup(zip(symbols, symbols, strict=True)),
-            _lookup((gene["entrez"], symbol) for gene, symbol in pairs if gene["entrez"]),
-            _lookup(aliases) | _lookup(former),
+            lookup("links", _ENSEMBL_GENE.findall) | _lookup(zip(symbols, symbols, strict=True)),
+            lookup("entrez"),
+            lookup("aliases") | lookup("former") | lookup("symbol"),
         )
 
     def translate(
@@ -142,27 +139,36 @@ class GeneTable:
         ]
 
 
-def _genes(rows: list[list[str]]) -> list[dict[str, str]]:
-    """The table's genes, with the keys of `_COLUMNS`."""
-    for header in rows[:20]:
-        names = list(map(text.name_key, header))
-        positions = {
-            key: [names.index(name) for name in usual if name in names]
-            for key, usual in _COLUMNS.items()
-        }
-        if positions["symbol"] and any(positions[key] for key in ("entrez", "links", "former")):
-            break
-    else:
-        raise UserError("it is neither NCBI's gene_info nor HGNC's table.")
-    genes = [
-        {
-            key: next((row[n] for n in columns if n < len(row) and row[n]), "")
-            for key, columns in positions.items()
-        }
-        for row in rows[rows.index(header) + 1 :]
-    ]
-    genes = [gene for gene in genes if gene["symbol"] and "withdrawn" not in gene["status"].lower()]
-    species = Counter(gene["species"] for gene in genes).most_common(1)
-    if not species or species[0][1] < 0.9 * len(genes):
+def _genes(rows: list[list[str]]) -> dict[str, list[str]]:
+    """The table's columns, under the keys of `_COLUMNS`."""
+    headers = (list(map(text.name_key, row)) for row in rows[:20])
+    for start, names in enumerate(headers, 1):
+        present = {key for key, usual in _COLUMNS.items() if set(usual) & set(names)}
+        if "symbol" in present and present & {"entrez", "links", "former"}:
+            return _of_one_species(_named_columns(names, rows[start:]))
+    raise UserError("it is neither NCBI's gene_info nor HGNC's table.")
+
+
+def _named_columns(names: list[str], rows: list[list[str]]) -> dict[str, list[str]]:
+    columns = {}
+    for key, usual in _COLUMNS.items():
+        cells = [""] * len(rows)
+        for position in (names.index(name) for name in usual if name in names):
+            others = (row[position] if position < len(row) else "" for row in rows)
+            cells = [cell or other for cell, other in zip(cells, others, strict=True)]
+        columns[key] = cells
+    return columns
+
+
+def _of_one_species(genes: dict[str, list[str]]) -> dict[str, list[str]]:
+    """NCBI's human table has a few genes of Neanderthals, and HGNC's may have withdrawn ones."""
+    commonest = Counter(genes["species"]).most_common(1)
+    if not commonest or commonest[0][1] < 0.9 * len(genes["species"]):
         raise UserError("it must hold the genes of one species, as Homo_sapiens.gene_info.gz does.")
-    return [gene for gene in genes if gene["species"] == species[0][0]]
+    keep = [
+        bool(symbol) and species == commonest[0][0] and "withdrawn" not in status.lower()
+        for symbol, species, status in zip(
+            genes["symbol"], genes["species"], genes["status"], strict=True
+        )
+    ]
+    return {key: list(itertools.compress(cells, keep)) for key, cells in genes.items()}

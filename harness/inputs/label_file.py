@@ -64,7 +64,7 @@ class LabelFile:
         rows, match = self._locate_ids(table, samples_in, files)
         names_samples = not table.samples_in and all(match.ids) and not repeated(match.ids)
         table = table.with_samples_in_rows(match.side)
-        table = replace(table, rows=match.ids) if names_samples else table
+        table = table.with_row_names(match.ids) if names_samples else table
         column = _among_rivals(match.column, rows, set(map(text.fold, match.ids)))
         rows = [row for row in rows if len(row) > column]
         keys, notes = _matching_keys(match.ids, [row[column] for row in rows])
@@ -80,18 +80,9 @@ class LabelFile:
             )
         if absent:
             notes.append(f"No values for {counted(len(absent), 'labelled id')}: {a_few(absent)}.")
-        cells = _columns([header, *body])
-        ids = list(map(text.fold, cells[column][1:]))
-        fields: Fields = {}
-        for number, (name, *values) in enumerate(cells):
-            if any(values) and (number != column or PATIENT.fullmatch(text.name_key(name))):
-                by_id = _by_id(ids, values)
-                name = f"{name or 'column'} {number + 1}" if not name or name in fields else name
-                fields[name] = [by_id.get(key, "") for key in keys]
-        if not fields:
-            raise UserError("it has sample ids but no column of labels.")
+        fields = _fields(header, body, column, keys)
         table = replace(table.noting(*notes), digests=table.digests | {self.path: self.digest})
-        listed = set(ids)
+        listed = {text.fold(row[column]) for row in body}
         return table, fields, {row for row, key in enumerate(keys) if key in listed}
 
     def _locate_ids(
@@ -129,21 +120,21 @@ def _matches(table: Table, sides: Sequence[str], rows: Rows) -> Iterator[_Match]
         fields = [(name, ids) for name, ids in oriented.row_fields.items() if ids != oriented.rows]
         for name, ids in [*fields, (None, oriented.rows)]:
             keys = set(map(_as_r_writes, ids)) - {""}
-            are_numbers = all(key.replace(".", "").isdigit() for key in keys)
             for number, (column, cells) in enumerate(zip(columns, cell_sets, strict=True)):
-                if not (common := keys & cells):
-                    continue
-                # Two fields may share values and be no ids: `sex`, or any small numbers.
-                if name is not None:
-                    is_named_alike = text.name_key(name) in map(text.name_key, column[:10])
-                    is_id = len(cells) > 0.8 * len(column) and 2 * len(common) > len(keys)
-                    names_ids = is_named_alike and _NAME_OF_IDS.fullmatch(text.name_key(name))
-                    if not (is_id and (names_ids or not are_numbers)):
-                        continue
-                weight = 1 if name is None else 0.5  # the table's own ids come first
-                yield _Match(
-                    weight * len(common) / len(keys | cells), len(common), side, ids, number
-                )
+                n_common = len(keys & cells)
+                if n_common and (name is None or _are_ids_in_both(name, keys, column, cells)):
+                    weight = 1 if name is None else 0.5  # the table's own ids come first
+                    yield _Match(weight * n_common / len(keys | cells), n_common, side, ids, number)
+
+
+def _are_ids_in_both(name: str, keys: set[str], column: list[str], cells: set[str]) -> bool:
+    """A field and a column may share values and be no ids: `sex`, or any small numbers."""
+    if len(cells) <= 0.8 * len(column) or 2 * len(keys & cells) <= len(keys):
+        return False
+    if all(key.replace(".", "").isdigit() for key in keys):
+        name = text.name_key(name)
+        return bool(_NAME_OF_IDS.fullmatch(name)) and name in map(text.name_key, column[:10])
+    return True
 
 
 def _matching_keys(ids: list[str], listed: list[str]) -> tuple[list[str], list[str]]:
@@ -207,6 +198,21 @@ def _header(rows: Rows, first: int, files: StudyFiles) -> tuple[int, list[str]]:
     if header and (long := next((row for row in rows[first:] if any(row[len(header) :])), None)):
         raise UserError(f"the row of {long[0]!r} has more cells than the header.")
     return position + 1, header
+
+
+def _fields(header: list[str], body: Rows, id_column: int, keys: list[str]) -> Fields:
+    """Each column that says something, in the order of the samples' `keys`."""
+    columns = _columns([header, *body])
+    ids = list(map(text.fold, columns[id_column][1:]))
+    fields: Fields = {}
+    for number, (name, *values) in enumerate(columns):
+        if any(values) and (number != id_column or PATIENT.fullmatch(text.name_key(name))):
+            by_id = _by_id(ids, values)
+            name = name if name and name not in fields else f"{name or 'column'} {number + 1}"
+            fields[name] = [by_id.get(key, "") for key in keys]
+    if not fields:
+        raise UserError("it has sample ids but no column of labels.")
+    return fields
 
 
 def _by_id(ids: list[str], values: list[str]) -> dict[str, str]:

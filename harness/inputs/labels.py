@@ -95,9 +95,9 @@ def with_distinct_ids(table: Table) -> Table:
         return table
     for name, cells in table.row_fields.items():
         if SAMPLE.fullmatch(text.name_key(name)):
-            return replace(table, rows=cells)
+            return table.with_row_names(cells)
         if cells == table.rows and LABEL.fullmatch(text.name_key(name)):
-            return replace(table, rows=[f"row {row + 1}" for row in range(len(cells))])
+            return table.with_row_names([f"row {row + 1}" for row in range(len(cells))])
     return table
 
 

@@ -25,7 +25,7 @@ from .settings import (
 )
 
 _NOT_DATA = re.compile(r"[.~]|(readme|licen[cs]e|notes)\b", re.IGNORECASE)
-_DESCRIPTIVE_KEYS = ("family", "about", "licence", "citation", "downloads")
+_DESCRIPTIVE_KEYS = ("about", "licence", "citation", "downloads")
 
 Settings = dict[str, Any]
 
@@ -34,6 +34,7 @@ Settings = dict[str, Any]
 class Manifest:
     shared: Settings  # what was said of all the studies
     studies: list[StudyFiles]
+    family: str | None  # collections of one family share cohorts
 
 
 @dataclass
@@ -43,6 +44,7 @@ class _Written:
     shared: Settings = field(default_factory=dict)
     by_study: dict[str, Settings] = field(default_factory=dict)
     ignored: set[Path] = field(default_factory=set)
+    family: str | None = None
 
 
 class _Loader(yaml.BaseLoader):
@@ -73,7 +75,7 @@ def read_manifest(folder: Path, arguments: Mapping[str, Any]) -> Manifest:
         studies = _match_files(folder, paths, shared, written)
     if not studies:
         raise UserError(f"{folder} holds no study. Each is NAME.csv with NAME.labels.csv.")
-    return Manifest(shared, studies)
+    return Manifest(shared, studies, written.family)
 
 
 def _read_yaml(path: Path) -> _Written:
@@ -84,6 +86,7 @@ def _read_yaml(path: Path) -> _Written:
         raise UserError(f"it is not valid YAML: {' '.join(str(error).split())!r}") from None
     top = {setting_key(key): value for key, value in top.items()}
     top = {key: value for key, value in top.items() if key not in _DESCRIPTIVE_KEYS}
+    family = " ".join(texts(top.pop("family", ""), "family")) or None
     ignored = texts(top.pop("ignore", None) or [], "ignore")
     by_study = {
         name.strip(): parse_settings(_mapping(settings, f"study {name!r}"), path.parent)
@@ -95,7 +98,7 @@ def _read_yaml(path: Path) -> _Written:
     if "file" in top:
         raise UserError("`file` belongs to one study, under `studies:`.")
     ignored_paths = {match for name in ignored for match in find_files(path.parent, name)}
-    return _Written(parse_settings(top, path.parent), by_study, ignored_paths)
+    return _Written(parse_settings(top, path.parent), by_study, ignored_paths, family)
 
 
 def _mapping(value: Any, what: str) -> dict[str, Any]:

@@ -22,7 +22,7 @@ _BINARY_FORMATS = (".xlsx", ".parquet", ".h5ad", *_R_FORMATS)
 FORMATS = (".csv", ".tsv", ".txt", ".tab", ".gct", *_BINARY_FORMATS)
 # What tools add to a sample's name, or call the file when its folder has the sample's name.
 _TOOL_ENDING = re.compile(
-    r"(^|[._-]|(?=ReadsPerGene))(ReadsPerGene\.out|quant(\.genes)?|abundance|genes|isoforms"
+    r"(^|[._-]|(?=ReadsPerGene))(ReadsPerGene\.out|quant(\.genes)?|abundance|genes|isoforms|htseq"
     r"|(rna_seq\.augmented_star_gene_|htseq[._-]?|raw[._-]?|gene[._-]?)?counts?)$",
     re.IGNORECASE,
 )
@@ -132,44 +132,46 @@ def read_tables(files: StudyFiles, known: Set[str] = frozenset()) -> Table:
 
 
 def _side_by_side(paths: Sequence[Path], tables: list[Table]) -> Table:
-    if len(set(map(_kind, tables))) > 1:
-        odd = next(p for p, t in zip(paths, tables, strict=True) if _kind(t) != _kind(tables[0]))
-        raise UserError(f"{odd} and {paths[0]} hold different measures. Make two studies of them.")
+    for path, table in zip(paths, tables, strict=True):
+        if (table.scale, table.platform) != (tables[0].scale, tables[0].platform):
+            raise UserError(f"{path} and {paths[0]} hold different measures, and cannot be joined.")
     if not all(table.rows is tables[0].rows for table in tables):
         tables = _with_the_same_rows(paths, tables)
-    samples = [sample for table in tables for sample in table.columns]
-    if len(samples) == len(paths) and len(set(samples)) == 1:  # a header such as `reads`
-        samples = list(map(_sample_name, paths))
+    if all(len(table.columns) == 1 for table in tables):
+        tables = _named_after_files(paths, tables)
     names = {name: None for table in tables for name in table.column_fields}
     fields: Fields = {
         name: [cell for t in tables for cell in t.column_fields.get(name, [""] * len(t.columns))]
         for name in names
     }
-    if len(samples) == len(paths):  # labels may go by any of these
-        fields["file name"] = [path.name for path in paths]
-        fields["file stem"] = list(map(text.stem_of, paths))
-        fields["file prefix"] = [re.split("[._]", path.name)[0] for path in paths]
-        fields["folder"] = [path.absolute().parent.name for path in paths]
-        samples = (
-            fields["folder"] if repeated(samples) and not repeated(fields["folder"]) else samples
-        )
     return replace(
         tables[0],
         values=np.vstack([table.values.T for table in tables]).T,
-        columns=samples,
+        columns=[sample for table in tables for sample in table.columns],
         column_fields=fields,
         samples_in="columns",
-        unread={
-            samples[n]: t.unread[name]
-            for n, (t, name) in enumerate((t, name) for t in tables for name in t.columns)
-            if name in t.unread
-        },
+        unread={name: problem for table in tables for name, problem in table.unread.items()},
         digests={path: digest for table in tables for path, digest in table.digests.items()},
     )
 
 
-def _kind(table: Table) -> tuple[str | None, str | None]:
-    return table.scale, table.platform
+def _named_after_files(paths: Sequence[Path], tables: list[Table]) -> list[Table]:
+    """A sample is named by its header, its file or its folder: the first that tells all apart."""
+    headers = [table.columns[0] for table in tables]
+    folders = [path.absolute().parent.name for path in paths]
+    choices = (headers, list(map(_sample_name, paths)), folders)
+    samples = next((names for names in choices if not repeated(names)), headers)
+    named = []
+    for path, table, sample, folder in zip(paths, tables, samples, folders, strict=True):
+        other_ids = {  # labels may go by any of these
+            "file name": [path.name],
+            "file stem": [text.stem_of(path)],
+            "file prefix": [re.split("[._]", path.name)[0]],
+            "folder": [folder],
+        }
+        described = replace(table, column_fields=table.column_fields | other_ids)
+        named.append(described.with_column_names([sample]))
+    return named
 
 
 def _with_the_same_rows(paths: Sequence[Path], tables: list[Table]) -> list[Table]:

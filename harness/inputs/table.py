@@ -63,6 +63,15 @@ class Table:
     def noting(self, *notes: str) -> "Table":
         return replace(self, notes=[*self.notes, *notes])
 
+    def with_row_names(self, names: list[str]) -> "Table":
+        pairs = zip(self.rows, names, strict=True)
+        unread = {new: self.unread[old] for old, new in pairs if old in self.unread}
+        return replace(self, rows=names, unread=self.unread | unread)
+
+    def with_column_names(self, names: list[str]) -> "Table":
+        renamed = self.transposed().with_row_names(names).transposed()
+        return replace(renamed, samples_in=self.samples_in)
+
     def keep_rows(self, keep: Array | list[bool]) -> "Table":
         if all(keep):
             return self

@@ -229,9 +229,12 @@ def test_untouched_public_files(shared, name, shape):
     assert read_table(shared / "data/formats" / name).values.shape == shape
 
 
-def test_a_workbook_that_spans_too_many_cells_is_refused_before_they_are_read(tmp_path):
+def test_a_workbook_that_spans_too_many_cells_is_refused_before_they_are_read(
+    tmp_path, monkeypatch
+):
+    monkeypatch.setattr(limits, "MAX_WORKBOOK_CELLS", 10**6)
     workbook = openpyxl.Workbook()
-    for row in range(1, 3100):
+    for row in range(1, 100):
         workbook.active.cell(row, 16_384, 1)
     workbook.save(tmp_path / "A.xlsx")
     with pytest.raises(UserError, match="16,384 columns, and the limit"):

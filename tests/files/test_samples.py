@@ -56,6 +56,26 @@ def test_a_class_under_the_name_of_a_patient_groups_no_one(tmp_path):
     assert read(tmp_path)["A"].patients is None
 
 
+def test_two_donors_are_patients_too(tmp_path):
+    save(tmp_path, "A", TABLE, LABELS.to_frame().assign(donor=["D1", "D2"] * 6))
+    assert read(tmp_path)["A"].patients.tolist() == [0, 1] * 6
+
+
+def test_a_bad_cell_is_refused_under_any_of_its_samples_names(tmp_path):
+    bad = TABLE.astype(object).set_axis([f"array {n}" for n in range(12)], axis=1)
+    bad.iloc[5, 2] = "high"
+    names = pd.DataFrame([TABLE.columns], ["library"], bad.columns)
+    save(tmp_path, "A", pd.concat([bad, names]), LABELS)
+    with pytest.raises(UserError, match="'high' in row 'G05'"):
+        read(tmp_path)
+
+
+def test_a_column_of_labels_may_mix_numbers_and_text(tmp_path):
+    TABLE.T.assign(grade=["1", "2", "3a"] * 4).to_csv(tmp_path / "A.csv")
+    describe(tmp_path, "label_field: grade")
+    assert read(tmp_path, "3a", "rest")["A"].y.tolist() == [0, 0, 1] * 4
+
+
 def test_labels_by_patient_reach_the_samples_through_a_second_file(tmp_path):
     TABLE.to_csv(tmp_path / "A.csv")
     pd.Series(PATIENTS, TABLE.columns, name="patient").to_csv(tmp_path / "samples.csv")

@@ -9,7 +9,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from cohort_files import assert_holds, cohort, read, read_new, save
-from crossstudy.harness import UserError
+from crossstudy.harness import StudyFolder, UserError
 from crossstudy.harness.inputs.reading import read_table
 
 TABLE, LABELS = cohort(0)
@@ -122,6 +122,13 @@ def test_an_unclear_table_names_its_fault(tmp_path, text, cause):
     (tmp_path / "A.csv").write_text(text)
     with pytest.raises(UserError, match=f"A.csv.*{cause}"):
         read_new(tmp_path / "A.csv", ["x", "y"])
+
+
+def test_a_manifest_may_describe_its_collection(tmp_path):
+    save(tmp_path, "A", TABLE, LABELS)
+    assert StudyFolder(tmp_path).family is None
+    (tmp_path / "studies.yaml").write_text("family: breast\nabout: Words\ndownloads: {a: b}")
+    assert StudyFolder(tmp_path).family == "breast"
 
 
 def test_grouped_thousands_and_words_for_missing(tmp_path):

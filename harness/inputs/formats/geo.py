@@ -66,10 +66,10 @@ def parse_soft_record(lines: Sequence[str], decimal: str | None) -> Table:
         raise UserError("this GEO record holds no sample's values. Use the series matrix instead.")
     table = parse_table(body, decimal)
     table = table.keep_columns([name.upper() == "VALUE" for name in table.columns])
-    if len(table.columns) != 1 or "VALUE" in table.unread:
-        raise UserError(table.unread.get("VALUE", "its table has no column VALUE."))
-    samples, platform = [about.get("^sample", "sample")], about.get("!sample_platform_id")
-    return replace(table, columns=samples, samples_in="columns", platform=platform)
+    if len(table.columns) != 1:
+        raise UserError("its table has no column VALUE.")
+    table = table.with_column_names([about.get("^sample", "sample")])
+    return replace(table, samples_in="columns", platform=about.get("!sample_platform_id"))
 
 
 def _sample_rows(lines: Sequence[str]) -> list[list[str]]:

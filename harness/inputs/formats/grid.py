@@ -15,6 +15,8 @@ from .header import Header, is_named_like
 from .layouts import is_id_name
 from .numbers import Column
 
+_MOST_MIXED_COLUMNS = 50
+
 
 @dataclass(eq=False)
 class _Named:
@@ -76,39 +78,44 @@ def table_from_columns(
     _find_kinds([column for column in named if column.values is None])
     id_column = _id_column(named)
     ids = id_column.texts()
-    is_field = [c is id_column or c.is_text or not c.name or c.has_ids for c in named]
-    if all(is_field):  # as under the header `gene,patient`
-        is_field = [c is id_column or c.is_text or not c.name for c in named]
-    numeric = [column for column, chosen in zip(named, is_field, strict=True) if not chosen]
-    fields: Fields = {}
-    for position in np.flatnonzero(is_field):
-        column = named[position]
-        if not (column.name or column.is_text or column is id_column or position == 0):
-            raise UserError("a column has values but no name. Is the header shifted by one cell?")
-        is_new = column.name and column.name not in fields
-        name = column.name if is_new else f"{column.name or 'column'} {position + 1}"
-        fields[name] = ids if column is id_column else column.texts()
+    numeric = [c for c in named if c.name and c is not id_column and not c.is_text]
+    # Under the header `gene,patient`, the second column is a sample after all.
+    numeric = [column for column in numeric if not column.has_ids] or numeric
+    fields = _as_fields(named, set(numeric), id_column)
     if not numeric:
         examples = a_few(cell for cells in fields.values() for cell in cells[:2])
         raise UserError(f"no column holds numbers. Its cells are like {examples}.")
     text_rows = _text_rows(numeric)
     values, problems = _parse(numeric, ids, text_rows, decimal, separator)
-    column_fields = {
-        ids[row]: [as_text(column.cells[row].as_py()).strip() for column in numeric]
-        for row in text_rows
-    }
-    for cells in header.descriptions:
-        column_fields.setdefault(cells[0], [cells[column.position] for column in numeric])
-    unread = {numeric[position].name: problem for position, problem in problems.items()}
-    names = [column.name for column in numeric]
+    # A column of grades such as 1, 2 and 3a may yet be wanted as text.
+    fields |= {column.name: column.texts() for column in list(problems)[:_MOST_MIXED_COLUMNS]}
+    column_fields = {row[0]: [row[c.position] for c in numeric] for row in header.descriptions}
+    column_fields |= {ids[n]: [as_text(c.cells[n].as_py()) for c in numeric] for n in text_rows}
     mixed = [c.name for c in named if c.is_text and c is not id_column and c.has_many_numbers]
-    notes = [f"Took {a_few(mixed)} for text, which most of the cells are."] if mixed else []
-    table = Table(values.T, ids, names, fields, column_fields, notes=notes, unread=unread)
-    is_gene = np.ones(len(ids), bool)
-    is_gene[text_rows] = False
-    for row in (row for row, name in enumerate(ids) if not name):
-        is_gene[row] &= not np.isnan(values[:, row]).all()
-    return table.keep_rows(is_gene)
+    table = Table(
+        values.T,
+        ids,
+        [column.name for column in numeric],
+        fields,
+        column_fields,
+        notes=[f"Took {a_few(mixed)} for text, which most of the cells are."] if mixed else [],
+        unread={column.name: problem for column, problem in problems.items()},
+    )
+    is_kept = np.array(list(map(bool, ids)))
+    is_kept[~is_kept] = ~np.isnan(values[:, ~is_kept]).all(axis=0)
+    is_kept[text_rows] = False
+    return table.keep_rows(is_kept)
+
+
+def _as_fields(named: list[_Named], numeric: set[_Named], id_column: _Named) -> Fields:
+    fields: Fields = {}
+    for column in (column for column in named if column not in numeric):
+        if not (column.name or column.is_text or column in (id_column, named[0])):
+            raise UserError("a column has values but no name. Is the header shifted by one cell?")
+        is_new = column.name and column.name not in fields
+        name = column.name if is_new else f"{column.name or 'column'} {column.position + 1}"
+        fields[name] = column.texts()
+    return fields
 
 
 def _name_columns(names: list[str], columns: list[_Named]) -> list[_Named]:
@@ -172,7 +179,7 @@ def _text_rows(numeric: list[_Named]) -> list[int]:
 
 def _parse(
     numeric: list[_Named], ids: list[str], text_rows: list[int], decimal: str | None, separator: str
-) -> tuple[Array, dict[int, str]]:
+) -> tuple[Array, dict[_Named, str]]:
     """Values of shape (columns, rows), and what is wrong in each column that cannot be read."""
     written = [column.cells for column in numeric if numbers.is_text(column.cells)]
     mark = decimal or numbers.decimal_mark(written, separator)
@@ -189,7 +196,7 @@ def _parse(
         misfits[:, text_rows] = False
         for index in np.flatnonzero(misfits.any(axis=1)):
             column, row = numeric[hard[index]], int(misfits[index].argmax())
-            problems[hard[index]] = (
+            problems[column] = (
                 f"{column.cells[row].as_py()[:40]!r} in row {ids[row]!r}, column {column.name!r} "
                 f"is not a number with {mark!r} as its decimal mark. Correct it, or empty it."
             )

@@ -83,18 +83,13 @@ def _names_if_headerless(first: Row, second: Row, known: Set[str]) -> Row | None
     """A first row of numbers is values, unless they are the ids of samples or Entrez ids."""
     if len(first) != len(second) or not first[0] or is_id_name(first[0]):
         return None
-    kinds = list(zip(_kinds(first), _kinds(second), strict=True))
-    are_values = (numbers.NUMBER, numbers.NUMBER) in kinds and (
-        numbers.TEXT,
-        numbers.NUMBER,
-    ) not in kinds
-    # One sample's first value may be missing, or bad.
+    columns = zip(first[1:], _kinds(first), _kinds(second), strict=False)
+    above_numbers = [(cell, kind) for cell, kind, below in columns if below == numbers.NUMBER]
+    cells, kinds = [cell for cell, _ in above_numbers], {kind for _, kind in above_numbers}
     is_gene = first[0][-1].isdigit() and is_named_like(first[0], second[:1])
-    if not (are_values or (is_gene and len(first) == 2)):
+    # The first value of a lone sample may be missing, or bad.
+    if (numbers.TEXT in kinds or numbers.NUMBER not in kinds) and not (is_gene and len(first) == 2):
         return None
-    cells = [
-        cell for cell, kind in zip(first[1:], kinds, strict=False) if kind[1] == numbers.NUMBER
-    ]
     if names := headerless_columns(first, len(cells)):
         return names
     if set(map(text.fold, cells)) <= known:

@@ -168,14 +168,11 @@ def _one_measure(
         samples = table.columns
     tool = f"{layout.tool}'s" if layout.tool else "the"
     notes = [f"Read {tool} {'columns like' if '*' in measure else 'column'} {table.columns[0]!r}."]
-    renamed = dict(zip(table.columns, samples, strict=True))
     return replace(
-        table.noting(*notes if table.columns != [ONE_SAMPLE] else ()),
-        columns=samples,
+        table.with_column_names(samples).noting(*notes if table.columns != [ONE_SAMPLE] else ()),
         column_fields=table.column_fields | {NAME_IN_FILE: table.columns},
         samples_in="columns",
         scale=layout.measures.get(measure),
-        unread={renamed[name]: why for name, why in table.unread.items() if name in renamed},
     )
 
 
