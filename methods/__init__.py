@@ -9,6 +9,7 @@ from .pairs.indicators import PairIndicators
 from .pairs.ktsp import KTSP, MetaKTSP
 from .pairwise import ByPairsOfClasses
 from .panel import GenePanel
+from .r_script import RScript
 from .selection import LimmaSelector, MetaAnalysisSelector
 from .signature_score import SignatureScore
 from .survival.marginal import MasOMenos, MetaCox
@@ -31,6 +32,7 @@ __all__ = [
     "NormalScores",
     "PairIndicators",
     "QuantileNormalizer",
+    "RScript",
     "RangeAligner",
     "RidgeCox",
     "SignatureScore",

@@ -54,6 +54,18 @@ def compares_within_samples(estimator: Any) -> bool:
     return bool(getattr(unwrapped(estimator), "compares_within_samples", False))
 
 
+def needs_gene_names(estimator: Any) -> bool:
+    """Whether it, or a part inside it, wants X as a DataFrame whose columns name the genes."""
+    return any(getattr(inner, "needs_gene_names", False) for inner in nested_parts(estimator))
+
+
+def keep_gene_names(estimator: Any) -> None:
+    """Have the steps of every Pipeline in it hand on DataFrames."""
+    for inner in nested_parts(estimator):
+        if isinstance(inner, Pipeline):
+            inner.set_output(transform="pandas")
+
+
 def predicts_risk(part: Any) -> bool:
     """Whether it is a survival model: one that says so, or one of scikit-survival's."""
     return any(

@@ -1,6 +1,5 @@
 """The one fit-and-predict loop. A task is a batch of fits that share work."""
 
-import time
 import traceback
 import warnings
 from collections import defaultdict
@@ -14,6 +13,7 @@ import numpy as np
 from msgspec.structs import replace
 from numba.core import event
 
+from ...methods.r_session import cpu_time
 from ..core.outcome import Outcome
 from ..core.records import Answers, Failed, Finished, FitRecord, InternalValidation, Truth
 from ..core.study import Study
@@ -62,19 +62,19 @@ class _Stopwatch(event.Listener):  # type: ignore[misc]
         self.seconds, self._depth = 0.0, 0
 
     def on_start(self, _: Any) -> None:
-        self.seconds += 0 if self._depth else time.process_time()
+        self.seconds += 0 if self._depth else cpu_time()
         self._depth += 1
 
     def on_end(self, _: Any) -> None:
         self._depth -= 1
-        self.seconds -= 0 if self._depth else time.process_time()
+        self.seconds -= 0 if self._depth else cpu_time()
 
     @contextmanager
     def running(self) -> Iterator[None]:
-        self.seconds -= time.process_time()
+        self.seconds -= cpu_time()
         with event.install_listener("numba:compiler_lock", self):
             yield
-        self.seconds += time.process_time()
+        self.seconds += cpu_time()
 
 
 def run_task(task: Task, on_stored: Callable[[], None] = lambda: None) -> None:

@@ -9,6 +9,7 @@ from functools import cached_property
 from typing import Any, NamedTuple
 
 import numpy as np
+import pandas as pd
 
 from ...methods import hooks
 from ...methods.base import Array
@@ -94,6 +95,7 @@ class Model:
     columns: Array | None = None  # those of them that reach the estimator, if not all
     details: dict[str, Any] = field(default_factory=dict)
     cutoff: float = 0.0  # between the calls, if the estimator gives only scores
+    column_names: Array | None = None  # only for an estimator that asks for them
 
     @cached_property
     def levels(self) -> Array:
@@ -115,7 +117,11 @@ class Model:
             X = X[:, self.columns]
         if align and method.align is not None:
             X = method.align.transform(X)
-        return self.outcome.outputs(method.estimator, X, self.cutoff)
+        return self.outcome.outputs(method.estimator, self.named(X), self.cutoff)
+
+    def named(self, X: Array) -> Any:
+        """The estimator's columns, in the form that it asks for."""
+        return X if self.column_names is None else pd.DataFrame(X, columns=self.column_names)
 
     def note_estimator(self, names: Array) -> None:
         """Add what the fitted estimator says of itself to `details`."""
@@ -149,6 +155,10 @@ def train(
         model.details = {**selection.details, "selected": names.tolist(), "genes": names.tolist()}
     if method.align is not None:
         fit_routed(method.align, *samples)
+    if hooks.needs_gene_names(method.estimator):
+        hooks.keep_gene_names(method.estimator)
+        model.column_names = names
+        samples = samples._replace(X=model.named(samples.X))
     fit_routed(method.estimator, *samples, merged=method.strategy.merges)
     if outcome.needs_cutoff:
         model.cutoff = outcome.cutoff(method.estimator, samples.X)
