@@ -60,10 +60,15 @@ def _checked_evaluators(jobs: Sequence[Job], configs: Sequence[Config]) -> dict[
     return evaluators
 
 
+def _origin(job: Job, config: Config) -> str:
+    """Where the data come from. A simulation from a folder's cohorts is not those cohorts."""
+    folder = data_folder(config["data"])
+    return f"{getattr(job.data.source, 'name_prefix', '')}{folder or config['source']}"
+
+
 def _job_records(
     jobs: Sequence[Job], configs: Sequence[Config], about: Mapping[str, str]
 ) -> list[JobRecord]:
-    origins = [str(data_folder(config["data"]) or config["source"]) for config in configs]
     real = {job.data.name: job.data for job in jobs if job.data.fixed is not None}
     families = find_families(
         {name: data.draw(0) for name, data in real.items()},
@@ -73,7 +78,7 @@ def _job_records(
     distinct = {job.identities[name]: each for job in jobs for name, each in job.methods.items()}
     parameters = {identity: dict(_parameters(vars(each))) for identity, each in distinct.items()}
     records = []
-    for job, config, origin in zip(jobs, configs, origins, strict=True):
+    for job, config in zip(jobs, configs, strict=True):
         record, collection = job.record(), job.data.fixed
         if collection is not None and collection.digest not in audits:
             audits[collection.digest] = audit(collection)
@@ -93,7 +98,7 @@ def _job_records(
         records.append(
             replace(
                 record,
-                origin=origin,
+                origin=_origin(job, config),
                 methods=methods,
                 evaluators=list(config["evaluator"]),
                 config=as_yaml(config),

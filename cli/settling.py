@@ -61,19 +61,20 @@ def _with_data(composed: Composed) -> Iterator[Config]:
     config = _named(composed)
     source = build_once(config["data"], "data")
     if not isinstance(source, Suite):
-        yield config
+        yield _named(composed, getattr(source, "name_prefix", ""))
         return
     for folder in source.folders():
         files = {"_target_": "crossstudy.harness.StudyFolder", "path": str(folder)}
         yield config | {"data": files, "source": folder.name}
 
 
-def _named(composed: Composed) -> Config:
+def _named(composed: Composed, prefix: str = "") -> Config:
+    """`prefix` goes before the name of the data's folder."""
     data = composed.config.get("data")
     if not isinstance(data, dict) or "_target_" not in data:
         raise UserError("The data source needs a `_target_`, at the top of its file.")
     config, folder = dict(composed.config), data_folder(data)
-    config["source"] = folder.name if folder else composed.choices.get("data")
+    config["source"] = prefix + folder.name if folder else composed.choices.get("data")
     config["name"] = str(config["name"] or composed.choices.get("experiment") or config["source"])
     if config["out"] is not None and Path(str(config["out"])).expanduser().resolve() == folder:
         raise UserError("out must not be the folder of studies: results.csv would pass for one.")

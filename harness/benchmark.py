@@ -35,6 +35,7 @@ def benchmark(
     metrics: Mapping[str, Any] | None = None,
     replicates: int = 1,
     seed: int = 0,
+    common_random_numbers: bool = False,
     n_jobs: int = 1,
 ) -> pd.DataFrame:
     """Compare methods on studies that they were not trained on.
@@ -52,6 +53,8 @@ def benchmark(
     protocol : LeaveOneStudyOut (the default), FixedRoles, or your own
     metrics : dict of name to Metric or function
         By default those of the outcome.
+    common_random_numbers : bool
+        Whether a simulator draws the same random numbers, whatever its parameters.
     n_jobs : int
         Worker processes; -1 for all cores. No number depends on it.
 
@@ -69,7 +72,8 @@ def benchmark(
     if replicates < 1 or not methods:
         raise UserError("benchmark() needs at least one method and one replicate.")
     parameters = asdict(studies) if _is_simulator(studies) else {}
-    data = Data(_as_source(studies, case), seed, parameters=parameters)
+    source = _as_source(studies, case)
+    data = Data(source, seed, parameters=parameters, common_random_numbers=common_random_numbers)
     built = {name: _as_method(method) for name, method in methods.items()}
     identities = {name: name for name in methods}
     job = Job(data, protocol or LeaveOneStudyOut(), built, identities, range(replicates))

@@ -3,5 +3,6 @@
 from .crossover import Crossover
 from .de_jong import DeJong
 from .heterogeneous import Heterogeneous
+from .plasmode import Plasmode
 
-__all__ = ["Crossover", "DeJong", "Heterogeneous"]
+__all__ = ["Crossover", "DeJong", "Heterogeneous", "Plasmode"]

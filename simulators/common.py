@@ -17,7 +17,7 @@ MAX_SIMULATED_VALUES = MAX_VALUES // 4
 
 def check_parameters(simulator: Any, **ranges: tuple[float, float]) -> None:
     """Every numeric field must have its annotated type, and be in its range or else at least 0."""
-    for field in (field for field in fields(simulator) if field.type is not str):
+    for field in (field for field in fields(simulator) if field.type in (int, float)):
         value, (least, most) = getattr(simulator, field.name), ranges.get(field.name, (0, np.inf))
         kind = Integral if field.type is int else Real
         is_number = isinstance(value, kind) and not isinstance(value, bool) and isfinite(value)

@@ -51,12 +51,14 @@ def whole_number(config: Mapping[str, Any], key: str, least: int, most: int = 2*
 def build_data(config: Mapping[str, Any]) -> Data:
     """The jobs of a sweep share their data, so a folder is read and a simulator tried only once."""
     settings, seed = config["data"], whole_number(config, "seed", 0)
-    if (key := repr((settings, seed, config["source"]))) not in _data:
+    if not isinstance(is_common := config.get("common_random_numbers", False), bool):
+        raise UserError("common_random_numbers is true or false.")
+    if (key := repr((settings, seed, config["source"], is_common))) not in _data:
         source = build_once(settings, "data")
         if not callable(source):
             raise UserError("data: its `_target_` must be callable with a random generator.")
         code = digest(settings["_target_"], code_digest(settings))
-        _data[key] = Data(source, seed, config["source"], _arguments(settings), code)
+        _data[key] = Data(source, seed, config["source"], _arguments(settings), code, is_common)
     return _data[key]
 
 

@@ -20,6 +20,7 @@ class Data:
     name: str = "studies"
     parameters: Mapping[str, Any] = field(default_factory=dict)
     code: str = ""  # a digest of the source's
+    common_random_numbers: bool = False  # whether the parameters take no part in the seed
 
     def draw(self, replicate: int) -> Collection:
         return self._draw(self._generator(replicate))
@@ -45,7 +46,17 @@ class Data:
 
     @property
     def digest(self) -> str:
-        return self.fixed.digest if self.fixed else digest(self._numbers, self.code)
+        if self.fixed:
+            return self.fixed.digest
+        seeding = ["common random numbers"] if self.common_random_numbers else []
+        return digest(self._numbers, self.code, *self.file_digests, *seeding)
+
+    @property
+    def file_digests(self) -> list[Any]:
+        """Those of each study's files, if the data come from files or are simulated from them."""
+        if self.fixed:
+            return [facts.get("sha256") for facts in self.fixed.preparation.values()]
+        return list(getattr(self.source, "file_digests", ()))
 
     @cached_property
     def _trial(self) -> tuple[Collection, Collection | None, int]:
@@ -66,7 +77,7 @@ class Data:
         # A source may name parameters that must leave the seed alone, as those that add studies do.
         nested = getattr(self.source, "nested_parameters", ())
         named = {key: value for key, value in self._numbers.items() if key not in nested}
-        return generator_from(self.seed, replicate, named)
+        return generator_from(self.seed, replicate, {} if self.common_random_numbers else named)
 
     def _draw(self, rng: np.random.Generator) -> Collection:
         collection = self.source(rng)

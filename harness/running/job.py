@@ -71,9 +71,7 @@ class Job:
     @property
     def inputs(self) -> str:
         """A digest of the code and files that it reads, which is the same on any machine."""
-        preparation = self.data.fixed.preparation if self.data.fixed else {}
-        files = [facts.get("sha256") for facts in preparation.values()]
-        return digest(dict(self.identities), self.data.code, files)
+        return digest(dict(self.identities), self.data.code, self.data.file_digests)
 
     def record(self) -> JobRecord:
         self.check()
