@@ -20,6 +20,7 @@ from .core.protocol import LeaveOneStudyOut, Protocol
 from .core.strategy import Strategy
 from .core.study import Collection, DataSource, Study
 from .errors import UserError, a_few
+from .inputs.twins import without_twins
 from .running.data import Data
 from .running.job import Job, run_jobs
 from .running.store import Store
@@ -108,7 +109,10 @@ def _as_source(studies: Any, case: Any) -> DataSource:
         return source
     if isinstance(studies, Mapping):
         studies = _as_collection(studies, case)
-    collection = studies if isinstance(studies, Collection) else Collection(studies)
+    collection = without_twins(studies if isinstance(studies, Collection) else Collection(studies))
+    for facts in collection.preparation.values():
+        for statement in facts.get("twins", []):
+            warnings.warn(statement, stacklevel=3)
     return lambda rng: collection
 
 

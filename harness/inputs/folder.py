@@ -25,6 +25,7 @@ from .preparation import prepare
 from .reading import read_gene_list
 from .settings import StudyFiles
 from .survival import code_survival
+from .twins import without_twins
 
 Texts: TypeAlias = str | Sequence[str] | None
 Item = TypeVar("Item", StudyFiles, Described)
@@ -190,7 +191,7 @@ class StudyFolder:
         cohorts = self._prepare(studies, namings, coded)
         with self._discreet(self.studies):
             cohorts, genes = over_common_genes(cohorts)
-            return collect(cohorts, self._candidates(genes, annotations), outcome)
+            return without_twins(collect(cohorts, self._candidates(genes, annotations), outcome))
 
     def _candidates(self, genes: list[str], annotations: Annotations) -> list[str]:
         if self.genes is None:

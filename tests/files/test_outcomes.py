@@ -14,7 +14,8 @@ HAPPENED = np.arange(12) % 3 > 0
 
 def label(folder, name, **columns):
     cells = {key: np.resize(np.array(values, object), 12) for key, values in columns.items()}
-    save(folder, name, TABLE, pd.DataFrame(cells, TABLE.columns))
+    table = TABLE if name == "A" else cohort(ord(name))[0]  # a copy would be left out
+    save(folder, name, table, pd.DataFrame(cells, TABLE.columns))
 
 
 def test_several_classes_keep_their_order_and_a_study_may_lack_one(tmp_path):

@@ -138,8 +138,11 @@ def test_r_files_are_studies_labels_and_platforms(tmp_path):
 
 def test_a_real_expression_set_equals_its_csv(shared, tmp_path):
     (tmp_path / "r.rda").write_bytes((shared / "data/formats/GSE89_eset.rda").read_bytes())
+    (saved,) = StudyFolder(tmp_path, "invasive", "superficial")().studies
     for path in (shared / "data/bladder_invasive").glob("GSE89.*"):
         (tmp_path / path.name).write_bytes(path.read_bytes())
-    text, saved = StudyFolder(tmp_path, "invasive", "superficial")().studies
+    (text,) = StudyFolder(tmp_path, "invasive", "superficial")().studies  # the other is its copy
+    assert text.name == "GSE89"
+    saved = saved.with_genes(text.genes)
     assert len(text.genes) > 5000 and list(text.y) == list(saved.y)
     np.testing.assert_allclose(saved.X, text.X, atol=0.006)
