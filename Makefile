@@ -22,7 +22,8 @@ bench: .venv/.installed
 	$(BIN)/python benchmarks/run.py
 
 leaderboard: .venv/.installed
-	$(BIN)/python benchmarks/leaderboard.py
+	$(BIN)/crossstudy fetch all
+	$(BIN)/crossstudy run experiment=leaderboard
 
 $(BIN)/python:
 	$(PYTHON) -m venv .venv

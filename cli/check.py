@@ -3,7 +3,7 @@
 import warnings
 from argparse import Namespace
 
-from ..harness.contract import OUTCOMES, check_contract
+from ..harness.contract import OUTCOMES, can_serve, check_contract
 from ..harness.errors import UserError
 from .config.composing import compose_jobs, only_method
 from .config.jobs import build_method, settings_for
@@ -15,21 +15,19 @@ def main(arguments: Namespace) -> int:
     (composed,) = compose_jobs("config", arguments)
     name, settings = only_method(composed.config)
     methods = {each: build_method(name, settings_for(each, name, settings))[0] for each in OUTCOMES}
-    served = {outcome: method for outcome, method in methods.items() if method.serves(outcome)}
+    served = {
+        outcome: method
+        for outcome, method in methods.items()
+        if can_serve(method, outcome, on_trial=True)
+    }
     if not served:
         raise UserError(f"The parts of {name} have no outcome in common.")
     n_broken = 0
-    for outcome, method in served.items():
-        with warnings.catch_warnings(action="ignore"):
-            verdicts = list(check_contract(method, outcome))
-        # scikit-learn's tags take every classifier to serve several classes, unless it says not.
-        is_presumed = method.outcomes is None and outcome is not next(iter(served))
-        if is_presumed and all(problem for _, problem in verdicts):
-            print(f"It cannot serve {outcome.title}. Say so with the key `outcomes`.")
-            continue
-        print(f"For {outcome.title}:")
-        for promise, problem in verdicts:
-            print(f"FAIL  {promise}: {problem}" if problem else f"ok    {promise}", flush=True)
-            n_broken += problem is not None
+    with warnings.catch_warnings(action="ignore"):
+        for outcome, method in served.items():
+            print(f"For {outcome.title}:")
+            for promise, problem in check_contract(method, outcome):
+                print(f"FAIL  {promise}: {problem}" if problem else f"ok    {promise}", flush=True)
+                n_broken += problem is not None
     print(f"{name} {'breaks' if n_broken else 'keeps'} the contract.")
     return int(n_broken > 0)

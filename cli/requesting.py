@@ -74,6 +74,8 @@ def _job_records(
         {name: data.draw(0) for name, data in real.items()},
         {name: getattr(data.source, "family", None) for name, data in real.items()},
     )
+    named = set(configs[0].get("chosen_on", ()))
+    used = {family for name, family in families.items() if {name, family} & named}
     audits: dict[str, Audit] = {}
     distinct = {job.identities[name]: each for job in jobs for name, each in job.methods.items()}
     parameters = {identity: dict(_parameters(vars(each))) for identity, each in distinct.items()}
@@ -104,6 +106,7 @@ def _job_records(
                 config=as_yaml(config),
                 audit=None if collection is None else audits[collection.digest],
                 family=families.get(job.data.name, ""),
+                chosen_on=families.get(job.data.name) in used,
             )
         )
     return records

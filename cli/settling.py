@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import Any
 
+from ..harness.contract import can_serve
 from ..harness.core.outcome import Outcome, TwoClasses
 from ..harness.errors import UserError, a_few
 from ..harness.inputs.suite import Suite
@@ -29,7 +30,7 @@ def settle(composed: Sequence[Composed], overrides: Sequence[str]) -> list[Confi
             outcome = data.outcome
             configs.append(_for_outcome(each, config, outcome, overrides))
             for name, settings in list(configs[-1]["method"].items()):
-                if not build_method(name, settings, config["gene_filter"])[0].serves(outcome):
+                if not can_serve(build_method(name, settings, config["gene_filter"])[0], outcome):
                     unable.setdefault(outcome.title, {})[name] = configs[-1]["method"].pop(name)
     served = {name for config in configs for name in config["method"]}
     for title, methods in unable.items():
@@ -65,7 +66,7 @@ def _with_data(composed: Composed) -> Iterator[Config]:
         return
     for folder in source.folders():
         files = {"_target_": "crossstudy.harness.StudyFolder", "path": str(folder)}
-        yield config | {"data": files, "source": folder.name}
+        yield config | {"data": files, "source": folder.name, "chosen_on": source.chosen_on}
 
 
 def _named(composed: Composed, prefix: str = "") -> Config:

@@ -1,5 +1,6 @@
 """What every method promises, tried on small simulated studies."""
 
+import warnings
 from collections.abc import Callable, Iterator
 from dataclasses import replace
 from functools import cached_property
@@ -10,6 +11,7 @@ import numpy as np
 from sklearn.base import clone
 
 from ..methods.base import Array
+from ..methods.hooks import unwrapped
 from .analysis.metrics import auc, c_index, youden
 from .core.method import Method
 from .core.outcome import Outcome, SeveralClasses, Survival, TwoClasses, survival_labels
@@ -69,6 +71,14 @@ class _Trial:
     @cached_property
     def model(self) -> Model:
         return self._fit(self.method, self.studies)
+
+    def works(self) -> bool:
+        try:
+            with warnings.catch_warnings(action="ignore"):
+                self.model.predict(self.probe)
+        except (Exception, SystemExit):
+            return False
+        return True
 
     def determinism(self) -> None:
         first, again = self.model.predict(self.probe), self._fit(self.method, self.studies)
@@ -138,6 +148,24 @@ class _Trial:
         """From -1 to 1, and 0 for guessing."""
         predictions = Predictions(test.y, *outputs)
         return youden(predictions) if youden.suits(self.outcome) else 2 * c_index(predictions) - 1
+
+
+def can_serve(method: Method, outcome: Outcome, on_trial: bool = False) -> bool:
+    """`Method.serves`, and for a plugin that does not say what it serves, a trial.
+
+    scikit-learn's tags take any classifier to serve several classes, and a plain class has none. A
+    plugin that fails for every outcome may just need more data than a trial has, so it is let be.
+    Two classes are taken on trust, unless `on_trial`.
+    """
+    package = type(unwrapped(method.estimator)).__module__.partition(".")[0]
+    is_known = method.outcomes is not None or package in ("crossstudy", "sklearn")
+    candidates = {each.kind: each for each in OUTCOMES if method.serves(each)}
+    is_usual = outcome.kind == OUTCOMES[0].kind and not on_trial
+    if is_known or is_usual or outcome.kind not in candidates:
+        return outcome.kind in candidates
+    if _Trial(method, candidates.pop(outcome.kind)).works():
+        return True
+    return not any(_Trial(method, other).works() for other in candidates.values())
 
 
 def check_contract(method: Method, outcome: Outcome) -> Iterator[Verdict]:

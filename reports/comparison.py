@@ -14,6 +14,7 @@ from .page import Picture, Section, Table, render, write_exports
 from .sections import (
     analyses,
     cohorts,
+    development,
     differences,
     headline,
     models,
@@ -65,6 +66,7 @@ def _sections(overall: Overall) -> list[Section]:
     return [
         headline.answer_section(overall),
         *(reversed(opening) if overall.is_suite else opening),
+        development.development_section(overall),
         ranking.studies_section(findings),
         outcomes.outcome_section(findings),
         differences.paired_section(overall),

@@ -2,3 +2,4 @@
 _target_: crossstudy.harness.Suite
 path: ???
 collections: null # the names of those to use; by default all
+chosen_on: null # collections or families that methods were chosen on; they are ranked apart

@@ -1,7 +1,8 @@
 """One ranking over all the scenarios of a sweep, or all the collections of a suite."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
+from typing import NamedTuple
 
 import pandas as pd
 
@@ -11,15 +12,31 @@ from .findings import Findings
 from .suite import by_family, standings
 
 
+class Parts(NamedTuple):
+    untouched: "Overall"
+    chosen_on: "Overall"
+
+
 @dataclass
 class Overall:
     findings: Findings
+    is_part: bool = False  # of a suite
 
     @cached_property
     def is_suite(self) -> bool:
         """Whether the scenarios are real collections, and more than one."""
         jobs = [scenario.job for scenario in self.findings.results.scenarios.values()]
-        return not any(job.simulated for job in jobs) and len({job.origin for job in jobs}) > 1
+        is_real = not any(job.simulated for job in jobs)
+        return self.is_part or (is_real and len({job.origin for job in jobs}) > 1)
+
+    @cached_property
+    def parts(self) -> Parts | None:
+        """The suite's two parts, if methods were chosen on some of its families but not all."""
+        jobs = self.findings.jobs
+        parts = [[entry for entry in jobs if entry[1].chosen_on == side] for side in (False, True)]
+        if not (self.is_suite and all(parts)):
+            return None
+        return Parts(*(Overall(replace(self.findings, jobs=part), is_part=True) for part in parts))
 
     @cached_property
     def families(self) -> dict[str, str]:

@@ -86,6 +86,7 @@ class JobRecord(Struct, frozen=True):
     config: str = ""  # as YAML, which unlike JSON keeps a number that is a key
     audit: Audit | None = None  # of real data
     family: str = ""  # collections that share cohorts share this
+    chosen_on: bool = False  # whether methods were chosen on its family
 
     @property
     def replicates(self) -> range:

@@ -13,12 +13,19 @@ class Suite:
     """Many collections, to be compared in one run.
 
     Each subfolder of `path` that has a `studies.yaml` is one, and a subfolder that has none may
-    hold more. `collections` names those to use.
+    hold more. `collections` names those to use. `chosen_on` names the collections or families
+    that methods were chosen on, which the report then ranks apart from the rest.
     """
 
-    def __init__(self, path: str | Path, collections: str | Sequence[str] | None = None) -> None:
+    def __init__(
+        self,
+        path: str | Path,
+        collections: str | Sequence[str] | None = None,
+        chosen_on: str | Sequence[str] | None = None,
+    ) -> None:
         self.path = Path(str(path)).expanduser()
         self.collections = [collections] if isinstance(collections, str) else collections
+        self.chosen_on = [chosen_on] if isinstance(chosen_on, str) else list(chosen_on or ())
 
     def folders(self) -> list[Path]:
         if not self.path.is_dir():

@@ -24,7 +24,11 @@ def answers(overall: Overall) -> list[str]:
     """One paragraph for each scenario, or one for the whole of a suite or a large sweep."""
     scenarios = [scenario for scenario, _ in detailed_scenarios(overall.findings)]
     if overall.is_suite or not scenarios:
-        return [" ".join(_overall_answer(overall))]
+        paragraphs = [" ".join(_overall_answer(overall))]
+        if overall.parts is not None:
+            opening = "Methods were chosen on some of those, so the fair test is on the others."
+            paragraphs.append(" ".join([opening, *_overall_answer(overall.parts.untouched)]))
+        return paragraphs
     return [" ".join(_answer(overall.findings, scenario)) for scenario in scenarios]
 
 
@@ -38,7 +42,9 @@ def scope(overall: Overall) -> str:
         len({*overall.families.values()}),
     )
     families = f" in {counted(n_families, 'family')}" if n_families < n_collections else ""
-    return f"over {n_collections} collections of {overall.findings.outcome.title}{families}"
+    return (
+        f"over {counted(n_collections, 'collection')} of {overall.findings.outcome.title}{families}"
+    )
 
 
 def _overall_answer(overall: Overall) -> Iterator[str]:

@@ -55,7 +55,11 @@ def test_differences_are_paired_by_replicate_and_adjusted(sweep):
 def test_the_report_stands_alone_and_has_files_for_a_paper(sweep):
     page = BeautifulSoup((sweep.folder / "sweep/report.html").read_text(), "html.parser")
     assert not page.select("script, link, img, [src]")
-    assert len(page.select("figure.picture")) == len(list(sweep.folder.glob("sweep/figures/*.pdf"))) > 2
+    assert (
+        len(page.select("figure.picture"))
+        == len(list(sweep.folder.glob("sweep/figures/*.pdf")))
+        > 2
+    )
     assert "data.effect=0.5,1" in page.text
     assert r"meta\_ktsp" in (sweep.folder / "sweep/tables/ranking-1.tex").read_text()
 

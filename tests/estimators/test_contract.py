@@ -7,7 +7,7 @@ from sklearn.naive_bayes import GaussianNB
 from crossstudy.cli.config.jobs import build_method, settings_for
 from crossstudy.cli.list import PACKAGED, options
 from crossstudy.harness import Method
-from crossstudy.harness.contract import OUTCOMES, check_contract
+from crossstudy.harness.contract import OUTCOMES, can_serve, check_contract
 
 
 def broken_promises(method, outcome=OUTCOMES[0]):
@@ -72,3 +72,29 @@ class CentresTheCohort(GaussianNB):
 )
 def test_each_broken_promise_is_found(method, promise):
     assert promise in broken_promises(method)
+
+
+class OnlyTwoClasses(GaussianNB):
+    def decision_function(self, X):
+        return X @ (self.theta_[1] - self.theta_[0])
+
+
+class Risk:
+    def fit(self, X, y):
+        self.weights_ = -np.log(y["time"]) @ (X - X.mean(axis=0))
+
+    def predict(self, X):
+        return X @ self.weights_
+
+
+@pytest.mark.parametrize(
+    ("method", "served"),
+    [
+        (Method(GaussianNB()), [True, True, False]),
+        (Method(GaussianNB(), outcomes=["two_classes"]), [True, False, False]),
+        (Method(OnlyTwoClasses()), [True, False, False]),
+        (Method(Risk()), [False, False, True]),
+    ],
+)
+def test_the_outcomes_that_a_plugin_serves_are_found(method, served):
+    assert [can_serve(method, outcome, on_trial=True) for outcome in OUTCOMES] == served

@@ -141,7 +141,7 @@ def test_a_suite_counts_each_family_once(tmp_path):
     for seed, family in enumerate("aabc"):
         data = small(np.random.default_rng(seed))
         store, job = stored(tmp_path, data, replicates=1, name=f"c{seed}")
-        jobs.append((store, changed(job, family=family)))
+        jobs.append((store, changed(job, family=family, chosen_on=family == "a")))
     overall = Overall(Findings(jobs, {}))
     each = overall.findings.results.table.pivot_table("youden", "scenario", "method")
     families = each.groupby(list("aabc")).mean()
@@ -156,7 +156,10 @@ def test_a_suite_counts_each_family_once(tmp_path):
     assert (row.over, row.low, row.high) == pytest.approx(
         ("collections", *test.confidence_interval())
     )
-    assert "Over 4 collections of two classes in 3 families" in answer(overall.findings)
+    whole, untouched = headline.answers(overall)
+    assert "Over 4 collections of two classes in 3 families" in whole
+    assert "Over 2 collections of two classes, meta has" in untouched
+    assert f"{families.meta[1:].mean():.3f}" in untouched
     assert list(shown_overall(overall))[:3] == ["Method", "Youden", "AUC"]
 
 
