@@ -90,8 +90,21 @@ def _for_outcome(
     chosen = composed.with_override(f"defaults_for={outcome.kind}").config
     if not chosen.get("method"):
         raise UserError("No method was chosen. `crossstudy list` shows them.")
-    methods = {n: settings_for(outcome, n, m, overrides) for n, m in chosen["method"].items()}
+    methods = {
+        name: settings_for(outcome, name, settings, overrides)
+        for name, settings in chosen["method"].items()
+        if not _is_left_over(name, settings, composed, overrides)
+    }
     return config | {"method": methods, "evaluator": chosen.get("evaluator") or {}}
+
+
+def _is_left_over(name: str, settings: Any, composed: Composed, overrides: Sequence[str]) -> bool:
+    """Whether these are only an experiment's changes to a method that was not chosen after all."""
+    estimator = settings.get("estimator") if isinstance(settings, dict) else None
+    if not composed.choices.get("experiment") or "_target_" in (estimator or ()):
+        return False
+    words = {word for override in overrides for word in re.findall(r"\w+", override)}
+    return name not in words and any(override.startswith("method=") for override in overrides)
 
 
 def default_folder(name: str) -> Path:

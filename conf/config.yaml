@@ -2,7 +2,8 @@ defaults:
   - _self_
   - data: crossover
   - protocol: leave_one_study_out
-  - method: [recommended, meta_ktsp, meta_tsp, mega_ktsp, mega_svm, single_ktsp, single_svm]
+  - method:
+      [recommended, meta_ktsp, meta_tsp, mega_ktsp, mega_svm, mega_svm_radial, single_ktsp, single_svm]
   - evaluator: [youden, accuracy, sensitivity, specificity, auc]
   - defaults_for: null # other outcomes have other default methods and evaluators
   - experiment: null

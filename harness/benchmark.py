@@ -15,6 +15,7 @@ from ..methods.routing import compares_studies, nested_parts
 from .analysis.findings import split_evaluators
 from .analysis.results import Results
 from .core.method import Method
+from .core.metric import bootstraps_for
 from .core.outcome import Outcome, SeveralClasses, TwoClasses
 from .core.protocol import LeaveOneStudyOut, Protocol
 from .core.strategy import Strategy
@@ -77,7 +78,8 @@ def benchmark(
     data = Data(source, seed, parameters=parameters, common_random_numbers=common_random_numbers)
     built = {name: _as_method(method) for name, method in methods.items()}
     identities = {name: name for name in methods}
-    job = Job(data, protocol or LeaveOneStudyOut(), built, identities, range(replicates))
+    protocol, bootstraps = protocol or LeaveOneStudyOut(), bootstraps_for((metrics or {}).values())
+    job = Job(data, protocol, built, identities, range(replicates), bootstraps=bootstraps)
     record, chosen = job.record(), split_evaluators(metrics or {}, data.outcome)[0]
     if unsuited := set(metrics or ()) - set(chosen):
         raise UserError(f"{a_few(sorted(unsuited))} is no metric for {data.outcome.title}.")

@@ -4,7 +4,13 @@ from . import learners
 from .combat import ComBat
 from .cross_study_lda import CohortLDA, CrossStudyLDA
 from .ensemble import StudyEnsemble
-from .normalisation import NormalScores, QuantileNormalizer, RangeAligner, WithinSampleRanks
+from .normalisation import (
+    CohortQuantileNormalizer,
+    NormalScores,
+    QuantileNormalizer,
+    RangeAligner,
+    WithinSampleRanks,
+)
 from .pairs.indicators import PairIndicators
 from .pairs.ktsp import KTSP, MetaKTSP
 from .pairwise import ByPairsOfClasses
@@ -20,6 +26,7 @@ __all__ = [
     "KTSP",
     "ByPairsOfClasses",
     "CohortLDA",
+    "CohortQuantileNormalizer",
     "ComBat",
     "CrossStudyCox",
     "CrossStudyLDA",

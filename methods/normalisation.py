@@ -109,6 +109,28 @@ class QuantileNormalizer(TakesStudies, ThroughRanks):
         return np.asarray(normalised)
 
 
+class CohortQuantileNormalizer(TakesStudies, OneToOneFeatureMixin, TransformerMixin, BaseEstimator):
+    """Quantile normalise each study by itself, the test study too, as the MetaKTSP paper does.
+
+    Unlike with `QuantileNormalizer`, a new sample's values depend on the others in its cohort.
+    """
+
+    uses_test_cohort = True
+
+    def fit(self, X: ArrayLike, y: Any = None, study: ArrayLike | None = None) -> Self:
+        """Note the number of genes. Nothing else carries over to a new cohort."""
+        validate_data(self, X)
+        return self
+
+    def fit_transform(self, X: ArrayLike, y: Any = None, study: ArrayLike | None = None) -> Array:
+        """Normalise each training study by itself."""
+        return QuantileNormalizer().fit_transform(validate_data(self, X), study=study)
+
+    def transform(self, X: ArrayLike) -> Array:
+        """Normalise all these samples as one study."""
+        return QuantileNormalizer().fit_transform(checked_input(self, X))
+
+
 class RangeAligner(OneToOneFeatureMixin, TransformerMixin, BaseEstimator):
     """Eq. 3 of Novianti et al.: stretch each gene's range in a cohort onto its training range.
 

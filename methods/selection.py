@@ -14,6 +14,8 @@ from .base import Array, TakesStudies, binary_tags, require_class_size, split_cl
 from .limma import moderated_t
 from .meta_analysis import hedges_g, paule_mandel
 
+_FEWEST_GENES = 5
+
 
 class _RankingSelector(SelectorMixin, BaseEstimator):
     fdr: float
@@ -136,6 +138,8 @@ class LimmaSelector(_RankingSelector):
         The Benjamini–Hochberg rate for `significant_`.
     best_first : bool
         As in `MetaAnalysisSelector`.
+    significant_only : bool
+        Take no gene that fails the test, as in Novianti et al. If under five pass, take five.
 
     Attributes
     ----------
@@ -144,7 +148,14 @@ class LimmaSelector(_RankingSelector):
         The selected columns, by falling |t|.
     """
 
-    def __init__(self, n_genes: int = 200, fdr: float = 0.05, best_first: bool = False) -> None:
+    def __init__(
+        self,
+        n_genes: int = 200,
+        fdr: float = 0.05,
+        best_first: bool = False,
+        significant_only: bool = False,
+    ) -> None:
+        self.significant_only = significant_only
         self.n_genes = n_genes
         self.best_first = best_first
         self.fdr = fdr
@@ -153,13 +164,16 @@ class LimmaSelector(_RankingSelector):
         fit = moderated_t(*self._training_data(X, y))
         self.t_ = fit.t
         self._test(fit.pvalues)
-        self.ranking_ = np.argsort(-np.abs(fit.t), kind="stable")[: self.n_genes]
+        allowed = max(self.significant_.sum(), _FEWEST_GENES) if self.significant_only else None
+        self.ranking_ = np.argsort(-np.abs(fit.t), kind="stable")[:allowed][: self.n_genes]
         return self
 
     def describe(self, genes: Array) -> dict[str, Any]:
         details = super().describe(genes)
         if not self.significant_.any():
             details["fallback"] = "no significant gene: took the largest |t|"
+        elif self.significant_only and self.significant_.sum() < len(self.ranking_):
+            details["fallback"] = f"under {_FEWEST_GENES} significant genes: took the largest |t|"
         return details
 
 

@@ -4,6 +4,7 @@ from collections.abc import Mapping, Sequence
 from typing import Any
 
 from ...harness.core.method import Method
+from ...harness.core.metric import bootstraps_for
 from ...harness.core.outcome import OUTCOME_KINDS, Outcome
 from ...harness.core.records import MAX_REPLICATES
 from ...harness.digests import digest
@@ -81,6 +82,7 @@ def build_job(config: Mapping[str, Any]) -> Job:
         protocol_settings=_arguments(config["protocol"]),
         named_files={name: named_files(settings) for name, settings in config["method"].items()},
         time_limit=time_limit,
+        bootstraps=bootstraps_for(build_once(config["evaluator"], "evaluator").values()),
     )
 
 

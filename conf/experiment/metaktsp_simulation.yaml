@@ -1,7 +1,8 @@
 # @package _global_
-# Kim, Lin and Tseng's simulation: both effects, 50 replicates, 20 methods.
+# Kim, Lin and Tseng's simulation: both effects, 50 replicates, 24 methods.
 defaults:
   - override /data: crossover
+  - override /evaluator: [youden, accuracy, sensitivity, specificity, auc, pair_score, pair_score_drop]
   - override /method:
       - meta_ktsp
       - meta_tsp
@@ -10,15 +11,19 @@ defaults:
       - meta_ktsp_stouffer
       - meta_ktsp_cv
       - mega_ktsp
+      - mega_ktsp_cv
       - mega_tsp
       - mega_svm
+      - mega_svm_radial
       - mega_rf
       - mega_lda
       - mega_cart
       - mega_knn
       - single_ktsp
+      - single_ktsp_cv
       - single_tsp
       - single_svm
+      - single_svm_radial
       - single_rf
       - single_lda
       - single_cart

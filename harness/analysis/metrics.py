@@ -7,7 +7,7 @@ import numpy as np
 from ...methods.base import Array
 from ..core.metric import Credits, Metric, metric
 from ..core.predictions import Predictions
-from . import survival
+from . import choices, survival
 
 _TWO = ("two_classes",)
 _CLASSES = ("two_classes", "several_classes")
@@ -190,5 +190,7 @@ true_genes = _gene_count("genes", True, "the model's genes that truly carry the 
 false_genes = _gene_count("genes", False, "the model's genes that do not carry the outcome")
 true_significant = _gene_count("significant", True, "the true genes that pass a selector's test")
 false_significant = _gene_count("significant", False, "the false genes that pass a selector's test")
+pair_score, pair_score_drop = choices.pair_score, choices.pair_score_drop
+robustness = choices.robustness
 
 BUILT_IN = {name: value for name, value in globals().items() if isinstance(value, Metric)}

@@ -212,4 +212,5 @@ def _predictions(
     true_genes: Sequence[str] | None = None,
 ) -> Predictions:
     patients = None if truth.patients is None else np.unique(truth.patients, return_inverse=True)[1]
-    return Predictions(truth.y(), *answers.outputs(), details or {}, true_genes, patients)
+    outputs, votes = answers.outputs(), answers.vote_table()
+    return Predictions(truth.y(), *outputs, details or {}, true_genes, patients, votes)

@@ -18,6 +18,8 @@ def sampling_covariance(metric: Metric, methods: Sequence[Sequence[Predictions]]
     predictions of one or more models, and its value is their mean. A patient counts once, however
     many samples they gave.
     """
+    if metric.bootstraps:  # It varies with the training samples, of which these say nothing.
+        return np.full((len(methods) + 1,) * 2, np.nan)
     if metric.credits is None:
         return np.pad(_by_bootstrap(metric, methods), (0, 1))
     each = [[metric.credits(predictions) for predictions in models] for models in methods]

@@ -1,6 +1,6 @@
 """A metric: a function of one test study's predictions, and what is known about it."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
 from typing import Any, Literal, NamedTuple
@@ -12,7 +12,7 @@ from ..errors import UserError, unknown
 from .outcome import OUTCOME_KINDS, Outcome
 from .predictions import Predictions
 
-_NEEDS = ("calls", "scores", "probabilities", "genes")
+_NEEDS = ("calls", "scores", "probabilities", "genes", "votes")
 
 
 class Credits(NamedTuple):
@@ -38,7 +38,7 @@ class Metric:
     lower_is_better : bool
     range : (float, float)
         The values that it can take. Intervals are cut to it.
-    needs : {"calls", "scores", "probabilities", "genes"}
+    needs : {"calls", "scores", "probabilities", "genes", "votes"}
         It is undefined for a method that does not give this.
     outcomes : list of {"two_classes", "several_classes", "survival"}
     chance : callable from Predictions to float, optional
@@ -47,6 +47,9 @@ class Metric:
         Gives its sampling error by formula. Without it, a bootstrap does.
     columns : callable from Predictions to dict, optional
         Further columns of results.csv, which are not averaged.
+    bootstraps : int
+        Refit each model on this many bootstrap samples, and put into `details["chosen_again"]` the
+        share of them that choose each of its pairs or genes.
 
     Examples
     --------
@@ -62,11 +65,12 @@ class Metric:
     about: str = ""
     lower_is_better: bool = False
     range: tuple[float, float] = (-np.inf, np.inf)
-    needs: Literal["calls", "scores", "probabilities", "genes"] = "calls"
+    needs: Literal["calls", "scores", "probabilities", "genes", "votes"] = "calls"
     outcomes: Sequence[str] = OUTCOME_KINDS
     chance: Callable[[Predictions], float] | None = None
     credits: Callable[[Predictions], Credits] | None = None
     columns: Callable[[Predictions], dict[str, float]] | None = None
+    bootstraps: int = 0
 
     def __post_init__(self) -> None:
         if self.needs not in _NEEDS:
@@ -78,6 +82,7 @@ class Metric:
         lacks = {
             "probabilities": predictions.probabilities is None,
             "genes": predictions.true_genes is None,
+            "votes": predictions.votes is None,
         }
         return np.nan if lacks.get(self.needs) else float(self.function(predictions))
 
@@ -93,6 +98,11 @@ class Metric:
 def metric(**facts: Any) -> Callable[[Callable[[Predictions], float]], Metric]:
     """Make a function a `Metric`. The keywords are that class's."""
     return partial(Metric, **facts)
+
+
+def bootstraps_for(evaluators: Iterable[Any]) -> int:
+    """How many bootstrap refits of each model these evaluators need."""
+    return max((each.bootstraps for each in evaluators if isinstance(each, Metric)), default=0)
 
 
 def as_metric(name: str, given: Any) -> Metric:

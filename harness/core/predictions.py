@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 
 from ...methods.base import Array
 
-_BY_SAMPLE = ("labels", "calls", "scores", "probabilities", "patients")
+_BY_SAMPLE = ("labels", "calls", "scores", "probabilities", "patients", "votes")
 
 
 class Outputs(NamedTuple):
@@ -39,6 +39,8 @@ class Predictions:
         In a simulation, the genes that truly carry the outcome.
     patients : ndarray of shape (samples,), or None
         A number for each sample's patient. None if every sample is from another patient.
+    votes : ndarray of shape (samples, pairs), or None
+        For a model of gene pairs: 1 where a pair votes for the case, -1 for the control, else 0.
     """
 
     labels: Array
@@ -48,6 +50,7 @@ class Predictions:
     details: Mapping[str, Any] = field(default_factory=dict)
     true_genes: Sequence[str] | None = None
     patients: Array | None = None
+    votes: Array | None = None
 
     @property
     def strata(self) -> Array:

@@ -18,6 +18,7 @@ from .study import Study
 FORMAT = 2
 MAX_REPLICATES = 10**6  # of a job
 MAX_TOTAL_REPLICATES = 10**7  # of a request
+_SIGNS = np.frombuffer(b"-0+", np.uint8)
 
 # A key becomes the name of a file, so it must not be able to leave the folder.
 Key: TypeAlias = Annotated[str, Meta(pattern=r"^[0-9a-f]{24}\Z")]
@@ -175,24 +176,36 @@ class Answers(Struct, frozen=True, omit_defaults=True):
     calls: list[Annotated[int, Meta(ge=0, lt=1000)]]
     scores: Numbers
     probabilities: Numbers | None = None
+    # For each sample, a sign for each of the model's pairs: + votes for the case.
+    votes: list[Annotated[str, Meta(pattern=r"^[-0+]+\Z")]] | None = None
 
     def __post_init__(self) -> None:
         for column in (self.scores, self.probabilities or self.scores):
             if len(column) != len(self.calls) or not np.isfinite(column).all():
                 raise ValueError("its scores do not match its calls")
+        votes = self.votes
+        if votes is not None and (len(votes) != len(self.calls) or len(set(map(len, votes))) > 1):
+            raise ValueError("its votes do not match its calls")
 
     @classmethod
-    def from_outputs(cls, outputs: Outputs) -> Self:
+    def from_outputs(cls, outputs: Outputs, votes: Array | None = None) -> Self:
         calls, scores, probabilities = outputs
         return cls(
             calls.tolist(),
             scores.tolist(),
             None if probabilities is None else probabilities.tolist(),
+            None if votes is None else [bytes(row).decode() for row in _SIGNS[votes + 1]],
         )
 
     def outputs(self) -> Outputs:
         probabilities = None if self.probabilities is None else np.array(self.probabilities)
         return Outputs(np.array(self.calls), np.array(self.scores), probabilities)
+
+    def vote_table(self) -> Array | None:
+        if not self.votes:
+            return None
+        signs = np.frombuffer("".join(self.votes).encode(), np.uint8).reshape(len(self.votes), -1)
+        return np.asarray((signs == ord("+")).astype(np.int8) - (signs == ord("-")))
 
 
 class InternalValidation(Struct, frozen=True):
@@ -215,6 +228,7 @@ class KnownDetails(Struct):
     fallback: str = ""
     pairs: list[tuple[str, str]] = []
     study_scores: dict[str, list[float]] = {}
+    chosen_again: list[float] = []
 
     def __post_init__(self) -> None:
         if any(len(scores) != len(self.pairs) for scores in self.study_scores.values()):
@@ -229,7 +243,9 @@ class Finished(Struct, frozen=True, tag_field="status", tag="finished"):
     internal: InternalValidation | None = None
 
     def __post_init__(self) -> None:
-        convert(self.details, KnownDetails)
+        n_pairs = len(convert(self.details, KnownDetails).pairs)
+        if any(test.votes and len(test.votes[0]) != n_pairs for test in self.tests.values()):
+            raise ValueError("its votes do not match its pairs")
 
     def covers(self, sizes: Mapping[str, int]) -> bool:
         """Whether it answers for every sample of these test studies."""

@@ -37,13 +37,14 @@ class Job:
     assigned_key: str | None = None
     named_files: Mapping[str, Sequence[NamedFile]] = field(default_factory=dict)  # by method
     time_limit: float | None = None  # of a fit, in seconds
+    bootstraps: int = 0  # of each fit, if an evaluator needs them
 
     def plan(self, collection: Collection, replicate: int) -> Plan:
         rng = generator_from(self.data.seed, replicate, "splits")
         splits = list(self.protocol.splits(collection.names, rng))
         # One seed for all methods, so that they tune on the same folds.
         seed = seed_from(self.data.seed, replicate)
-        return plan_fits(collection, splits, self.methods, self.identities, seed)
+        return plan_fits(collection, splits, self.methods, self.identities, seed, self.bootstraps)
 
     def check(self) -> None:
         """Refuse, before any work, a job that cannot run."""
@@ -66,7 +67,7 @@ class Job:
 
     @cached_property
     def key(self) -> str:
-        return self.assigned_key or digest(self.scenario, dict(self.identities))
+        return self.assigned_key or digest(self.scenario, dict(self.identities), self.bootstraps)
 
     @property
     def inputs(self) -> str:

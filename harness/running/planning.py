@@ -42,6 +42,7 @@ class Fit:
     tests: tuple[Study, ...]
     held_out_share: float = 0.0
     folds: int = 0  # above zero: cross-validation within its one study, which is also its test
+    bootstraps: int = 0  # refits, to see how often its choices come again
 
     @property
     def sizes(self) -> dict[str, int]:
@@ -75,6 +76,7 @@ def plan_fits(
     methods: Mapping[str, Method],
     identities: Mapping[str, str],
     seed: int,
+    bootstraps: int = 0,
 ) -> Plan:
     """`identities` gives each method a digest of its settings and code."""
     outcome, plan = collection.outcome, Plan([], [])
@@ -95,10 +97,9 @@ def plan_fits(
                 for names in (design.train, design.select_on, tested)
             )
             contents = [[study.digest for study in group] for group in (train, select_on, test)]
-            key = digest(identities[name], seed, contents, design[2:], len(outcome.call_names))
-            plan.fits.append(
-                Fit(key, name, method, outcome, seed, train, select_on, test, *design[2:])
-            )
+            extras = (*design[2:], 0 if design.folds else bootstraps)
+            key = digest(identities[name], seed, contents, extras, len(outcome.call_names))
+            plan.fits.append(Fit(key, name, method, outcome, seed, train, select_on, test, *extras))
     return plan
 
 

@@ -18,6 +18,7 @@ from ..core.outcome import Outcome
 from ..core.records import Answers, Failed, Finished, FitRecord, InternalValidation, Truth
 from ..core.study import Study
 from ..digests import generator_from
+from .bootstrapping import shares_chosen_again
 from .fingerprint import NamedFile
 from .planning import Fit
 from .store import Store, plain_data
@@ -157,11 +158,16 @@ def _fit_and_predict(fit: Fit, shared: _SharedWork) -> Finished:
         with stopwatch.running():
             model = train(fit.method.seeded(fit.seed), studies, fit.outcome, selection)
         seconds = stopwatch.seconds
-    tests = {test.name: Answers.from_outputs(model.predict(test.X)) for test in fit.tests}
+    tests = {
+        test.name: Answers.from_outputs(model.predict(test.X), model.votes(test.X))
+        for test in fit.tests
+    }
     internal = None
     if aside is not None:
         answers = Answers.from_outputs(model.predict(aside.X, align=False))
         internal = InternalValidation(Truth.from_study(aside), answers)
+    if fit.bootstraps:
+        model.details["chosen_again"] = shares_chosen_again(fit, model)
     # Whatever a plugin put in its details must fail here, not in the store.
     return Finished(seconds, plain_data(model.details), tests, [], internal)
 

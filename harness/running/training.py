@@ -15,6 +15,7 @@ from ...methods import hooks
 from ...methods.base import Array
 from ...methods.folds import patients_in_each, stratified_folds
 from ...methods.missing import fill_test_gaps, fill_training_gaps, median_rank_levels, usable_genes
+from ...methods.pairs.voting import pair_votes
 from ...methods.routing import fit_routed, fit_transform_routed
 from ...methods.selection import informative_genes
 from ..core.method import Method
@@ -118,6 +119,14 @@ class Model:
         if align and method.align is not None:
             X = method.align.transform(X)
         return self.outcome.outputs(method.estimator, self.named(X), self.cutoff)
+
+    def votes(self, X: Array) -> Array | None:
+        """How each of its gene pairs votes in each sample, if it is a model of such pairs."""
+        pairs = np.array(self.details.get("pairs", ()), object)
+        if not (len(pairs) and self.method.handles_gaps):
+            return None
+        columns = pd.Index(self.studies[0].genes).get_indexer(pairs.ravel()).reshape(-1, 2)
+        return None if (columns < 0).any() else pair_votes(X, columns)
 
     def named(self, X: Array) -> Any:
         """The estimator's columns, in the form that it asks for."""

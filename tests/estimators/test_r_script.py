@@ -83,8 +83,7 @@ def test_names_and_settings_arrive_as_they_are(tmp_path):
     }
     path = script(tmp_path, "said <- deparse(list(...), 500)")
     assert said(RScript(path, settings)) == [
-        'list(k = 3L, rate = 0.5, on = TRUE, words = c("a", "b()"), none = NULL, '
-        "at = list(a = 1L))"
+        'list(k = 3L, rate = 0.5, on = TRUE, words = c("a", "b()"), none = NULL, at = list(a = 1L))'
     ]
     path.write_text(CENTROIDS.replace("...", "patient") % "said <- max(table(patient))" + SCORE)
     assert said(RScript(path), used=studies(np.arange(12) // 3)) == ["3"]

@@ -28,6 +28,7 @@ ESTIMATORS = [
     methods.WithinSampleRanks(),
     methods.NormalScores(),
     methods.QuantileNormalizer(),
+    methods.CohortQuantileNormalizer(),
     methods.RangeAligner(),
     methods.ComBat(),
 ]
