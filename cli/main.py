@@ -23,11 +23,14 @@ _FETCH_EXAMPLES = """examples:
   crossstudy fetch all
 
 CROSSSTUDY_MIRROR=URL asks for https://HOST/PATH at URL/HOST/PATH."""
-_FIT_EXAMPLES = """example:
+_FIT_EXAMPLES = """examples:
   crossstudy fit data.path=FOLDER data.case=tumor data.control=normal model=signature.json
+  crossstudy fit data.path=FOLDER method=panel method.panel.estimator.n_genes=10 sensitivity=0.9
 
-keys: data.path, data.case, data.control, data.genes, method, model, overwrite, bootstraps, seed,
-gene_filter"""
+keys: data.path, data.case, data.control, data.classes, data.time, data.event, data.genes, method,
+model, overwrite, sensitivity, specificity, prevalence, bootstraps, seed, gene_filter, n_jobs"""
+_LABELS_HELP = """The labels are those of the folder's studies.yaml, or else those of training.
+For others, add data.case and data.control, data.classes, or data.time and data.event."""
 
 
 def build_parser() -> tuple[argparse.ArgumentParser, dict[str, argparse.ArgumentParser]]:
@@ -67,7 +70,6 @@ def build_parser() -> tuple[argparse.ArgumentParser, dict[str, argparse.Argument
     predict = command("predict", "apply a signature to new samples; CSV on standard output")
     predict.add_argument("signature")
     predict.add_argument("file", nargs="+", help="values, in any format that a study may have")
-    predict.add_argument("--allow-missing", action="store_true", help="go on without some genes")
     predict.add_argument("--platform", help="a table that maps probes to genes")
     predict.add_argument("--gene-column", help="the column of genes, in it or in FILE")
     predict.add_argument("--gene-table", help="NCBI's gene_info or HGNC's table, to join ids")
@@ -77,6 +79,20 @@ def build_parser() -> tuple[argparse.ArgumentParser, dict[str, argparse.Argument
     predict.add_argument("--samples-in", choices=["columns", "rows"])
     predict.add_argument("--decimal", choices=[".", ","], metavar="MARK")
     predict.add_argument("--sheet", "--object", help="of a workbook, or of an R file")
+    validate = command("validate", "test a signature on labelled cohorts", _LABELS_HELP)
+    recalibrate = command("recalibrate", "move a signature's cut-off to a new site", _LABELS_HELP)
+    for each in (validate, recalibrate):
+        each.add_argument("signature")
+        each.add_argument("folder", help="of labelled studies, as for `fit`")
+        each.add_argument("overrides", nargs="*", metavar="KEY=VALUE")
+        each.add_argument("--overwrite", action="store_true", help="replace what is at --out")
+    validate.add_argument("--out", metavar="DIR", help="by default outputs/SIGNATURE-on-FOLDER")
+    recalibrate.add_argument("--out", metavar="NEW.json", required=True, help="the new signature")
+    recalibrate.add_argument("--study", help="the site, if the folder has several studies")
+    for each in (predict, validate, recalibrate):
+        each.add_argument("--allow-missing", action="store_true", help="go on without some genes")
+    for each in (predict, validate):
+        each.add_argument("--prevalence", type=float, metavar="SHARE", help="of cases, such as 0.1")
     check = command("check", "test that a method keeps the contract")
     check.add_argument("method")
     for each in (run, inspect, fit, check):

@@ -8,6 +8,7 @@ from ..harness.files import as_csv
 from ..harness.inputs.settings import StudyFiles, parse_settings
 from ..harness.signatures.applying import predict
 from ..harness.signatures.signature import Signature
+from .signature_arguments import prevalence_for
 
 _READING_FLAGS = (
     "file", "platform", "gene_column", "gene_table", "column", "scale", "blanks", "samples_in",
@@ -24,8 +25,9 @@ def _files(arguments: Namespace) -> StudyFiles:
 def main(arguments: Namespace) -> int:
     path = Path(arguments.signature).expanduser()
     signature = Signature.read(path)
-    table, notes = predict(signature, _files(arguments), arguments.allow_missing, [path.parent])
+    prevalence, files = prevalence_for(signature, arguments), _files(arguments)
+    table, notes = predict(signature, files, arguments.allow_missing, [path.parent], prevalence)
     sys.stdout.write(as_csv(table))
     for note in notes:
         print(note, file=sys.stderr)
-    return 0
+    return int(table["prediction"].isna().any())  # so that a script notices a sample with no call

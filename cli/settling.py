@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import Any
 
+from ..harness.analysis.findings import split_evaluators
 from ..harness.contract import can_serve
 from ..harness.core.outcome import Outcome, TwoClasses
 from ..harness.errors import UserError, a_few
@@ -95,7 +96,16 @@ def _for_outcome(
         for name, settings in chosen["method"].items()
         if not _is_left_over(name, settings, composed, overrides)
     }
-    return config | {"method": methods, "evaluator": chosen.get("evaluator") or {}}
+    evaluators = chosen.get("evaluator") or {}
+    metrics = split_evaluators(build_once(evaluators, "evaluator"), outcome)[0]
+    if any(metric.needs == "probabilities" for metric in metrics.values()):
+        methods = {name: _calibrated(settings) for name, settings in methods.items()}
+    return config | {"method": methods, "evaluator": evaluators}
+
+
+def _calibrated(settings: Any) -> Any:
+    is_unsaid = isinstance(settings, dict) and settings.get("calibrate") is None
+    return settings | {"calibrate": True} if is_unsaid else settings
 
 
 def _is_left_over(name: str, settings: Any, composed: Composed, overrides: Sequence[str]) -> bool:

@@ -3,7 +3,7 @@
 import tempfile
 import warnings
 from collections.abc import Mapping, Sequence
-from dataclasses import asdict, is_dataclass
+from dataclasses import asdict, is_dataclass, replace
 from pathlib import Path
 from typing import Any, TypeGuard
 
@@ -77,10 +77,13 @@ def benchmark(
     source = _as_source(studies, case)
     data = Data(source, seed, parameters=parameters, common_random_numbers=common_random_numbers)
     built = {name: _as_method(method) for name, method in methods.items()}
+    chosen = split_evaluators(metrics or {}, data.outcome)[0]
+    if any(metric.needs == "probabilities" for metric in chosen.values()):
+        built = {n: replace(m, calibrate=m.calibrate is not False) for n, m in built.items()}
     identities = {name: name for name in methods}
     protocol, bootstraps = protocol or LeaveOneStudyOut(), bootstraps_for((metrics or {}).values())
     job = Job(data, protocol, built, identities, range(replicates), bootstraps=bootstraps)
-    record, chosen = job.record(), split_evaluators(metrics or {}, data.outcome)[0]
+    record = job.record()
     if unsuited := set(metrics or ()) - set(chosen):
         raise UserError(f"{a_few(sorted(unsuited))} is no metric for {data.outcome.title}.")
     workers = Workers(effective_n_jobs(n_jobs)) if n_jobs != 1 else None

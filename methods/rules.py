@@ -40,6 +40,7 @@ class PairRule(_Rule, frozen=True, tag="pairs"):
     """A pair votes for the case when `first` is below `second` in a sample."""
 
     pairs: Annotated[list[Pair], Meta(min_length=1)]
+    intercept: float = 0.0  # added to the vote, where the cut-off was moved
 
     def __post_init__(self) -> None:
         super().__post_init__()
@@ -56,7 +57,7 @@ class PairRule(_Rule, frozen=True, tag="pairs"):
 
     def scores(self, X: Array) -> Array:
         votes = pair_votes(X, np.arange(X.shape[1]).reshape(-1, 2))
-        return decision_scores(votes, np.array(list(self.study_scores.values())))
+        return decision_scores(votes, np.array(list(self.study_scores.values()))) + self.intercept
 
 
 class WeightedGene(Struct, frozen=True):

@@ -1,144 +1,191 @@
-"""The page that comes with a signature."""
+"""The page that comes with a signature. A colleague should need nothing else to use it."""
 
-from collections.abc import Sequence
+import shlex
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
 from functools import partial
-from typing import Any
 
 import numpy as np
 import pandas as pd
-from matplotlib.figure import Figure
 
-from ..harness.analysis.comparisons import GUESSING, differences
-from ..harness.analysis.evidence import compare_in_studies
-from ..harness.analysis.intervals import two_class_intervals
-from ..harness.analysis.metrics import auc, youden
-from ..harness.core.predictions import Predictions
+from ..harness.core.outcome import Outcome, SeveralClasses, TwoClasses
 from ..harness.core.records import Audit
-from ..harness.core.study import Collection, Study
+from ..harness.core.study import Study
+from ..harness.errors import a_few, counted
 from ..harness.files import as_yaml
-from ..harness.signatures.signature import Signature
-from ..methods.rules import LinearRule, PairRule
-from . import charts
-from .page import Block, Folded, Picture, Section, Table, Text, number, render, with_interval
+from ..harness.signatures.performance import Performance
+from ..harness.signatures.signature import Signature, Verdict
+from ..methods.rules import ClassRules, PairRule
+from .page import Block, Bullets, Folded, Picture, Section, Table, Text, number, render
 from .sections.cohorts import audit_blocks
+from .sections.common import listed
 from .sections.models import pair_table, with_rounded_scores
+from .signature_charts import pair_profiles
+from .signature_performance import performance_blocks, size_blocks
+from .signature_rule import MOST_LISTED, Example, rule_blocks, worked_blocks
 
-_PAIRS_DRAWN = 3
-_GENES_LISTED = 30
-
-
-def performance_table(tested: dict[str, Predictions], is_cross_study: bool) -> pd.DataFrame:
-    rows = []
-    for study, predictions in tested.items():
-        found = two_class_intervals(predictions)
-        shown = {name.capitalize(): with_interval(*found[name], digits=2) for name in found}
-        size, area = len(predictions.labels), number(auc(predictions), 2)
-        rows.append({"Tested on": study, "Samples": str(size), **shown, "AUC": area})
-    evidence = compare_in_studies({name: {"": [p]} for name, p in tested.items()}, youden)
-    if is_cross_study and len(evidence.values) > 1:
-        mean = np.clip(next(differences(evidence, [""], GUESSING, youden))[1:4], -1, 1)
-        rows.append({"Tested on": "Mean", "Youden": with_interval(*mean, digits=2)})
-    return pd.DataFrame(rows).fillna("")
+_PAIRS_DRAWN, _STUDIES_DRAWN = 3, 8
 
 
-def performance_caption(training: Sequence[Study]) -> str:
-    if len(training) > 1:
-        return "Each study was called by the same method trained without it (95% intervals)."
-    return (
-        f"{training[0].name}, the one training study, was cross-validated (95% intervals). That "
-        "says nothing of other studies, where results are usually worse."
-    )
+@dataclass(frozen=True)
+class Training:
+    """What `fit` knows beyond the signature itself."""
+
+    audit: Audit
+    performance: Performance
+    by_size: Mapping[int, Performance] = field(default_factory=dict)
+    pair_stability: pd.DataFrame | None = None
+    gene_stability: Mapping[str, float] = field(default_factory=dict)
+
+
+def subject(outcome: Outcome) -> str:
+    if isinstance(outcome, TwoClasses):
+        return f"{outcome.case} against {outcome.control}"
+    return listed(outcome.classes) if isinstance(outcome, SeveralClasses) else "risk of an event"
+
+
+def description(signature: Signature) -> str:
+    rule, outcome = signature.rule, signature.outcome
+    task = "puts a patient at 'high risk' or 'low risk' of the event"
+    if isinstance(outcome, TwoClasses):
+        task = f"tells {outcome.case!r} (the case) from {outcome.control!r} (the control)"
+    elif isinstance(outcome, SeveralClasses):
+        task = f"calls a sample one of {a_few(outcome.classes, 20)}"
+    means = f"the order of {counted(len(rule.gene_names), 'gene')}"
+    if isinstance(rule, PairRule):
+        means = f"a vote of {counted(len(rule.pairs), 'gene pair')}"
+    studies = listed([each.study for each in signature.training_studies])
+    origin = f" It was fitted by {signature.method} on {studies}." if studies else ""
+    return f"This signature {task}, by {means}.{origin}"
+
+
+def verdict_blocks(verdict: Verdict, about: str) -> list[Block]:
+    """What is wrong comes first."""
+    alerts = [Text(caution, "alert") for caution in verdict.all_cautions]
+    return [*alerts, Text(f"{about} {verdict.summary}", "answer")]
 
 
 def signature_page(
-    signature: Signature,
-    collection: Collection,
-    audit: Audit,
-    performance: Table,
-    stability: pd.DataFrame | None,
+    signature: Signature, file_name: str, studies: Sequence[Study], training: Training | None = None
 ) -> str:
-    rule, provenance = signature.rule, signature.provenance
-    control, case = signature.outcome.call_names
-    if isinstance(rule, PairRule):
-        what = f"{len(rule.pairs)} gene pairs vote"
-        blocks = _pair_blocks(rule, collection, stability)
-    else:
-        what, blocks = (
-            f"A linear score of the ranks of {len(rule.gene_names):,} genes decides",
-            [_weights(rule)],
-        )
-    answer = (
-        f"{what} between {case!r} and {control!r}. It was fitted by "
-        f"{provenance['method']} on {', '.join(study['study'] for study in provenance['studies'])}."
-    )
+    """`studies` trained the signature or, without `training`, recalibrated it."""
+    verdict = signature.verdict or Verdict("")
+    stability = training.gene_stability if training else {}
     sections = [
-        Section("", [Text(answer, "answer")]),
-        Section("Performance", [performance] if len(performance.shown) else []),
-        Section("The signature", blocks),
-        Section("Cohorts", audit_blocks("Training data", audit)),
-        Section("What was run", [Folded("Provenance", as_yaml(provenance), is_open=True)]),
+        Section(
+            "", [*verdict_blocks(verdict, description(signature)), *_recalibrations(signature)]
+        ),
+        Section("What to measure", list(_measuring(signature, file_name))),
+        Section("The rule", list(rule_blocks(signature, stability))),
+        Section("A worked patient", list(worked_blocks(signature, _example(signature, studies)))),
     ]
-    return render(f"Signature: {case} against {control}", sections)
+    if training is not None:
+        sections += [
+            Section("Performance", list(performance_blocks(training.performance))),
+            Section("Panel size", list(_sizes(signature, training))),
+            Section("Gene pairs", list(_pairs(signature, studies, training.pair_stability))),
+            Section("Cohorts", audit_blocks("Training data", training.audit)),
+        ]
+    provenance = Folded("Provenance", as_yaml(signature.provenance), is_open=True)
+    sections.append(Section("What was run", [provenance]))
+    return render(f"Signature: {subject(signature.outcome)}", sections)
 
 
-def _weights(rule: LinearRule) -> Table:
-    top = np.argsort(-np.abs(rule.weights), kind="stable")[:_GENES_LISTED]
-    weights = [number(weight, 5) for weight in rule.weights[top]]
-    shown = pd.DataFrame({"Gene": np.array(rule.gene_names)[top], "Weight": weights})
-    return Table("weights", "The largest weights. A positive one speaks for the case.", shown)
+def recalibration_text(signature: Signature) -> str:
+    last, earlier = signature.recalibrations[-1], signature.recalibrations[:-1]
+    counts = " and ".join(counted(n, name.removesuffix("s")) for name, n in last.counts.items())
+    undone = f" The move to {earlier[-1].study} is undone." if earlier else ""
+    return (
+        f"The cut-off and the probabilities were moved to the site of {last.study}, by {counts}. "
+        f"Their scores lay {number(last.observed_shift)} from where training had them; given how "
+        f"much the training studies differed, the cut-off moved by {number(last.shift)}.{undone} "
+        "Use it for that site only, and test it there on other samples."
+    )
 
 
-def _pair_blocks(
-    rule: PairRule, collection: Collection, stability: pd.DataFrame | None
-) -> list[Block]:
+def _recalibrations(signature: Signature) -> list[Block]:
+    return [Text(recalibration_text(signature), "answer")] if signature.recalibrations else []
+
+
+def _measuring(signature: Signature, file_name: str) -> Iterator[Block]:
+    rule, genes = signature.rule, signature.rule.gene_names
+    first = rule.parts[0].rule if isinstance(rule, ClassRules) else rule
+    which = f"Measure these {len(genes)} genes: {', '.join(genes)}. No others are needed."
+    if len(genes) > MOST_LISTED:
+        which = (
+            f"Measure all {len(genes):,} genes of the rule, since each shifts the others' ranks."
+        )
+    compared = "a pair's two genes" if isinstance(first, PairRule) else "the genes"
+    yield Bullets(
+        [
+            which,
+            f"Only the order of {compared} within one sample matters. Counts, intensities and "
+            "their logs all serve, if all genes of a sample are on one scale and more is higher. "
+            "Do not centre or scale each gene across samples, unless the training studies were.",
+            "In qPCR's Ct values more is lower: give --scale ct, or by hand change their sign. A "
+            "new kind of assay can shift genes against each other, so validate it first.",
+            "Use the tissue that the training studies used. A sample of another kind still gets "
+            "one of the calls.",
+        ]
+    )
+    name = shlex.quote(file_name)
+    commands = {
+        f"predict {name} patients.csv": "genes in rows, a column for each sample",
+        f"validate {name} FOLDER": "test it on labelled cohorts",
+    }
+    if signature.spread is not None:
+        commands[f"recalibrate {name} FOLDER --out site.json"] = "move the cut-off to your site"
+    lines = (f"crossstudy {command}  # {about}" for command, about in commands.items())
+    yield Folded("Commands", "\n".join(lines), is_open=True)
+
+
+def _example(signature: Signature, studies: Sequence[Study]) -> Example:
+    """A mean of many samples, so that the page shows no one's values."""
+    outcome, genes = signature.outcome, signature.rule.gene_names
+    study = max(studies, key=len)
+    strata = outcome.strata(study.y)
+    stratum = max(np.unique(strata), key=lambda each: (min(np.sum(strata == each), 3), each))
+    group = (
+        repr(outcome.call_names[stratum])
+        if outcome.has_probabilities
+        else ("censored", "event")[stratum]
+    )
+    means = pd.DataFrame(study.with_genes(genes).X[strata == stratum], columns=genes).mean()
+    means = means.fillna(means.median())
+    about = f"each value is the mean of the {group} samples of {study.name}, rounded"
+    return Example(about, {gene: float(f"{mean:.4g}") for gene, mean in means.items()})
+
+
+def _sizes(signature: Signature, training: Training) -> Iterator[Block]:
+    if training.by_size:
+        yield from size_blocks(training.by_size, len(signature.rule.gene_names))
+
+
+def _pairs(
+    signature: Signature, studies: Sequence[Study], stability: pd.DataFrame | None
+) -> Iterator[Block]:
+    if not isinstance(rule := signature.rule, PairRule):
+        return
     names = np.array(rule.gene_names, object).reshape(-1, 2)
     table = pair_table(names, rule.study_scores)
     caption = (
         "A pair's score is how much more often its first gene lies below its second in cases than "
-        "in controls."
+        "in controls. Its weight is the mean of its scores' signs."
     )
-    blocks: list[Block] = []
     if stability is not None:
-        own = stability[stability["study"] == ""]["stability"]
-        table.insert(3, "Stability", own.to_numpy(), allow_duplicates=True)
+        shares = stability[stability["study"] == ""]["stability"]
+        table.insert(3, "Stability", shares.to_numpy(), allow_duplicates=True)
         caption += " Stability is the share of bootstraps that chose the pair again."
+    yield Table("pairs", caption, with_rounded_scores(table), table, n_keys=2)
+    for position, pair in enumerate(names[:_PAIRS_DRAWN].tolist(), 1):
+        about = f"Pair {position} in each training sample. A good pair swaps order at the line."
+        draw = partial(pair_profiles, pair, studies[:_STUDIES_DRAWN])
+        yield Picture(f"pair-{position}", about, draw)
+    if stability is not None:
         robustness = stability.groupby("study")["stability"].agg(["size", "mean"]).reset_index()
         robustness["study"] = [
             f"kTSP on {s}" if s else "This signature" for s in robustness["study"]
         ]
         robustness.columns = pd.Index(["Model", "Pairs", "Robustness"])
         about = "The share of a model's pairs that a bootstrap finds again, on average."
-        blocks.append(Table("robustness", about, with_rounded_scores(robustness)))
-    about = "The best pairs in each study, controls first. A good pair swaps order at the line."
-    draw = partial(_pair_profiles, names[:_PAIRS_DRAWN], collection)
-    return [
-        Table("pairs", caption, with_rounded_scores(table)),
-        Picture("pairs", about, draw),
-        *blocks,
-    ]
-
-
-def _pair_profiles(pairs: Any, collection: Collection) -> Figure:
-    """The paper's Figure 1."""
-    studies = collection.studies[:8]
-    figure = Figure(figsize=(min(charts.WIDTH, 2 + 3.5 * len(studies)), 0.5 + 1.8 * len(pairs)))
-    grid = figure.subplots(len(pairs), len(studies), squeeze=False)
-    for row, pair in zip(grid, pairs, strict=True):
-        for panel, study in zip(row, studies, strict=True):
-            values = study.with_genes(pair).X[np.argsort(study.y, kind="stable")]
-            size = 3 if len(study) < 100 else 1.5
-            panel.plot(values[:, 0], "o", color=charts.ORANGE, markersize=size)
-            panel.plot(values[:, 1], "^", color=charts.BLUE, markersize=size)
-            n_controls = len(study) - study.y.sum()
-            panel.axvline(n_controls - 0.5, color="#555555", linewidth=0.8)
-            panel.set_xticks(
-                [(n_controls - 1) / 2, len(study) - study.y.sum() / 2], ["control", "case"]
-            )
-            panel.tick_params(bottom=False)
-        row[0].set_ylabel("Value")
-        row[-1].legend(
-            row[-1].lines[:2], map(charts.short, pair), loc="center left", bbox_to_anchor=(1, 0.5)
-        )
-    for panel, study in zip(grid[0], studies, strict=True):
-        panel.set_title(charts.short(study.name, 20))
-    return figure
+        yield Table("robustness", about, with_rounded_scores(robustness))

@@ -1,6 +1,7 @@
 """The built-in metrics. With several classes, each is over the classes that the test study has."""
 
 from collections.abc import Callable, Iterator
+from typing import Any
 
 import numpy as np
 
@@ -132,6 +133,55 @@ def _auc_credits(p: Predictions) -> Credits:
 )
 def auc(p: Predictions) -> float:
     return float(np.mean([_mean(shares[is_case]) for is_case, shares in _each_against_the_rest(p)]))
+
+
+def _mean_loss(
+    loss: Callable[[Array, Array], Array], guess: Callable[[int], float], **facts: Any
+) -> Metric:
+    """A loss of probabilities. They assume equal classes, so each class counts the same here too.
+
+    `loss` takes (samples, classes) probabilities and a mask of the true classes. `guess` is the
+    loss of giving each of so many classes the same probability.
+    """
+
+    def credits(p: Predictions) -> Credits:
+        given = np.asarray(p.probabilities)
+        by_class = np.column_stack([1 - given, given]) if given.ndim == 1 else given
+        losses = loss(by_class, np.eye(by_class.shape[1], dtype=bool)[p.labels])
+        present = np.bincount(p.labels) > 0
+        return Credits(losses, p.labels, present / present.sum(), widest_gap=0)
+
+    def mean(p: Predictions) -> float:
+        losses, present = credits(p).values, np.unique(p.labels)
+        means = [losses[p.labels == label].mean() for label in present]
+        return float(np.mean(means)) if len(present) > 1 else np.nan
+
+    return Metric(
+        mean,
+        lower_is_better=True,
+        needs="probabilities",
+        outcomes=_CLASSES,
+        chance=lambda p: guess(2 if p.scores.ndim == 1 else p.scores.shape[1]),
+        credits=credits,
+        **facts,
+    )
+
+
+brier = _mean_loss(
+    lambda by_class, is_true: ((by_class - is_true) ** 2).sum(axis=1) / 2,
+    lambda n_classes: (1 - 1 / n_classes) / 2,
+    title="Brier score",
+    about="the squared error of the probabilities, each class counting the same: 0 is perfect, and "
+    "with two classes 0.25 is guessing",
+    range=(0, 1),
+)
+log_loss = _mean_loss(
+    lambda by_class, is_true: -np.log(by_class[is_true].clip(np.finfo(float).eps)),
+    np.log,
+    about="minus the log of the true class's probability, each class counting the same: 0 is "
+    "perfect, and with two classes 0.69 is guessing",
+    range=(0, np.inf),
+)
 
 
 def _concordance_credits(p: Predictions) -> Credits:

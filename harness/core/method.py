@@ -46,6 +46,9 @@ class Method:
         attribute of this name.
     outcomes : list of {"two_classes", "several_classes", "survival"}, optional
         Those that it serves. By default they are read from its parts' scikit-learn tags.
+    calibrate : bool, optional
+        Whether its probabilities come from a calibration on held-out training studies, which costs
+        a further fit for each. By default they do when a metric needs probabilities.
 
     Examples
     --------
@@ -64,6 +67,7 @@ class Method:
     min_class_size: int = 2
     uses_test_cohort: bool = False
     outcomes: Sequence[str] | None = None
+    calibrate: bool | None = None
 
     def __post_init__(self) -> None:
         if self.strategy not in list(Strategy):
@@ -115,6 +119,8 @@ class Method:
             raise UserError("gene_filter is true, false or a number of genes from 2.")
         if not isinstance(self.min_class_size, int) or self.min_class_size < 2:
             raise UserError("min_class_size is a whole number from 2.")
+        if not isinstance(self.calibrate, bool | None):
+            raise UserError("calibrate is true or false.")
         if isinstance(self.outcomes, str):
             object.__setattr__(self, "outcomes", [self.outcomes])
         for kind in set(self.outcomes or ()) - set(OUTCOME_KINDS):

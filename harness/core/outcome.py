@@ -55,6 +55,7 @@ class _Outcome(Struct, frozen=True, tag_field="outcome"):
     title: ClassVar[str]
     default_metrics: ClassVar[tuple[str, ...]]  # the first ranks the methods
     needs_cutoff: ClassVar[bool] = False  # whether estimators give only scores, and make no calls
+    has_probabilities: ClassVar[bool] = False
 
     @property
     def kind(self) -> str:
@@ -71,6 +72,8 @@ class _Outcome(Struct, frozen=True, tag_field="outcome"):
 
 
 class _Classes(_Outcome, frozen=True):
+    has_probabilities: ClassVar[bool] = True
+
     @property
     def call_names(self) -> tuple[str, ...]:
         """What a call of 0, 1, ... means."""

@@ -43,12 +43,12 @@ def _keys(labels: Iterable[str] | None) -> set[str]:
 
 
 def code_classes(
-    studies: Sequence[Labelled], shared: Settings
+    studies: Sequence[Labelled], shared: Settings, may_lack_a_class: bool = False
 ) -> tuple[TwoClasses | SeveralClasses, list[Coded]]:
     """If the classes cannot be settled, the message lists the labels of every study."""
     has_several = any(study.files.classes is not None for study in studies)
     try:
-        spellings = _several_classes(studies) if has_several else _two_classes(studies)
+        spellings = (_several_classes if has_several else _two_classes)(studies, may_lack_a_class)
         _check_spellings(studies, spellings, has_several)
     except UserError as error:
         lines = [f"{study.files.name}: {label_counts(study.labels)}" for study in studies]
@@ -61,7 +61,7 @@ def code_classes(
     return _named_truly(studies, spellings, shared), coded
 
 
-def _two_classes(studies: Sequence[Labelled]) -> list[Spellings]:
+def _two_classes(studies: Sequence[Labelled], may_lack_a_class: bool) -> list[Spellings]:
     if any(study.files.case is None for study in studies):
         raise UserError(
             "Say which label is the case, with data.case=LABEL; or give 'data.classes=[a,b,c]', "
@@ -78,6 +78,10 @@ def _two_classes(studies: Sequence[Labelled]) -> list[Spellings]:
         elif _keys(control) == {REST} and not is_rest_a_label:
             control = tuple(study.others(case))
         spellings.append({"control": control, "case": case})
+    # Where the controls are whatever is left, a misspelled case would pass for one of them.
+    is_open = unsaid or any(_keys(study.files.control) == {REST} for study in studies)
+    if may_lack_a_class and not is_open:
+        return spellings
     _check_each_class_occurs(studies, spellings, ["case"])
     if unsaid and len(inferred) != 1:
         raise UserError(
@@ -88,7 +92,7 @@ def _two_classes(studies: Sequence[Labelled]) -> list[Spellings]:
     return spellings
 
 
-def _several_classes(studies: Sequence[Labelled]) -> list[Spellings]:
+def _several_classes(studies: Sequence[Labelled], may_lack_a_class: bool) -> list[Spellings]:
     names: dict[str, str] = {}
     for name in (name for study in studies for name in study.files.classes or ()):
         names.setdefault(label_key(name), name)
@@ -101,7 +105,7 @@ def _several_classes(studies: Sequence[Labelled]) -> list[Spellings]:
     for study in studies:
         given = {label_key(name): labels for name, labels in (study.files.classes or {}).items()}
         spellings.append({name: given.get(key, (name,)) for key, name in names.items()})
-    _check_each_class_occurs(studies, spellings, names.values())
+    _check_each_class_occurs(studies, spellings, () if may_lack_a_class else names.values())
     return spellings
 
 

@@ -106,7 +106,7 @@ class StudyFolder:
         """
         annotations = Annotations()
         studies = [replace(s, files=with_gene_table(s.files, folders)) for s in self._describe()]
-        outcome, coded = self._code(studies)
+        outcome, coded = self._code(studies, may_lack_a_class=True)
         namings = self._each(studies, lambda s: naming_for(genes, s.table, s.files, annotations)[0])
         current = [annotations.current_names(genes, study.files.gene_table) for study in studies]
         cohorts = []
@@ -154,12 +154,14 @@ class StudyFolder:
             raise UserError("`exclude` leaves no sample.")
         return studies
 
-    def _code(self, studies: list[Described]) -> tuple[Outcome, list[Coded]]:
+    def _code(
+        self, studies: list[Described], may_lack_a_class: bool = False
+    ) -> tuple[Outcome, list[Coded]]:
         if self._is_survival:
             return Survival(), self._each(studies, code_survival)
         labelled = self._each(studies, lambda study: Labelled(study.files, study.labels()))
         with self._discreet(self.studies):
-            return code_classes(labelled, self._manifest.shared)
+            return code_classes(labelled, self._manifest.shared, may_lack_a_class)
 
     def _prepare(
         self,

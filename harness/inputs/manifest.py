@@ -24,7 +24,7 @@ from .settings import (
     texts,
 )
 
-_NOT_DATA = re.compile(r"[.~]|(readme|licen[cs]e|notes)\b", re.IGNORECASE)
+_NOT_DATA = re.compile(r"[.~]|(readme|licen[cs]e|notes)\b|.*\.held-out\.csv$", re.IGNORECASE)
 _DESCRIPTIVE_KEYS = ("about", "licence", "citation", "downloads")
 
 Settings = dict[str, Any]

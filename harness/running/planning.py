@@ -16,7 +16,7 @@ from ..core.strategy import Names
 from ..core.study import Collection, Study
 from ..digests import digest
 from ..errors import UserError, a_few
-from .training import can_cross_validate
+from .folds import can_cross_validate
 
 _LEAST_FOR_SELECTION = 2
 

@@ -3,9 +3,12 @@
 Nothing here is ever given a test study's labels.
 """
 
+import warnings
+from collections import defaultdict
 from collections.abc import Hashable, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
+from itertools import product
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -13,18 +16,19 @@ import pandas as pd
 
 from ...methods import hooks
 from ...methods.base import Array
-from ...methods.folds import patients_in_each, stratified_folds
 from ...methods.missing import fill_test_gaps, fill_training_gaps, median_rank_levels, usable_genes
 from ...methods.pairs.voting import pair_votes
 from ...methods.routing import fit_routed, fit_transform_routed
 from ...methods.selection import informative_genes
+from ..core.calibration import Calibration, fit_calibration
 from ..core.method import Method
 from ..core.outcome import Outcome
-from ..core.predictions import Outputs
+from ..core.predictions import Outputs, Predictions
 from ..core.study import Study
 from ..errors import UserError, a_few
+from .folds import Fold, fold_rows, held_out_folds
 
-_LEAST_FOR_FOLDS = 3
+_MOST_CALIBRATION_FOLDS = 10  # so that the cost stays linear in the number of studies
 
 
 class Samples(NamedTuple):
@@ -97,6 +101,7 @@ class Model:
     details: dict[str, Any] = field(default_factory=dict)
     cutoff: float = 0.0  # between the calls, if the estimator gives only scores
     column_names: Array | None = None  # only for an estimator that asks for them
+    calibration: Calibration | None = None
 
     @cached_property
     def levels(self) -> Array:
@@ -118,7 +123,22 @@ class Model:
             X = X[:, self.columns]
         if align and method.align is not None:
             X = method.align.transform(X)
-        return self.outcome.outputs(method.estimator, self.named(X), self.cutoff)
+        outputs = self.outcome.outputs(method.estimator, self.named(X), self.cutoff)
+        if not method.calibrate:
+            return outputs
+        margins, calibration = self.margins(outputs.scores), self.calibration
+        probabilities = None if calibration is None else calibration.probabilities(margins)
+        return outputs._replace(probabilities=probabilities)
+
+    def margins(self, scores: Array) -> Array:
+        """Its scores, with zero between two classes, and -inf for a class that it never met."""
+        estimator = self.method.estimator
+        if scores.ndim == 2:
+            classes = np.arange(scores.shape[1])
+            known = np.isin(classes, getattr(estimator, "classes_", classes))
+            return np.where(known, scores, -np.inf)
+        is_centred = self.outcome.needs_cutoff or hasattr(estimator, "decision_function")
+        return scores if is_centred else scores - 0.5
 
     def votes(self, X: Array) -> Array | None:
         """How each of its gene pairs votes in each sample, if it is a model of such pairs."""
@@ -148,6 +168,7 @@ def train(
     genes = trainable_genes(studies, method.gene_filter if selection is None else 0)
     samples, names = stack(studies, genes), gene_names(studies)[genes]
     model = Model(method, outcome, studies, genes)
+    model.calibration = _calibration(method, studies, outcome, selection=selection)
     if method.preprocess is not None:
         samples = samples._replace(X=fit_transform_routed(method.preprocess, *samples))
         names = hooks.transformed_names(method.preprocess, names)
@@ -195,9 +216,14 @@ def train_together(
         )
         for (method, _), key in zip(wanted, keys, strict=True)
     ]
+    models = [
+        Model(
+            method, outcome, used, union, calibration=_calibration(method, used, outcome, threads)
+        )
+        for method, used in wanted
+    ]
     samples = stack(list(studies.values()), union)
     fits[0].estimator.fit_many(fits, *samples, threads)
-    models = [Model(method, outcome, used, union) for method, used in wanted]
     for model, fit in zip(models, fits, strict=True):
         if outcome.needs_cutoff:
             model.cutoff = outcome.cutoff(
@@ -207,43 +233,90 @@ def train_together(
     return models
 
 
-def train_all(wanted: Sequence[tuple[Method, Sequence[Study]]], outcome: Outcome) -> list[Model]:
+def train_all(
+    wanted: Sequence[tuple[Method, Sequence[Study]]],
+    outcome: Outcome,
+    threads: int | None = None,
+    selection: Selection | None = None,
+) -> list[Model]:
     """Fit several methods, together if they can share their work."""
     keys = {batch_key(method) for method, _ in wanted}
     if len(keys) == 1 and keys != {None}:
-        return train_together(wanted, outcome, threads=None)
-    return [train(method, studies, outcome) for method, studies in wanted]
-
-
-def can_cross_validate(study: Study, outcome: Outcome) -> bool:
-    return _patients_for_folds(study, outcome) >= _LEAST_FOR_FOLDS
-
-
-def _patients_for_folds(study: Study, outcome: Outcome) -> int:
-    """The number of patients in the class that limits training, or with an event."""
-    if study.patients is None:
-        return outcome.training_size(study.y)
-    pairs = np.column_stack([study.patients, outcome.strata(study.y)])
-    return outcome.training_size(study.y[np.unique(pairs, axis=0, return_index=True)[1]])
+        return train_together(wanted, outcome, threads)
+    return [train(method, studies, outcome, selection) for method, studies in wanted]
 
 
 def cross_validate(
     method: Method, study: Study, outcome: Outcome, n_folds: int, seed: int
 ) -> Outputs:
-    """Out-of-fold answers. Every training fold keeps two patients of each class."""
-    if _patients_for_folds(study, outcome) == _LEAST_FOR_FOLDS:
-        n_folds = _LEAST_FOR_FOLDS
-    strata = outcome.strata(study.y)
-    if np.sort(patients_in_each(strata, study.patients))[-2:].min() < _LEAST_FOR_FOLDS:
-        strata = np.zeros_like(strata)  # hardly any time is censored
-    folds = stratified_folds(strata, n_folds, seed, study.patients)
+    """Out-of-fold answers, in the order of the study's samples."""
+    folds = fold_rows(study, outcome, n_folds, seed)
     parts = [
         train(method.seeded(seed), [study.subset(rows)], outcome).predict(study.X[held_out], False)
         for rows, held_out in folds
     ]
-    order = np.argsort(np.concatenate([held_out for _, held_out in folds]))
+    return _in_order(parts, [held_out for _, held_out in folds])
+
+
+def _in_order(parts: Sequence[Outputs], rows: Sequence[Array]) -> Outputs:
+    order = np.argsort(np.concatenate(rows))
     calls, scores, probabilities = (
-        None if column[0] is None else np.concatenate(column)[order]
+        None if any(part is None for part in column) else np.concatenate(column)[order]
         for column in zip(*parts, strict=True)
     )
     return Outputs(np.asarray(calls), np.asarray(scores), probabilities)
+
+
+def held_out_predictions(
+    methods: Sequence[Method],
+    folds: Sequence[Fold],
+    studies: Sequence[Study],
+    outcome: Outcome,
+    seed: int,
+    threads: int | None = None,
+    selection: Selection | None = None,
+) -> list[dict[str, Predictions]]:
+    """For each method, its calls and `Model.margins` in each study that the folds hold out."""
+    methods = [replace(method, calibrate=False) for method in methods]
+    rows = [fold.rows for fold in folds if fold.rows is not None]
+    parts: list[dict[str, list[Outputs]]] = [defaultdict(list) for _ in methods]
+    # Parts of one study have one name, so only whole studies can share their work across folds.
+    for batch in [[fold] for fold in folds] if rows else [folds]:
+        wanted = [(method.seeded(seed), fold.train) for fold in batch for method in methods]
+        models = train_all(wanted, outcome, threads, selection)
+        for model, (fold, answers) in zip(models, product(batch, parts), strict=True):
+            for test in fold.tests:
+                calls, scores, _ = model.predict(test.X, align=not rows)
+                answers[test.name].append(Outputs(calls, model.margins(scores)))
+    return [
+        {
+            study.name: Predictions(
+                study.y,
+                *(_in_order(answers[study.name], rows) if rows else answers[study.name][0]),
+                patients=study.patients,
+            )
+            for study in studies
+            if study.name in answers
+        }
+        for answers in parts
+    ]
+
+
+def _calibration(
+    method: Method,
+    studies: Sequence[Study],
+    outcome: Outcome,
+    threads: int | None = None,
+    selection: Selection | None = None,
+) -> Calibration | None:
+    """From the training studies alone. The method is not fitted yet, and its seeds are set."""
+    if not (method.calibrate and outcome.has_probabilities):
+        return None
+    try:
+        if not (folds := held_out_folds(studies, outcome, 0, _MOST_CALIBRATION_FOLDS)):
+            raise ValueError(f"{studies[0].name} is too small for folds.")
+        (held_out,) = held_out_predictions([method], folds, studies, outcome, 0, threads, selection)
+    except ValueError as error:  # A method may need all of its studies. Its calls still count.
+        warnings.warn(f"No probabilities, for lack of held-out scores: {error}", stacklevel=2)
+        return None
+    return fit_calibration(list(held_out.values()))

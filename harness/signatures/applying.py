@@ -1,18 +1,19 @@
-"""Applying a signature to a file of new samples."""
+"""From a file of new samples to a table of calls."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 
 import numpy as np
 import pandas as pd
 
 from ...methods.base import Array
-from ...methods.rules import LinearRule, PairRule, Rule
-from ..errors import UserError, a_few
-from ..inputs.audit import is_centred
+from ..core.outcome import Outcome
+from ..core.predictions import Predictions
+from ..core.study import Study
+from ..errors import UserError
 from ..inputs.new_samples import read_new_samples
-from ..inputs.preparation import Prepared
 from ..inputs.settings import StudyFiles
+from .scoring import Batch, score_batch
 from .signature import Signature
 
 
@@ -21,50 +22,65 @@ def predict(
     files: StudyFiles,
     allow_missing: bool = False,
     folders: Sequence[Path] = (),
+    prevalence: float | None = None,
 ) -> tuple[pd.DataFrame, list[str]]:
-    """Return a table of sample, prediction and score, and notes on how they came about."""
-    rule = signature.rule
-    new = read_new_samples(files, rule.gene_names, folders)
-    X, data = new.X, new.whole
-    _check_genes(rule, new.absent, files, allow_missing)
-    notes = [*data.notes, *_check_samples(rule, X, data, allow_missing)]
-    scores = rule.scores(X)
-    calls = np.array(signature.outcome.call_names, object)[signature.outcome.calls(scores)]
-    return pd.DataFrame({"sample": data.samples, "prediction": calls, "score": scores}), notes
+    """A table of sample, prediction, score and probability, and notes on how they came about.
+
+    A sample that cannot be called has empty cells. If none can, that is an error.
+    """
+    genes = signature.genes_to_read
+    new = read_new_samples(files, genes, folders)
+    values = pd.DataFrame(new.X, new.samples, genes)
+    batch = Batch(str(files.file[0]), values, new.absent, len(new.whole.genes), files.scale)
+    scored = score_batch(signature, batch, allow_missing)
+    if not scored.is_called.any():
+        raise UserError(" ".join(scored.refusals))
+    scores = scored.scores[scored.is_called]
+    table = answer_table(signature.outcome, scores, signature.probabilities(scores, prevalence))
+    table = table.set_axis(values.index[scored.is_called]).reindex(values.index)
+    notes = [*new.notes, *scored.notes, *_about_answers(signature, prevalence), *scored.refusals]
+    return table.reset_index(names="sample"), notes
 
 
-def _check_genes(rule: Rule, absent: list[str], files: StudyFiles, allow_missing: bool) -> None:
-    if absent and not allow_missing:
-        remedy = (
-            "their pairs abstain" if isinstance(rule, PairRule) else "they take their usual rank"
-        )
-        raise UserError(
-            f"{files.file[0]} lacks {len(absent):,} of the signature's {len(rule.gene_names):,} "
-            f"genes: {a_few(absent, 60)}. With --allow-missing, {remedy}."
-        )
+def answer_table(outcome: Outcome, scores: Array, probabilities: Array | None) -> pd.DataFrame:
+    """With several classes, the score and probability are the called class's; the rest follow."""
+    calls, names = outcome.calls(scores), outcome.call_names
+    columns = {"prediction": np.array(names, object)[calls]}
+    given = {"score": scores, "probability": probabilities}
+    numbers = {kind: values for kind, values in given.items() if values is not None}
+    for kind, values in numbers.items():
+        columns[kind] = values if values.ndim == 1 else values[np.arange(len(calls)), calls]
+    for kind, values in numbers.items() if scores.ndim == 2 else ():
+        columns |= {f"{kind}_{name}": each for name, each in zip(names, values.T, strict=True)}
+    return pd.DataFrame(columns).replace(-np.inf, np.nan)
 
 
-def _check_samples(rule: Rule, X: Array, data: Prepared, allow_missing: bool) -> Iterator[str]:
-    """Refuse the samples that cannot be called, and say which others are in doubt."""
-    samples, is_pairs = np.array(data.samples), isinstance(rule, PairRule)
-    gaps = np.asarray(np.isnan(X).reshape(len(X), -1, 2 if is_pairs else 1).any(axis=2))
-    is_flat = np.fmax.reduce(data.values, axis=1) == np.fmin.reduce(data.values, axis=1)
-    if (blank := gaps.all(axis=1) | (is_flat & (len(data.genes) > 10))).any():
-        raise UserError(f"{a_few(samples[blank])} cannot be called: nothing was measured there.")
-    if not (is_pairs or allow_missing) and (sparse := gaps.mean(axis=1) > 0.5).any():
-        raise UserError(
-            f"Over half of the genes have no value in {a_few(samples[sparse])}. With "
-            "--allow-missing, they take their usual rank."
-        )
-    if gaps.any():
-        what = "pairs abstained" if is_pairs else "genes took their usual rank"
+def _about_answers(signature: Signature, prevalence: float | None) -> Iterator[str]:
+    if signature.calibration is not None:
+        share = prevalence or signature.prevalence
+        assumed = f"a prevalence of {share:g}" if share else "that the classes are equally common"
+        yield f"The probabilities assume {assumed}."
+    elif signature.outcome.has_probabilities:
         yield (
-            f"For lack of values, up to {gaps.sum(axis=1).max():,} of {gaps.shape[1]:,} {what} in "
-            f"{a_few(samples[gaps.any(axis=1)])}."
+            "There are no probabilities: this signature is of version 1, or had too few samples to "
+            "hold any out. `crossstudy fit` makes one that has them."
         )
-    if is_centred(data.values):
-        yield "Caution: the values look centred by gene. The training studies must have been too."
-    if isinstance(rule, LinearRule) and rule.levels.std() > 0.2:  # genes have a usual order
-        ranks = pd.DataFrame(X).rank(axis=1)
-        if (odd := ranks.corrwith(pd.Series(rule.levels), axis=1).to_numpy() < 0.2).any():
-            yield f"Caution: in {a_few(samples[odd])} the genes' order is unlike that in training."
+    for caution in signature.verdict.all_cautions if signature.verdict else ():
+        yield f"Caution: {caution}"
+
+
+def labelled_table(
+    signature: Signature,
+    studies: Sequence[Study],
+    predictions: Mapping[str, Predictions],
+    prevalence: float | None = None,
+) -> pd.DataFrame:
+    """A row for each sample that was called, with its true outcome beside the answers."""
+    outcome, tables = signature.outcome, []
+    for study in (study for study in studies if study.name in predictions):
+        y, scores = study.y, predictions[study.name].scores
+        truth = pd.DataFrame(y if y.dtype.names else {"label": np.array(outcome.call_names)[y]})
+        ids = pd.DataFrame({"study": study.name, "sample": study.samples})
+        answers = answer_table(outcome, scores, signature.probabilities(scores, prevalence))
+        tables.append(pd.concat([ids, truth, answers], axis=1))
+    return pd.concat(tables) if tables else pd.DataFrame(columns=["study", "sample"])

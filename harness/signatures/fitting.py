@@ -1,67 +1,132 @@
-"""Training on all studies, and turning the model into plain data."""
+"""Training on all studies, and turning the model into a signature."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
+from typing import Any
 
 import numpy as np
+from msgspec import structs
 
-from ...methods import hooks
-from ...methods.rules import Features, Rule
+from ..core.calibration import fit_calibration
 from ..core.method import Method
-from ..core.study import Collection, Study
-from ..errors import UserError, a_few
-from ..running.training import Model, gene_names
+from ..core.outcome import TwoClasses
+from ..core.predictions import Predictions
+from ..core.study import Collection
+from ..errors import UserError
+from ..running.folds import held_out_folds
+from ..running.training import (
+    Model,
+    held_out_predictions,
+    train_all,
+)
+from .cutoffs import cutoff_for, rates_with_cutoffs_from_elsewhere
+from .fingerprints import MOST_MARKERS, Fingerprints, marker_genes
+from .gene_order import UsualOrder, looks_like_ct
+from .performance import Performance
+from .signature import Cutoff, Rate, Signature, Verdict
+from .spread import Spread
+from .storing import as_rule, training_studies, try_storing
 
 
-def training_studies(name: str, method: Method, collection: Collection) -> list[Study]:
-    """The studies to train on. What could not become a signature is refused."""
-    outcome = collection.outcome
-    if not method.serves(outcome):
-        raise UserError(f"Method {name} cannot serve {outcome.title}. Use recommended.")
-    if method.uses_test_cohort:
+@dataclass(frozen=True)
+class Fitted:
+    signature: Signature
+    model: Model
+    performance: Performance  # of models that lacked the samples that they called
+
+
+def fit_signature(
+    name: str,
+    method: Method,
+    collection: Collection,
+    seed: int,
+    wanted: tuple[Rate, float] | None = None,
+    prevalence: float | None = None,
+    threads: int | None = None,
+) -> Fitted:
+    """Train on every study that can be trained on. `wanted` sets the cut-off."""
+    outcome, method = collection.outcome, replace(method, calibrate=False)
+    if (wanted or prevalence) and not isinstance(outcome, TwoClasses):
         raise UserError(
-            f"Method {name} needs a whole test cohort, so it cannot call one new patient. "
-            "Use recommended, meta_ktsp, mega_svm or mega_lda."
+            f"sensitivity, specificity and prevalence are for two classes, not for {outcome.title}."
         )
-    if method.strategy.selects_elsewhere:
-        raise UserError(f"Method {name} gives a model for each study, not one for all.")
-    least = method.min_class_size
-    studies = [study for study in collection.studies if outcome.training_size(study.y) >= least]
-    if not studies:
-        why = outcome.shortfall(collection.studies[0].y, least)
-        raise UserError(
-            f"None of {a_few(collection.names)} can be trained on. Of the first, {why}."
-        )
-    if method.strategy.trains_on_one_study and len(studies) > 1:
-        raise UserError(f"Method {name} trains on one study, and there are {len(studies)}.")
-    return studies
-
-
-def as_rule(name: str, model: Model) -> Rule:
-    """The model as plain data, checked to give the model's own calls and scores."""
-    features = Features(
-        genes=gene_names(model.studies)[model.genes],
-        levels=model.levels,
-        columns=np.arange(len(model.genes)) if model.columns is None else model.columns,
-        reference=getattr(model.method.preprocess, "reference_", None),
-        pooled_name=model.pooled_name,
-        cutoff=model.cutoff,
-    )
-    rule = hooks.rule_of(model.method.estimator, features)
-    if rule is None or not _reproduces(rule, model):
-        raise UserError(
-            f"Method {name} cannot be stored as plain data: it is neither a vote of gene pairs nor "
-            "a linear score of ranks. Use recommended, meta_ktsp, mega_svm or mega_lda."
-        )
-    return rule
-
-
-def _reproduces(rule: Rule, model: Model) -> bool:
-    for study in model.studies:
+    studies = training_studies(name, method, collection)
+    try_storing(name, method.seeded(seed), studies, outcome)
+    (model,) = train_all([(method.seeded(seed), studies)], outcome, threads)
+    signature = _with_checks(Signature(outcome, as_rule(name, model), {"method": name}), model)
+    tested = {}
+    if folds := held_out_folds(studies, outcome, seed):
+        (tested,) = held_out_predictions([method], folds, studies, outcome, seed, threads)
+    held_out = list(tested.values())
+    for study in (study for study in collection.studies if study not in studies):
         calls, scores, _ = model.predict(study.X)
-        stored = rule.scores(study.with_genes(rule.gene_names).X)
-        if stored.shape != scores.shape:
-            return False
-        tolerance = 1e-7 * max(1, np.abs(scores).max())
-        margins = np.abs(scores) if scores.ndim == 1 else np.ptp(np.sort(scores)[:, -2:], axis=1)
-        differs = model.outcome.calls(stored) != calls
-        if np.abs(stored - scores).max() > tolerance or differs[margins > tolerance].any():
-            return False
-    return True
+        tested[study.name] = Predictions(study.y, calls, scores, patients=study.patients)
+    if held_out and outcome.has_probabilities:
+        spread = Spread.from_held_out(held_out) if isinstance(outcome, TwoClasses) else None
+        signature = structs.replace(signature, calibration=fit_calibration(held_out), spread=spread)
+    if wanted:
+        signature = _with_cutoff(signature, *wanted, held_out)
+    lone = studies[0].name if len(studies) == 1 else None
+    performance = Performance(
+        outcome, _as_signature_would(signature, tested), False, lone, prevalence
+    )
+    verdict = _verdict(performance, wanted, held_out)
+    return Fitted(
+        structs.replace(signature, verdict=verdict, prevalence=prevalence), model, performance
+    )
+
+
+def _with_checks(signature: Signature, model: Model) -> Signature:
+    """Add what will tell a reversed file, and a sample that was trained on."""
+    studies, own = model.studies, signature.rule.gene_names
+    gene_sets = [marker_genes(studies, model.genes)]
+    if len(own) <= MOST_MARKERS and set(own) != set(gene_sets[0]):
+        gene_sets.append(own)
+    orders = [UsualOrder.from_studies(genes, studies, model.outcome) for genes in gene_sets]
+    return structs.replace(
+        signature,
+        usual_orders=[order for each in orders for order in each],
+        trained_like_ct=any(looks_like_ct(study.with_genes(gene_sets[-1]).X) for study in studies),
+        fingerprints=Fingerprints.from_studies(studies, gene_sets, own),
+    )
+
+
+def _with_cutoff(
+    signature: Signature, rate: Rate, wanted: float, held_out: Sequence[Predictions]
+) -> Signature:
+    if not held_out:
+        raise UserError(f"There are too few patients to hold any out, and so to set the {rate}.")
+    cutoff = Cutoff(rate, wanted, cutoff_for(rate, wanted, held_out))
+    return structs.replace(signature.with_scores_lowered(cutoff.moved_by), cutoff=cutoff)
+
+
+def _as_signature_would(
+    signature: Signature, tested: Mapping[str, Predictions]
+) -> dict[str, Predictions]:
+    """Held-out predictions under the signature's cut-off and calibration."""
+    moved: dict[str, Predictions] = {}
+    for name, p in sorted(tested.items()):
+        changes: dict[str, Any] = {"scores": p.scores}
+        if signature.cutoff is not None:
+            scores = p.scores - signature.cutoff.moved_by
+            changes = {"scores": scores, "calls": signature.outcome.calls(scores)}
+        moved[name] = replace(
+            p, probabilities=signature.probabilities(changes["scores"]), **changes
+        )
+    return moved
+
+
+def _verdict(
+    performance: Performance, wanted: tuple[Rate, float] | None, held_out: Sequence[Predictions]
+) -> Verdict:
+    verdict = performance.verdict()
+    if wanted is None:
+        return verdict
+    rate, share = wanted
+    more = f" The cut-off was set on those same samples, for a {rate} of {share:g}."
+    if rates := rates_with_cutoffs_from_elsewhere(rate, share, held_out):
+        more += (
+            f" Set on the other studies alone, it gave {np.mean(rates):.2f} on average and "
+            f"{min(rates):.2f} at worst."
+        )
+    return structs.replace(verdict, summary=verdict.summary + more)

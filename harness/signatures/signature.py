@@ -1,36 +1,152 @@
 """The signature file: versioned JSON, which holds numbers and names and never code."""
 
 import json
-from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
+from typing import Annotated, Any, Literal, TypeAlias
 
 import msgspec
+from msgspec import Meta, Struct
+from msgspec.structs import replace
 
-from ...methods.rules import Rule
-from ..core.outcome import Outcome
+from ...methods.base import Array
+from ...methods.rules import ClassRules, LinearRule, PairRule, Rule
+from ..core.calibration import Calibration
+from ..core.outcome import Outcome, SeveralClasses
 from ..errors import UserError
 from ..inputs import limits, text
+from .fingerprints import Fingerprints
+from .gene_order import UsualOrder
+from .spread import Spread
 
 FORMAT = "crossstudy signature"
 VERSION = 2
 
+Share: TypeAlias = Annotated[float, Meta(gt=0, lt=1)]
+Rate: TypeAlias = Literal["sensitivity", "specificity"]
 
-@dataclass(frozen=True)
-class Signature:
+
+class Cutoff(Struct, frozen=True):
+    """A cut-off that was set for a wanted rate. The rule's intercept includes it."""
+
+    rate: Rate
+    wanted: Share
+    moved_by: float  # from the score at which both classes are as likely
+
+
+class Verdict(Struct, frozen=True):
+    """How good a signature is, in plain words."""
+
+    summary: str
+    cautions: list[str] = []
+    cutoff_caution: str = ""  # apart, since recalibration answers it
+
+    @property
+    def all_cautions(self) -> list[str]:
+        return [*self.cautions, self.cutoff_caution] if self.cutoff_caution else self.cautions
+
+
+class Recalibration(Struct, frozen=True):
+    """A move to a new site. The rule's intercept includes the last one."""
+
+    study: str
+    counts: dict[str, int]
+    observed_shift: float  # of the site's scores, as its reference samples alone have it
+    shift: float  # after shrinking
+    fingerprints: Fingerprints
+    sha256: dict[str, str] = {}
+    command: str = ""
+
+
+class TrainingStudy(Struct):
+    study: str
+    sha256: dict[str, str] = {}  # the file of values comes first
+
+
+class _Provenance(Struct):
+    """The entries of `provenance` that commands read, and that so must have these types."""
+
+    method: str = "an unnamed method"
+    studies: list[TrainingStudy] = []
+
+
+class Signature(Struct, frozen=True, omit_defaults=True):
+    """A locked model, with what is needed to apply it safely. Version 1 has only the first three.
+
+    docs/signatures.md describes the fields.
+    """
+
     outcome: Outcome
     rule: Rule
     provenance: dict[str, Any]
+    verdict: Verdict | None = None
+    labels: dict[str, list[str] | dict[str, list[str]]] = {}  # as keys of studies.yaml
+    calibration: Calibration | None = None
+    prevalence: Share | None = None
+    cutoff: Cutoff | None = None
+    spread: Spread | None = None
+    recalibrations: list[Recalibration] = []
+    usual_orders: list[UsualOrder] = []  # the one over most genes comes first
+    trained_like_ct: bool = False  # whether training values lay where Ct values do
+    fingerprints: Fingerprints | None = None
+
+    def __post_init__(self) -> None:
+        msgspec.convert(self.provenance, _Provenance)
+        rule, outcome = self.rule, self.outcome
+        sides = (
+            [(p.case, p.control or 0) for p in rule.parts] if isinstance(rule, ClassRules) else []
+        )
+        n_classes = len(outcome.classes) if isinstance(outcome, SeveralClasses) else 0
+        if 1 + max(map(max, sides), default=-1) != n_classes:
+            raise ValueError("its rule does not fit its classes")
+
+    @property
+    def method(self) -> str:
+        return msgspec.convert(self.provenance, _Provenance).method
+
+    @property
+    def training_studies(self) -> list[TrainingStudy]:
+        return msgspec.convert(self.provenance, _Provenance).studies
+
+    @property
+    def all_fingerprints(self) -> list[Fingerprints]:
+        """Of the training samples, and of those that have moved the cut-off since."""
+        later = [each.fingerprints for each in self.recalibrations]
+        return later if self.fingerprints is None else [self.fingerprints, *later]
+
+    @property
+    def genes_to_read(self) -> list[str]:
+        """The rule's genes, then others that help to check a file if it happens to have them."""
+        records: list[UsualOrder | Fingerprints] = [*self.usual_orders, *self.all_fingerprints]
+        others = (gene for record in records for gene in record.genes)
+        return list(dict.fromkeys([*self.rule.gene_names, *others]))
+
+    def probabilities(self, scores: Array, prevalence: float | None = None) -> Array | None:
+        if self.calibration is None:
+            return None
+        return self.calibration.probabilities(scores, prevalence or self.prevalence)
+
+    def with_scores_lowered(self, amount: float) -> "Signature":
+        """The same signature with a higher cut-off. Each sample keeps its probability."""
+        rule, calibration = self.rule, self.calibration
+        if not isinstance(rule, PairRule | LinearRule) or calibration is None:
+            raise UserError("Only a calibrated signature of two classes has a cut-off to move.")
+        intercept = calibration.intercept + calibration.slope * amount
+        return replace(
+            self,
+            rule=replace(rule, intercept=rule.intercept - amount),
+            calibration=replace(calibration, intercept=intercept),
+        )
 
     def as_json(self) -> str:
         """The fields of the outcome and of the rule stand side by side at the top."""
+        fields = msgspec.to_builtins(self)
         record = {
             "format": FORMAT,
             "version": VERSION,
-            **msgspec.to_builtins(self.outcome),
+            **fields.pop("outcome"),
             "rule": " ".join(str(self.rule.__doc__).split()),
-            **msgspec.to_builtins(self.rule),
-            "provenance": self.provenance,
+            **fields.pop("rule"),
+            **fields,
         }
         return json.dumps(record, indent=1, ensure_ascii=False, allow_nan=False) + "\n"
 
@@ -55,10 +171,10 @@ class Signature:
         if record["version"] > VERSION:
             raise UserError("it was written by a newer crossstudy. Upgrade to read it.")
         if record["version"] == 1:
-            record = _version_1_to_2(record)
-        outcome, rule = msgspec.convert(record, Outcome), msgspec.convert(record, Rule)
-        return cls(outcome, rule, record["provenance"])
-
-
-def _version_1_to_2(record: dict[str, Any]) -> dict[str, Any]:
-    return record | {"outcome": "two_classes"}
+            record = record | {"outcome": "two_classes"}
+        signature = msgspec.convert(record | {"outcome": record, "rule": record}, cls)
+        rule = signature.rule
+        if record["version"] == 1 and isinstance(rule, LinearRule):
+            orders = UsualOrder.from_median_ranks(rule.gene_names, rule.levels)
+            return replace(signature, usual_orders=orders)
+        return signature

@@ -1,55 +1,111 @@
-"""How often bootstrap samples give the same pairs (Kim, Lin and Tseng 2016, section 3.2)."""
+"""How much a short signature owes to chance, and what another size would give."""
 
-from collections.abc import Callable, Sequence
+from collections import Counter
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 
 import numpy as np
 import pandas as pd
 
+from ...methods import hooks
 from ..analysis.sampling import resampled_rows
 from ..core.method import Method
 from ..core.outcome import Outcome
 from ..core.strategy import Strategy
 from ..core.study import Study
 from ..digests import generator_from
-from ..running.training import Model, train_all
+from ..running.folds import held_out_folds
+from ..running.training import Model, held_out_predictions, train_all
+from .performance import Performance
+
+_SIZES = (2, 5, 10, 20, 40, 80, 160)
 
 
 def _resampled(study: Study, outcome: Outcome, rng: np.random.Generator) -> Study:
     rows = resampled_rows(outcome.strata(study.y), study.patients, rng)
-    patients = None if study.patients is None else study.patients[rows]
+    # The copies of a sample are one patient, so that no inner fold tests on what it trained on.
+    patients = rows if study.patients is None else study.patients[rows]
     return Study(study.name, study.X[rows], study.y[rows], None, study.genes, patients)
 
 
-def _fit_all(method: Method, studies: Sequence[Study], outcome: Outcome, seed: int) -> list[Model]:
-    """The method on all the studies, then kTSP on each alone if there are several."""
-    wanted = [(method.seeded(seed), studies)]
-    if len(studies) > 1:
-        wanted += [(replace(method, strategy=Strategy.SINGLE).seeded(seed), [s]) for s in studies]
-    return train_all(wanted, outcome)
+def _bootstraps(
+    model: Model, seed: int, n_bootstraps: int, advance: Callable[[float], None]
+) -> Iterator[list[Study]]:
+    for bootstrap in range(n_bootstraps):
+        yield [
+            _resampled(study, model.outcome, generator_from(seed, bootstrap, study.name))
+            for study in model.studies
+        ]
+        advance(1)
 
 
 def pair_stability(
-    method: Method, studies: Sequence[Study], outcome: Outcome, seed: int, n_bootstraps: int,
+    model: Model,
+    seed: int,
+    n_bootstraps: int,
     advance: Callable[[float], None],
-) -> pd.DataFrame:  # fmt: skip
-    """For each full-data pair, the share of bootstraps that chose it again.
+    threads: int | None,
+) -> pd.DataFrame:
+    """For each pair, the share of bootstraps that chose it again (Kim, Lin and Tseng 2016).
 
     `study` is empty for the model of all studies, and otherwise names a single-study model.
     """
-    full = [model.details["pairs"] for model in _fit_all(method, studies, outcome, seed)]
-    found = [np.zeros(len(pairs)) for pairs in full]
-    for bootstrap in range(n_bootstraps):
-        drawn = [_resampled(s, outcome, generator_from(seed, bootstrap, s.name)) for s in studies]
-        for pairs, counts, model in zip(
-            full, found, _fit_all(method, drawn, outcome, seed), strict=True
-        ):
-            counts += [pair in model.details["pairs"] for pair in pairs]
-        advance(1)
-    names = ["", *(study.name for study in studies)]
+
+    def pairs_of_each_model(studies: Sequence[Study]) -> list[list[Sequence[str]]]:
+        wanted = [(model.method.seeded(seed), studies)]
+        if len(studies) > 1:
+            single = replace(model.method, strategy=Strategy.SINGLE)
+            wanted += [(single.seeded(seed), [study]) for study in studies]
+        return [each.details["pairs"] for each in train_all(wanted, model.outcome, threads)]
+
+    full = pairs_of_each_model(model.studies)
+    returns = [np.zeros(len(pairs)) for pairs in full]
+    for drawn in _bootstraps(model, seed, n_bootstraps, advance):
+        for pairs, counts, chosen in zip(full, returns, pairs_of_each_model(drawn), strict=True):
+            counts += [pair in chosen for pair in pairs]
+    names = ["", *(study.name for study in model.studies)]
     rows = [
         (name, *pair, count / n_bootstraps)
-        for name, pairs, counts in zip(names, full, found, strict=False)
+        for name, pairs, counts in zip(names, full, returns, strict=False)
         for pair, count in zip(pairs, counts, strict=True)
     ]
     return pd.DataFrame(rows, columns=["study", "first", "second", "stability"])
+
+
+def gene_stability(
+    model: Model,
+    seed: int,
+    n_bootstraps: int,
+    advance: Callable[[float], None],
+    threads: int | None,
+) -> dict[str, float]:
+    """For each of a model's genes, the share of bootstraps that chose it again."""
+    returns: Counter[str] = Counter()
+    for drawn in _bootstraps(model, seed, n_bootstraps, advance):
+        (again,) = train_all([(model.method.seeded(seed), drawn)], model.outcome, threads)
+        returns.update(set(again.details["genes"]))
+    return {gene: returns[gene] / n_bootstraps for gene in model.details["genes"]}
+
+
+def is_panel(model: Model) -> bool:
+    """Whether it needs only the genes that it chose, and `n_genes` says how many."""
+    estimator = model.method.estimator
+    is_sized = hasattr(estimator, "n_genes") and "genes" in model.details
+    return is_sized and hooks.compares_within_samples(estimator)
+
+
+def performance_by_size(model: Model, seed: int, threads: int | None) -> dict[int, Performance]:
+    """Held-out performance of panels of several sizes, whose genes each fold chooses anew."""
+    studies, outcome, n_genes = model.studies, model.outcome, len(model.genes)
+    sizes = sorted({min(size, n_genes) for size in (*_SIZES, model.method.estimator.n_genes)})
+    methods: list[Method] = [model.method.seeded(seed) for _ in sizes]
+    for method, size in zip(methods, sizes, strict=True):
+        method.estimator.n_genes = size
+    if not (folds := held_out_folds(studies, outcome, seed)):
+        return {}
+    tested = held_out_predictions(methods, folds, studies, outcome, seed, threads)
+    lone = studies[0].name if len(studies) == 1 else None
+    return {
+        size: Performance(outcome, each, cross_validated=lone)
+        for size, each in zip(sizes, tested, strict=True)
+    }

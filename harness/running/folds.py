@@ -1,0 +1,59 @@
+"""Ways to hold samples out of a model's own training studies."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from ...methods.base import Array
+from ...methods.folds import patients_in_each, stratified_folds
+from ..core.outcome import Outcome
+from ..core.study import Study
+
+_LEAST_FOR_FOLDS = 3
+_FOLDS_IN_A_LONE_STUDY = 5
+
+
+class Fold(NamedTuple):
+    train: Sequence[Study]
+    tests: Sequence[Study]
+    rows: Array | None = None  # where the test lies in its study, if it is only a part
+
+
+def can_cross_validate(study: Study, outcome: Outcome) -> bool:
+    return _patients_for_folds(study, outcome) >= _LEAST_FOR_FOLDS
+
+
+def _patients_for_folds(study: Study, outcome: Outcome) -> int:
+    """The number of patients in the class that limits training, or with an event."""
+    if study.patients is None:
+        return outcome.training_size(study.y)
+    pairs = np.column_stack([study.patients, outcome.strata(study.y)])
+    return outcome.training_size(study.y[np.unique(pairs, axis=0, return_index=True)[1]])
+
+
+def fold_rows(study: Study, outcome: Outcome, n_folds: int, seed: int) -> list[tuple[Array, Array]]:
+    """(training rows, held-out rows). Every training fold keeps two patients of each class."""
+    if _patients_for_folds(study, outcome) == _LEAST_FOR_FOLDS:
+        n_folds = _LEAST_FOR_FOLDS
+    strata = outcome.strata(study.y)
+    if np.sort(patients_in_each(strata, study.patients))[-2:].min() < _LEAST_FOR_FOLDS:
+        strata = np.zeros_like(strata)  # hardly any time is censored
+    return stratified_folds(strata, n_folds, seed, study.patients)
+
+
+def held_out_folds(
+    studies: Sequence[Study], outcome: Outcome, seed: int, most_folds: int | None = None
+) -> list[Fold]:
+    """Leave out each study, or each of `most_folds` groups. A lone study is cross-validated."""
+    if len(studies) > 1:
+        n_folds = min(len(studies), most_folds or len(studies))
+        groups = [studies[start::n_folds] for start in range(n_folds)]
+        return [Fold([s for s in studies if s not in group], group) for group in groups]
+    (study,) = studies
+    if not can_cross_validate(study, outcome):
+        return []
+    return [
+        Fold([study.subset(learning)], [study.subset(rows)], rows)
+        for learning, rows in fold_rows(study, outcome, _FOLDS_IN_A_LONE_STUDY, seed)
+    ]

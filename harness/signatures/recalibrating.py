@@ -1,0 +1,72 @@
+"""Moving a signature's cut-off and probabilities to a new site."""
+
+from collections.abc import Mapping
+
+import numpy as np
+from msgspec import structs
+
+from ..core.calibration import Calibration
+from ..core.outcome import TwoClasses
+from ..core.predictions import Predictions
+from ..core.study import Study
+from ..errors import UserError
+from .fingerprints import Fingerprints
+from .signature import Recalibration, Signature
+from .spread import Spread
+
+
+def ready_to_move(signature: Signature) -> Signature:
+    """The signature as `fit` gave it, but for its slope. One that cannot be moved is refused."""
+    _spread(signature)
+    earlier = signature.recalibrations[-1].shift if signature.recalibrations else 0.0
+    return structs.replace(signature.with_scores_lowered(-earlier), recalibrations=[])
+
+
+def _spread(signature: Signature) -> Spread:
+    if not isinstance(signature.outcome, TwoClasses):
+        raise UserError(f"recalibrate is for two classes, not for {signature.outcome.title}.")
+    if signature.spread is None:
+        raise UserError(
+            "This signature does not record how its training studies differed: it is of version 1, "
+            "or had too few samples to hold any out. Make it again with `crossstudy fit`."
+        )
+    return signature.spread
+
+
+def recalibrate(
+    signature: Signature,
+    study: Study,
+    sha256: Mapping[str, str] | None = None,
+    command: str = "",
+) -> Signature:
+    """A new signature for the site of a few labelled samples, all of which can be called.
+
+    It starts from the cut-off that `fit` gave, whatever site the signature was moved to since. A
+    cut-off for a wanted rate keeps its distance from even odds.
+    """
+    unmoved = ready_to_move(signature)
+    margin = signature.cutoff.moved_by if signature.cutoff else 0.0
+    scores = unmoved.rule.scores(study.with_genes(unmoved.rule.gene_names).X) + margin
+    reference = Predictions(study.y, unmoved.outcome.calls(scores), scores, patients=study.patients)
+    site = _spread(signature).site_shift(reference)
+    record = Recalibration(
+        study.name,
+        signature.outcome.counts(study.y),
+        site.observed,
+        site.shrunk,
+        _fingerprints(signature, study),
+        dict(sha256 or {}),
+        command,
+    )
+    return structs.replace(
+        unmoved.with_scores_lowered(site.shrunk),
+        verdict=signature.verdict and structs.replace(signature.verdict, cutoff_caution=""),
+        calibration=Calibration(site.slope, site.slope * margin),
+        recalibrations=[*signature.recalibrations, record],
+    )
+
+
+def _fingerprints(signature: Signature, study: Study) -> Fingerprints:
+    sketches = signature.fingerprints.sketches if signature.fingerprints else []
+    measured = [s.genes for s in sketches if not np.isnan(study.with_genes(s.genes).X).all()]
+    return Fingerprints.from_studies([study], measured, signature.rule.gene_names)

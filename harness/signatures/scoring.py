@@ -1,0 +1,162 @@
+"""Scoring new samples with a signature. Where a call would be wrong, none is made."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+import pandas as pd
+
+from ...methods.base import Array
+from ...methods.pairs.voting import pair_votes
+from ...methods.rules import ClassRules, LinearRule, PairRule, Rule
+from ..errors import UserError, a_few
+from ..inputs.audit import is_centred
+from .gene_order import CLEAR_AGREEMENT, looks_like_ct
+from .signature import Signature
+
+MOST_MISSING = 0.5  # of a linear rule's genes, or of its weight
+_UNLIKE_TRAINING = 0.2  # agreement with the usual order
+_REFERENCE_GENES = 20  # that an assay may measure beside a signature's
+
+
+@dataclass(frozen=True)
+class Batch:
+    """The prepared samples of one file or study."""
+
+    name: str
+    values: pd.DataFrame  # samples by the signature's `genes_to_read`
+    absent: Sequence[str]  # genes that its files do not even list
+    n_genes: int  # in its files
+    scale: str | None  # as the user gave it
+
+
+class Scored(NamedTuple):
+    scores: Array  # NaN where there is no call
+    refusals: list[str]  # which samples got no call, and why
+    notes: list[str]
+
+    @property
+    def is_called(self) -> Array:
+        return np.asarray(~np.isnan(self.scores.reshape(len(self.scores), -1)[:, 0]))
+
+
+def score_batch(signature: Signature, batch: Batch, allow_missing: bool) -> Scored:
+    """Refuse a batch that cannot be trusted as a whole, and else score what can be called."""
+    rule, samples = signature.rule, batch.values.index.to_numpy()
+    X = batch.values[rule.gene_names].to_numpy()
+    _check_genes(rule.gene_names, batch, allow_missing)
+    is_reversed, is_unusual = _check_direction(signature, batch)
+    parts = [part.rule for part in rule.parts] if isinstance(rule, ClassRules) else [rule]
+    reasons = np.where(is_reversed, "its genes run against their usual order", "").astype(object)
+    reasons[np.isnan(X).all(axis=1)] = "none of the signature's genes has a value"
+    for part in parts:
+        missing = _too_much_missing(part, batch.values[part.gene_names].to_numpy())
+        reasons = np.where(reasons == "", missing, reasons)
+    rows = np.flatnonzero(reasons == "")
+    scores = np.full(
+        (len(X), len(signature.outcome.call_names)) if len(parts) > 1 else len(X), np.nan
+    )
+    if len(rows):
+        scores[rows] = rule.scores(X[rows])
+        reasons[rows] = _undecided(rule, batch.values.iloc[rows], scores[rows])
+    scores[reasons != ""] = np.nan
+    refusals = [
+        f"{a_few(samples[reasons == reason], 20)} cannot be called: {reason}."
+        for reason in dict.fromkeys(reasons[reasons != ""])
+    ]
+    is_called = reasons == ""
+    notes = list(_gaps(parts[0], np.isnan(X[is_called]), samples[is_called]))
+    if is_centred(batch.values.dropna(axis=1, how="all").to_numpy()):
+        notes.append(
+            "Caution: the values look centred by gene. The training studies must have been too."
+        )
+    if len(unusual := samples[is_unusual & is_called]):
+        notes.append(f"Caution: in {a_few(unusual)} the genes' order is unlike that in training.")
+    return Scored(scores, refusals, notes)
+
+
+def _check_genes(genes: Sequence[str], batch: Batch, allow_missing: bool) -> None:
+    unlisted = set(batch.absent)
+    if (absent := [gene for gene in genes if gene in unlisted]) and not allow_missing:
+        raise UserError(
+            f"{batch.name} lacks {len(absent):,} of the signature's {len(genes):,} genes: "
+            f"{a_few(absent, 60)}. --allow-missing goes on without them, if enough are left."
+        )
+
+
+def _check_direction(signature: Signature, batch: Batch) -> tuple[Array, Array]:
+    """Refuse values that run backwards. Returns which samples do, and which are only unusual."""
+    agreement = np.full(len(batch.values), np.nan)
+    is_reversed = is_unusual = np.zeros(len(agreement), bool)
+    for order in signature.usual_orders:
+        agreement = order.agreement(batch.values[order.genes].to_numpy())
+        if not np.isnan(agreement).all():
+            is_reversed = order.is_reversed(agreement)
+            is_unusual = agreement < min(_UNLIKE_TRAINING, order.least_in_a_cohort or np.inf)
+            break
+    say_ct = "--scale ct, or `scale: ct` in studies.yaml"
+    if is_reversed.mean() > 0.5:
+        remedy = f"If these are Ct or ΔCt values, give {say_ct}."
+        if batch.scale == "ct":
+            remedy = "They were read as Ct values. If more is higher here, leave that scale out."
+        raise UserError(
+            f"In {batch.name} the genes run against their usual order, so every call would be "
+            f"reversed. {remedy}"
+        )
+    is_assay = batch.n_genes <= 2 * len(signature.rule.gene_names) + _REFERENCE_GENES
+    is_settled = (
+        batch.scale or signature.trained_like_ct or np.mean(agreement >= CLEAR_AGREEMENT) > 0.5
+    )
+    if is_assay and not is_settled and looks_like_ct(batch.values.to_numpy()):
+        raise UserError(
+            f"The values of {batch.name} look like qPCR's Ct, where more is lower, and the genes' "
+            f"order cannot settle it. Give {say_ct}; or the scale `log`, if more is higher."
+        )
+    return is_reversed, is_unusual
+
+
+def _votes(rule: PairRule, X: Array) -> Array:
+    return pair_votes(X, np.arange(X.shape[1]).reshape(-1, 2))
+
+
+def _too_much_missing(rule: PairRule | LinearRule, X: Array) -> Array:
+    """For each sample, why its gaps make the cut-off meaningless, or "" if they do not."""
+    gaps = np.isnan(X)
+    if isinstance(rule, PairRule):
+        # Abstentions draw the vote to zero, which is harmless while the cut-off lies there.
+        shares = gaps.reshape(len(X), -1, 2).any(axis=2).mean(axis=1) * (rule.intercept != 0)
+        what = "pairs"
+    else:
+        weights = np.abs(rule.weights)
+        shares = np.maximum(gaps.mean(axis=1), gaps @ weights / (weights.sum() or 1))
+        what = "genes or weight"
+    reason = f"over half of the signature's {what} has no value, so the cut-off means nothing"
+    return np.where(shares > MOST_MISSING, reason, "")
+
+
+def _undecided(rule: Rule, values: pd.DataFrame, scores: Array) -> Array:
+    """For each sample, why its genes' order says nothing, or "" if it says something."""
+    if isinstance(rule, ClassRules):
+        reasons, calls = np.full(len(values), "", object), scores.argmax(axis=1)
+        for part in rule.parts:
+            matters = (reasons == "") & np.isin(calls, [part.case, part.control])
+            reasons = np.where(matters, _undecided(part.rule, values, scores), reasons)
+        return reasons
+    X = values[rule.gene_names].to_numpy()
+    if isinstance(rule, PairRule):
+        reason = "no pair voted, since in each the two genes are equal or lack a value"
+        return np.where(_votes(rule, X).any(axis=1), "", reason)
+    is_flat = np.nanmax(X, axis=1) == np.nanmin(X, axis=1)
+    return np.where(is_flat, "all of the signature's genes have one value", "")
+
+
+def _gaps(rule: PairRule | LinearRule, gaps: Array, samples: Array) -> Iterator[str]:
+    if gaps.any():
+        fate = (
+            "Their pairs abstained" if isinstance(rule, PairRule) else "They took their usual rank"
+        )
+        yield (
+            f"There is no value for up to {gaps.sum(axis=1).max():,} of {gaps.shape[1]:,} genes in "
+            f"{a_few(samples[gaps.any(axis=1)])}. {fate}."
+        )

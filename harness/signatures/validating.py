@@ -1,0 +1,188 @@
+"""A locked signature on labelled cohorts. No sample that shaped it counts."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from ...methods.base import Array
+from ..core.outcome import Outcome, SeveralClasses, TwoClasses
+from ..core.predictions import Predictions
+from ..core.study import Collection, Study
+from ..errors import UserError, a_few, counted
+from ..inputs.classes import REST
+from ..inputs.fields import label_key
+from ..inputs.folder import StudyFolder
+from ..inputs.settings import OUTCOME_KEYS, StudyFiles
+from .performance import Performance
+from .scoring import Batch, score_batch
+from .signature import Signature
+
+_KEYS = dict(zip(("two_classes", "several_classes", "survival"), OUTCOME_KEYS, strict=True))
+
+
+@dataclass(frozen=True)
+class Validation:
+    """What was counted of some cohorts, and what was not."""
+
+    collection: Collection
+    studies: dict[str, Study] = field(default_factory=dict)  # only the samples that count
+    predictions: dict[str, Predictions] = field(default_factory=dict)
+    left_out: dict[str, dict[str, int]] = field(default_factory=dict)
+    notes: list[str] = field(default_factory=list)
+
+    def table(self, performance: Performance) -> pd.DataFrame:
+        return performance.table().join(pd.DataFrame(self.left_out).T, on="test")
+
+
+def training_labels(studies: Sequence[StudyFiles], outcome: Outcome) -> dict[str, Any]:
+    """The settings that named the outcome, where all the studies had the same."""
+    labels: dict[str, Any] = {}
+    # How an event is coded is too particular to one file to be assumed of another.
+    for key in (key for key in _KEYS[outcome.kind] if key != "event_value"):
+        first, *others = (getattr(files, key) for files in studies)
+        if first and all(other == first for other in others):
+            is_classes = isinstance(first, dict)
+            labels[key] = (
+                {n: [*each] for n, each in first.items()}
+                if is_classes
+                else np.ravel(first).tolist()
+            )
+    return labels
+
+
+def _outcome_settings(signature: Signature) -> dict[str, Any]:
+    outcome, settings = signature.outcome, dict[str, Any](signature.labels)
+    if isinstance(outcome, TwoClasses):
+        control = REST if outcome.control == f"not {outcome.case}" else outcome.control
+        return {"case": outcome.case, "control": control} | settings
+    if isinstance(outcome, SeveralClasses):
+        return {"classes": list(outcome.classes)} | settings
+    return settings | {"event": next(iter(settings.get("event", [])), None)}
+
+
+def _chosen_folder(signature: Signature, path: Path, given: Mapping[str, Any]) -> StudyFolder:
+    """The outcome as the user names it, else as the folder does, else as it was in training."""
+    keys, trained = _KEYS[signature.outcome.kind], _outcome_settings(signature)
+    trained = {key: value for key, value in trained.items() if key in keys}
+    if isinstance(signature.outcome, SeveralClasses):
+        return StudyFolder(path, **(given or trained))
+    folder = StudyFolder(path, **given)
+    try:
+        unsaid = [key for key in keys if not any(getattr(files, key) for files in folder.studies)]
+    except UserError:  # It may describe several outcomes. Any other fault will be met again.
+        unsaid = list(keys)
+    if keys[0] not in unsaid and isinstance(signature.outcome, TwoClasses):
+        # The training's control fits only the training's case.
+        cases = {label_key(label) for files in folder.studies for label in files.case or ()}
+        if cases.isdisjoint(map(label_key, np.ravel(trained["case"]).tolist())):
+            return folder
+    return StudyFolder(path, **{key: trained.get(key) for key in unsaid} | dict(given))
+
+
+def validate(
+    signature: Signature,
+    path: Path,
+    settings: Mapping[str, Any] | None = None,
+    allow_missing: bool = False,
+    folders: Sequence[Path] = (),
+) -> Validation:
+    """Call every study of a folder. `settings` name its outcome, as for `StudyFolder`."""
+    settings = dict(settings or {})
+    if strays := settings.keys() - _KEYS[signature.outcome.kind]:
+        keys = ", ".join(f"data.{key}" for key in _KEYS[signature.outcome.kind])
+        raise UserError(f"For {signature.outcome.title}, give {keys}; not data.{min(strays)}.")
+    folder = _chosen_folder(signature, path, settings)
+    collection = folder.against(signature.genes_to_read, folders)
+    validation = Validation(collection)
+    codes = _class_codes(collection.outcome, signature.outcome, validation.notes)
+    scales = {files.name: files.scale for files in folder.studies}
+    for study in collection.studies:
+        y = study.y if codes is None else codes[study.y]
+        study = Study(study.name, study.X, y, study.samples, study.genes, study.patients)
+        # Studies that `study_field` cuts from one file have names of their own.
+        scale = scales.get(study.name, next(filter(None, scales.values()), None))
+        _add_study(validation, signature, study, scale, allow_missing)
+    if not validation.predictions:
+        raise UserError(" ".join(["No sample is left to count.", *validation.notes]))
+    return validation
+
+
+def _class_codes(theirs: Outcome, ours: Outcome, notes: list[str]) -> Array | None:
+    """The signature's number for each of the cohorts' classes, if they can differ."""
+    keys = [label_key(name) for name in ours.call_names]
+    if isinstance(theirs, SeveralClasses):
+        if strays := [name for name in theirs.classes if label_key(name) not in keys]:
+            raise UserError(
+                f"The signature knows {a_few(ours.call_names, 20)}, not {a_few(strays)}. To give "
+                "other spellings, write `classes: {NAME: [SPELLING]}` in studies.yaml."
+            )
+        return np.array([keys.index(label_key(name)) for name in theirs.classes])
+    for label, name, key in zip(theirs.call_names, ours.call_names, keys, strict=True):
+        if label_key(label) in keys and label_key(label) != key:
+            raise UserError(
+                f"The cohorts have case and control the other way round than the signature "
+                f"({ours}). Give data.case and data.control as the signature has them."
+            )
+        if label and label_key(label) != key:
+            notes.append(f"The cohorts' {label!r} was taken for the signature's {name!r}.")
+    return None
+
+
+def _add_study(
+    validation: Validation,
+    signature: Signature,
+    study: Study,
+    scale: str | None,
+    allow_missing: bool,
+) -> None:
+    name, notes = study.name, validation.notes
+    facts = validation.collection.preparation[name]
+    is_seen = _was_seen(signature, study, facts["sha256"], notes)
+    if is_seen.any():
+        examples = a_few(np.array(study.samples)[is_seen], 3)
+        notes.append(
+            f"{name}: left out {is_seen.sum():,} of {counted(len(study), 'sample')}, which the "
+            f"signature was trained or recalibrated on ({examples})."
+        )
+    if is_seen.all():
+        return
+    study = study.subset(~is_seen)
+    values = pd.DataFrame(study.X, study.samples, study.genes)
+    batch = Batch(f"study {name!r}", values, facts["absent_genes"], facts["genes"], scale)
+    scored = score_batch(signature, batch, allow_missing)
+    notes += [f"{name}: {note}" for note in (*scored.refusals, *scored.notes)]
+    if not scored.is_called.any():
+        return
+    study, scores = study.subset(scored.is_called), scored.scores[scored.is_called]
+    calibration, calls = signature.calibration, signature.outcome.calls(scores)
+    probabilities = None if calibration is None else calibration.probabilities(scores)
+    validation.studies[name] = study
+    validation.predictions[name] = Predictions(
+        study.y, calls, scores, probabilities, patients=study.patients
+    )
+    uncalled = int((~scored.is_called).sum())
+    validation.left_out[name] = {"n_trained_on": int(is_seen.sum()), "n_uncalled": uncalled}
+
+
+def _was_seen(
+    signature: Signature, study: Study, sha256: Mapping[str, str], notes: list[str]
+) -> Array:
+    """Which samples shaped the signature, or are from a patient who did."""
+    is_seen, fingerprints = np.zeros(len(study), bool), signature.fingerprints
+    for each in signature.all_fingerprints:
+        is_seen |= each.recognises(study)
+    if fingerprints is None or not fingerprints.sees_through_scales(study):
+        values_files = {next(iter(s.sha256.values()), "") for s in signature.training_studies}
+        # One file may hold several studies, of which the digests have picked out those trained on.
+        is_same_file = next(iter(sha256.values())) in values_files
+        is_seen |= is_same_file and fingerprints is None
+        why = "The signature is of version 1" if fingerprints is None else "It has few genes"
+        if not is_seen.all():
+            notes.append(
+                f"{study.name}: {why}, so a training sample in a changed file could go unnoticed."
+            )
+    return is_seen if study.patients is None else np.isin(study.patients, study.patients[is_seen])
