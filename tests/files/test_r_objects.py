@@ -33,7 +33,9 @@ def content(name):
     return (FILES / name).read_bytes()
 
 
-@pytest.mark.parametrize("name", [*CONTAINERS, *TABLES, "workspace.RData"])
+@pytest.mark.parametrize(
+    "name", [*CONTAINERS, *TABLES, "workspace.RData", "dense.rds", "ids_in_a_field.rds"]
+)
 def test_every_kind_of_object_gives_the_same_table(name):
     table = read_r_table(content(name))
     assert (table.rows, table.columns) == (GENES, SAMPLES)
@@ -80,6 +82,10 @@ def test_a_file_may_serve_as_labels_or_as_gene_annotation():
     assert read_r_rows(content("eset.rda"), "genes")[4] == ["G4", "ESR1", "4"]
     with pytest.raises(UserError, match="holds 'shuffled', 'about_genes'"):
         read_r_rows(content("workspace.RData"), "samples")
+
+
+def test_geoquerys_expression_set_names_its_platform():
+    assert read_r_table(content("geoquery.rds")).platform == "GPL96"
 
 
 def test_a_matrix_without_names_is_refused():

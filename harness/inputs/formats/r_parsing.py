@@ -23,6 +23,8 @@ _UNPACKERS: dict[bytes, Any] = {b"\x1f\x8b": gzip.open, b"BZh": bz2.open, b"\xfd
 _HEADER = re.compile(rb"(?P<workspace>RD[XAB][23]\r?\n)?(?P<encoding>[XAB])\r?\n")
 _MAX_UNUSUAL_BYTES = 2**26
 _TEXT_HEADER = struct.Struct(">ii")  # flags and length
+_BASE_NAMESPACE, _UNBOUND_VALUE = 250, 252
+_NOTHING = RObject(parse_r_object_info(RObjectType.NILVALUE.value), None, None)
 
 
 def parse(content: bytes) -> tuple[RObject, bool]:
@@ -87,6 +89,22 @@ class _Parser(ParserXDR):
         super().__init__(content, expand_altrep=True, altrep_constructor_dict=budget.expansions())
         self._budget = budget
         self._texts: dict[bytes, RObject] = {}
+
+    def parse_R_object(  # noqa: N802
+        self, reference_list: Any = None, bytecode_rep_list: Any = None, info_int: int | None = None
+    ) -> RObject:
+        """Pass over three kinds of value that `rdata` does not know, and that hold no data."""
+        if not info_int:
+            flags = self.parse_int()
+            if flags % 256 in (_BASE_NAMESPACE, _UNBOUND_VALUE):
+                return _NOTHING
+            if flags % 256 == RObjectType.RAW.value:
+                self.file.seek(max(self.parse_int(), 0), io.SEEK_CUR)
+                if parse_r_object_info(flags).attributes:
+                    self.parse_R_object(reference_list, bytecode_rep_list)
+                return _NOTHING
+            self.file.seek(-4, io.SEEK_CUR)
+        return super().parse_R_object(reference_list, bytecode_rep_list, info_int)
 
     def _parse_vector_value(self, reference_list: Any, bytecode_rep_list: Any = None) -> Any:
         length = self.parse_int()

@@ -116,6 +116,10 @@ def opened(content: bytes, reused: bool = False) -> Iterator[dict[str, RValue]]:
             yield _tagged(root) if is_workspace else {"": RValue(root)}
     except (UserError, MemoryError):
         raise
+    except RecursionError:
+        raise UserError(
+            "it holds hundreds of objects, or nests them as deep. Save just those that are needed."
+        ) from None
     except Exception:
         raise UserError(
             "it is cut short or damaged, or holds a kind of object that only R can read. Fetch "

@@ -27,22 +27,29 @@ mcols(ranges) <- mcols(exons) <- about_genes
 saveRDS(experiment(list(values = values), rowRanges = ranges), "ranged.rds")
 saveRDS(experiment(list(values = values), rowRanges = exons), "exons.rds")
 saveRDS(experiment(list(counts = counts, logs = values)), "two_assays.rds")
+nameless <- `rownames<-`(values, NULL)
+places <- DataFrame(chromosome = "chr1", start = 11:15, id = genes)
+saveRDS(experiment(list(nameless), rowData = places), "ids_in_a_field.rds")
+saveRDS(list(GSE1 = ExpressionSet(values, annotation = "GPL96")), "geoquery.rds")
 
 saveRDS(values, "matrix.rds", compress = FALSE)
 saveRDS(values, "ascii.rds", ascii = TRUE)
 saveRDS(Matrix(values, sparse = TRUE), "sparse.rds")
+saveRDS(Matrix(values, sparse = FALSE), "dense.rds")
 saveRDS(as.data.frame(values), "frame.rds")
 saveRDS(data.frame(gene = genes, values, row.names = NULL), "frame_with_ids.rds")
 saveRDS(data.frame(gene = c("x", genes), rbind(0, values), row.names = NULL)[-1, ], "subset.rds")
 saveRDS(unname(values), "unnamed.rds")
 saveRDS(about_samples, "samples.rds")
 
-# The sample table is in another order, and a function and a call lie beside it.
+# The sample table is in another order, and code and a promise lie beside it.
 shuffled <- about_samples[6:1, ]
 group <- c("a", "b", "a", "b", "a", "b")
 helper <- function() file.create("ran")
-trap <- quote(helper())
-save(values, shuffled, about_genes, group, helper, trap, file = "workspace.RData")
+delayedAssign("trap", helper())
+others <- list(as.raw(1:3), base::mean)
+save(values, shuffled, about_genes, group, helper, trap, others, file = "workspace.RData",
+     eval.promises = FALSE)
 cohorts <- list(first = eset, second = list(values = counts, group = group))
 save(cohorts, file = "list.rda")
 saveRDS(list(values, 1:2e9), "long_sequence.rds")
