@@ -12,6 +12,7 @@ from threadpoolctl import threadpool_limits
 from crossstudy.harness.running.fingerprint import versions
 from discriminant import many_studies, panel, ranking
 from experiments import experiments
+from outcomes import outcomes
 from pair_scan import growth, pair_peers, rates, sharing
 from reading import reading
 from selection import selection
@@ -27,6 +28,7 @@ BENCHMARKS = (
     ranking,
     many_studies,
     panel,
+    outcomes,
     reading,
     experiments,
 )

@@ -1,4 +1,4 @@
-# The best choice for your own cohorts: LDA on normal scores that expects shifts between studies.
+# The best choice for your own cohorts: a linear score of ranks, built on what holds across studies.
 recommended:
   strategy: meta
   preprocess:
