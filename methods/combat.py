@@ -11,15 +11,31 @@ from .base import Array, TakesStudies, checked_input, split_studies
 
 
 class ComBat(TakesStudies, OneToOneFeatureMixin, TransformerMixin, BaseEstimator):
-    """Correct training studies as sva does, then map each new cohort onto them.
+    """Remove batch effects, by giving each gene the same mean and variance in every study.
 
-    The training means and variances stay fixed. `transform` takes its whole input as one batch.
-    As in sva, a gene that is constant in some training study is left as it is.
+    A gene's shift and stretch in a study are shrunk towards those of the other genes, which
+    steadies them in small studies. The training studies are corrected as R's sva does, and each
+    new cohort is then mapped onto them as a whole. A gene that is constant in some training study
+    is left as it is.
+
+    References
+    ----------
+    Johnson, Li and Rabinovic (2007). Adjusting batch effects in microarray expression data using
+    empirical Bayes methods. Biostatistics.
+
+    Examples
+    --------
+    >>> study = np.repeat([0, 1], 20)
+    >>> X = np.random.default_rng(0).normal(size=(40, 50)) + 5 * study[:, None]
+    >>> corrected = ComBat().fit_transform(X, study=study)
+    >>> round(corrected[20:].mean() - corrected[:20].mean())
+    0
     """
 
     uses_test_cohort = True
 
     def fit(self, X: ArrayLike, y: Any = None, study: ArrayLike | None = None) -> Self:
+        """Learn each gene's mean and within-study SD from X of shape (samples, genes)."""
         values = validate_data(self, X, dtype=np.float64, ensure_min_samples=2)
         batches = [values[rows] for rows in split_studies(study, len(values)).values()]
         self.adjusted_ = np.all([np.ptp(batch, axis=0) > 0 for batch in batches], axis=0)
@@ -29,12 +45,14 @@ class ComBat(TakesStudies, OneToOneFeatureMixin, TransformerMixin, BaseEstimator
         return self
 
     def fit_transform(self, X: ArrayLike, y: Any = None, study: ArrayLike | None = None) -> Array:
+        """Fit, and correct each training study as a batch of its own."""
         corrected = checked_input(self.fit(X, study=study), X, copy=True)
         for rows in split_studies(study, len(corrected)).values():
             corrected[rows] = self._correct(corrected[rows])
         return corrected
 
     def transform(self, X: ArrayLike) -> Array:
+        """Correct all these samples as one new batch. The training fit stays as it is."""
         return self._correct(checked_input(self, X, ensure_min_samples=2))
 
     def _correct(self, batch: Array) -> Array:

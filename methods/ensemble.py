@@ -24,7 +24,7 @@ WEIGHTINGS = ("mean", "size", "stack")
 
 
 class StudyEnsemble(TakesStudies, BinaryClassifier):
-    """A weighted mean of the case probabilities of per-study models.
+    """Fit a model to each study, and take a weighted mean of their probabilities of the case.
 
     Parameters
     ----------
@@ -38,6 +38,17 @@ class StudyEnsemble(TakesStudies, BinaryClassifier):
     ----------
     estimators_ : dict from study to fitted model
     weights_ : ndarray of shape (studies,), summing to 1
+
+    References
+    ----------
+    Patil and Parmigiani (2018). Training replicable predictors in multiple studies. PNAS.
+
+    Examples
+    --------
+    >>> from sklearn.linear_model import LogisticRegression
+    >>> X, y, study = np.arange(8)[:, None] % 2, np.arange(8) % 2, list("AABBBBBB")
+    >>> StudyEnsemble(LogisticRegression(), "size").fit(X, y, study=study).weights_.tolist()
+    [0.25, 0.75]
     """
 
     def __init__(self, estimator: Any, weighting: str = "mean") -> None:
@@ -51,6 +62,7 @@ class StudyEnsemble(TakesStudies, BinaryClassifier):
         study: ArrayLike | None = None,
         patient: ArrayLike | None = None,
     ) -> Self:
+        """Fit a copy of the estimator to each study's rows of X, which is (samples, genes)."""
         self.check_settings()
         X, is_case = self._training_data(X, y)
         studies = split_studies(study, len(X))
@@ -75,6 +87,7 @@ class StudyEnsemble(TakesStudies, BinaryClassifier):
         return self
 
     def decision_function(self, X: ArrayLike) -> Array:
+        """The mean probability of `classes_[1]`, less one half."""
         return np.asarray(self._probabilities(checked_input(self, X)) @ self.weights_ - 0.5)
 
     def describe(self, genes: Array) -> dict[str, Any]:

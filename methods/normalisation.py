@@ -64,13 +64,21 @@ class ThroughRanks(OneToOneFeatureMixin, TransformerMixin, BaseEstimator):
     reference_: Array
 
     def transform(self, X: ArrayLike) -> Array:
+        """Map each sample through its own ranks. No other sample takes part."""
         return onto_reference(checked_input(self, X), self.reference_)
 
 
 class WithinSampleRanks(ThroughRanks):
-    """Replace each value by its rank in its sample, scaled to lie between 0 and 1."""
+    """Replace each value by its rank in its sample, scaled to lie between 0 and 1.
+
+    Examples
+    --------
+    >>> WithinSampleRanks().fit_transform([[5, 900, 7, 7]]).tolist()
+    [[0.125, 0.875, 0.5, 0.5]]
+    """
 
     def fit(self, X: ArrayLike, y: Any = None) -> Self:
+        """Note the number of genes in X, which is (samples, genes). Nothing else is learned."""
         n_genes = validate_data(self, X).shape[1]
         self.reference_ = (np.arange(n_genes) + 0.5) / n_genes
         return self
@@ -80,25 +88,33 @@ class NormalScores(ThroughRanks):
     """Replace each value by the normal quantile of its rank in its sample.
 
     Unlike plain ranks, these keep changes among the highest and the lowest genes visible.
+
+    Examples
+    --------
+    >>> NormalScores().fit_transform([[5, 900, 7]]).round(2).tolist()
+    [[-0.97, 0.97, 0.0]]
     """
 
     def fit(self, X: ArrayLike, y: Any = None) -> Self:
+        """Note the number of genes in X, which is (samples, genes). Nothing else is learned."""
         self.reference_ = normal_quantiles(validate_data(self, X).shape[1])
         return self
 
 
 class QuantileNormalizer(TakesStudies, ThroughRanks):
-    """The MetaKTSP paper's normalisation: quantiles within each study, then z-scores by sample.
+    """Give every sample of a study the same distribution of values, with mean 0 and SD 1.
 
-    `fit_transform` maps each training study onto its own reference. `transform` maps a new sample
-    onto the mean of the studies' standardised references, so it needs no test cohort.
+    This is the MetaKTSP paper's normalisation, except for a new sample. That gets the mean of the
+    training studies' distributions, so it needs no cohort around it.
     """
 
     def fit(self, X: ArrayLike, y: Any = None, study: ArrayLike | None = None) -> Self:
+        """Fit on X of shape (samples, genes). `study` names each sample's study."""
         self.fit_transform(X, study=study)
         return self
 
     def fit_transform(self, X: ArrayLike, y: Any = None, study: ArrayLike | None = None) -> Array:
+        """Fit, and map each training sample onto the distribution of its own study."""
         values = validate_data(self, X, dtype=np.float64)
         normalised, references = np.empty_like(values), []
         for rows in split_studies(study, len(values)).values():
@@ -132,19 +148,26 @@ class CohortQuantileNormalizer(TakesStudies, OneToOneFeatureMixin, TransformerMi
 
 
 class RangeAligner(OneToOneFeatureMixin, TransformerMixin, BaseEstimator):
-    """Eq. 3 of Novianti et al.: stretch each gene's range in a cohort onto its training range.
+    """Stretch each gene in a new cohort until it spans the range that it had in training.
 
-    A gene that is constant in the cohort goes to the training midpoint.
+    This is equation 3 of Novianti et al. A gene that is constant in the cohort goes to the middle.
+
+    Examples
+    --------
+    >>> RangeAligner().fit([[0], [10]]).transform([[1], [2], [5]]).ravel().tolist()
+    [0.0, 2.5, 10.0]
     """
 
     uses_test_cohort = True
 
     def fit(self, X: ArrayLike, y: Any = None) -> Self:
+        """Learn each gene's range from X of shape (samples, genes)."""
         values = validate_data(self, X, dtype=np.float64)
         self.low_, self.width_ = values.min(axis=0), np.ptp(values, axis=0)
         return self
 
     def transform(self, X: ArrayLike) -> Array:
+        """Stretch all these samples as one cohort."""
         X = checked_input(self, X)
         width = np.ptp(X, axis=0)
         share = np.divide(X - X.min(axis=0), width, out=np.full(X.shape, 0.5), where=width > 0)

@@ -16,7 +16,7 @@ _LEAST = 2  # samples of each class, for a study to take part in a contest
 
 
 class ByPairsOfClasses(TakesStudies, MetaEstimatorMixin, Classifier):
-    """Fit a two-class estimator to each pair of classes, and call the largest worst margin.
+    """Make a two-class estimator serve several classes, by fitting it to each two of them.
 
     A class's score is its smallest margin against any other class. An estimator that takes `study`
     learns each pair from the studies that have two samples of both, so a study may lack classes.

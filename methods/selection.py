@@ -63,7 +63,10 @@ class _RankingSelector(SelectorMixin, BaseEstimator):
 
 
 class MetaAnalysisSelector(TakesStudies, _RankingSelector):
-    """Select genes by random-effects meta-analysis of Hedges' g.
+    """Keep the genes that differ between the classes consistently, over several studies.
+
+    A gene's effect in a study is the difference of the class means, in SDs (Hedges' g). A
+    random-effects meta-analysis pools these, so a gene on which the studies disagree counts less.
 
     Parameters
     ----------
@@ -105,6 +108,7 @@ class MetaAnalysisSelector(TakesStudies, _RankingSelector):
         self.min_genes = min_genes
 
     def fit(self, X: ArrayLike, y: ArrayLike, study: ArrayLike | None = None) -> Self:
+        """Test each column of X, which is (samples, genes). `study` names each sample's study."""
         X, is_case = self._training_data(X, y)
         studies = split_studies(study, len(X))
         require_class_size(studies, is_case, 2)
@@ -128,7 +132,10 @@ class MetaAnalysisSelector(TakesStudies, _RankingSelector):
 
 
 class LimmaSelector(_RankingSelector):
-    """Select the genes with the largest moderated |t| in one study.
+    """Keep the genes that differ most between the classes in one study, by limma's t-test.
+
+    The test shrinks each gene's variance towards the others', so that no gene wins by a variance
+    that is small by chance.
 
     Parameters
     ----------
@@ -161,6 +168,7 @@ class LimmaSelector(_RankingSelector):
         self.fdr = fdr
 
     def fit(self, X: ArrayLike, y: ArrayLike) -> Self:
+        """Test each column of X, which is (samples, genes)."""
         fit = moderated_t(*self._training_data(X, y))
         self.t_ = fit.t
         self._test(fit.pvalues)

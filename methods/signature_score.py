@@ -15,6 +15,12 @@ class SignatureScore(TakesStudies, BinaryClassifier):
     The genes are the `max_genes` strongest that `MetaAnalysisSelector` finds. The threshold lies
     midway between the classes' mean scores, with every study counting the same.
 
+    Parameters
+    ----------
+    fdr : float
+        The false discovery rate at which genes are selected.
+    max_genes : int
+
     Attributes
     ----------
     coef_ : ndarray of shape (1, genes)
@@ -26,6 +32,7 @@ class SignatureScore(TakesStudies, BinaryClassifier):
         self.max_genes = max_genes
 
     def fit(self, X: ArrayLike, y: ArrayLike, study: ArrayLike | None = None) -> Self:
+        """Fit on X of shape (samples, genes). `study` names each sample's study."""
         X, is_case = self._training_data(X, y)
         self.selector_ = MetaAnalysisSelector(self.fdr).fit(X, is_case, study=study)
         self.genes_ = self.selector_.ranking_[: self.max_genes]
@@ -42,6 +49,7 @@ class SignatureScore(TakesStudies, BinaryClassifier):
         return self
 
     def decision_function(self, X: ArrayLike) -> Array:
+        """Each sample's score, less the threshold. Above zero is `classes_[1]`."""
         return np.asarray(checked_input(self, X) @ self.coef_[0] + self.intercept_[0])
 
     def describe(self, genes: Array) -> dict[str, Any]:

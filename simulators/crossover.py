@@ -18,11 +18,31 @@ class Crossover:
     A cluster of `n_consensus` genes falls from +`effect` in controls to -`effect` in cases, and
     another rises. Each study owns two such clusters of `n_specific` genes at ±`specific_effect`.
     Each cluster, class and study draws its own correlation matrix from an inverse Wishart.
+
+    Parameters
+    ----------
+    n_studies : int
+    class_size : float
+        The mean size of a class. Each study draws one Poisson number for both of its classes.
+    n_noise : int
+        Genes that differ in no study.
+    wishart_df : int
+        The fewer degrees of freedom, the more the correlation matrices vary.
+
+    References
+    ----------
+    The simulation of Kim, Lin and Tseng (2016).
+
+    Examples
+    --------
+    >>> collection = Crossover()(np.random.default_rng(0))
+    >>> len(collection.studies), len(collection.genes)
+    (4, 200)
     """
 
     effect: float = 0.8
     n_studies: int = 4
-    class_size: float = 40  # the mean of a Poisson draw, one for each study
+    class_size: float = 40
     n_consensus: int = 20
     n_specific: int = 10
     specific_effect: float = 4

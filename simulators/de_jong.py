@@ -11,10 +11,30 @@ from .common import check_parameters, check_size, gene_names, shuffled_labels
 
 @dataclass(frozen=True)
 class DeJong:
-    """One population, cut into balanced studies: `n_studies` for SET1, then SET2 and SET3.
+    """Studies that differ only by chance, since all are balanced samples of one population.
 
     Half of the differential genes rise by `delta` in cases and half fall. They correlate at
     +`rho` within a half and -`rho` across halves; the other genes are independent.
+
+    Parameters
+    ----------
+    n_samples : int
+        The size of each study.
+    n_studies : int
+        The studies to select genes on (SET1). Two more are made: SET2 to train on, SET3 to test.
+    n_genes, differential_share
+        The number of genes, and the share of them that differ between the classes.
+    variance_rate : float
+        The rate of the exponential distribution that the genes' variances are drawn from.
+
+    References
+    ----------
+    The simulation of Novianti, Jong, Roes and Eijkemans (2017).
+
+    Examples
+    --------
+    >>> DeJong(n_studies=1)(np.random.default_rng(0)).names[1:]
+    ['SET2', 'SET3']
     """
 
     n_samples: int = 50

@@ -17,7 +17,9 @@ _LEAST = 5  # samples of each class, or events, so that every method can use eve
 
 @dataclass(frozen=True)
 class Heterogeneous:
-    """Effects, shifts and spreads are in units of the noise SD. `effect=0` is the null.
+    """Studies that differ in the ways that real ones do, with a parameter for each way.
+
+    Effects, shifts and spreads are in units of the noise SD. `effect=0` is the null.
 
     Noise is correlated within random modules of genes. Batch effects act on each gene, and the
     platform then bends each study's whole scale without changing any order.
@@ -25,28 +27,59 @@ class Heterogeneous:
     With several classes, each differential gene sets one class apart from the rest. With
     `outcome="survival"`, these genes follow a hidden, normal risk, which multiplies an exponential
     hazard. Two of its SDs move a gene by `effect`, as being a case does. Censoring is random.
+
+    Parameters
+    ----------
+    n_studies, n_genes : int
+    n_samples, size_spread
+        The size of the median study, and the SD of the log of a study's size.
+    n_true, effect, effect_spread
+        The genes that differ in every study, their mean effect, and its SD between studies as a
+        multiple of `effect`.
+    n_specific, specific_effect
+        The genes that differ in one study only, and their effect as a multiple of `effect`.
+    batch_shift, batch_scale : float
+        The SD of a gene's shift in a study, and of the log of its stretch.
+    prevalence_spread : float
+        The SD of a study's log-odds of being a case, or of having the event.
+    distortion : float
+        The SD of the log of the power that bends a study's scale.
+    baseline_spread : float
+        The SD of the genes' mean levels.
+    correlation, module_size
+        How strongly the noise correlates within a module, and how many genes a module has.
+    outcome : {"classes", "survival"}
+    n_classes : int
+    censoring, hazard_ratio : float
+        For survival: the share of samples with no event in the median study, and the hazard ratio
+        for one SD of the hidden risk.
+
+    Examples
+    --------
+    >>> len(Heterogeneous(n_true=12)(np.random.default_rng(0)).true_genes)
+    12
     """
 
     n_studies: int = 5
     n_genes: int = 500
-    n_samples: int = 80  # the median study
+    n_samples: int = 80
     n_true: int = 30
     effect: float = 0.5
-    effect_spread: float = 0.5  # SD of a gene's effect between studies, in units of `effect`
-    n_specific: int = 10  # genes that are differential in one study only
-    specific_effect: float = 2.0  # in units of `effect`
-    batch_shift: float = 0.5  # SD of a gene's shift in a study
-    batch_scale: float = 0.2  # SD of the log of a gene's stretch in a study
-    size_spread: float = 0.4  # SD of the log of a study's size
-    prevalence_spread: float = 0.5  # SD of the log-odds of being a case, or of having the event
-    distortion: float = 0.3  # SD of the log of the power that bends a study's scale
-    baseline_spread: float = 1.5  # SD of the genes' mean levels
+    effect_spread: float = 0.5
+    n_specific: int = 10
+    specific_effect: float = 2.0
+    batch_shift: float = 0.5
+    batch_scale: float = 0.2
+    size_spread: float = 0.4
+    prevalence_spread: float = 0.5
+    distortion: float = 0.3
+    baseline_spread: float = 1.5
     correlation: float = 0.3
     module_size: int = 20
-    outcome: str = "classes"  # or "survival"
+    outcome: str = "classes"
     n_classes: int = 2
-    censoring: float = 0.4  # the share of samples with no event, in the median study
-    hazard_ratio: float = 3.0  # for one SD of the hidden risk
+    censoring: float = 0.4
+    hazard_ratio: float = 3.0
 
     # These take no part in a replicate's seed.
     nested_parameters: ClassVar[tuple[str, ...]] = (

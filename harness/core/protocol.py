@@ -80,6 +80,7 @@ class LeaveOneStudyOut:
     n_train: int | None = None
 
     def splits(self, names: Sequence[str], rng: np.random.Generator) -> list[Split]:
+        """A `Split` for each study; with `n_train`, one for each of its training sets."""
         if len(names) < 2:
             raise UserError(
                 f"Leaving a study out needs at least two, and there is only {a_few(names)}. "
@@ -110,6 +111,7 @@ class FixedRoles:
     test: str = "SET3"
 
     def splits(self, names: Sequence[str], rng: np.random.Generator) -> list[Split]:
+        """The one `Split`."""
         train, test = str(self.train), str(self.test)
         if train == test or not {train, test} <= set(names):
             raise UserError(

@@ -42,6 +42,12 @@ class Study:
         A DataFrame brings its own. Otherwise they are numbered.
     patients : list of shape (samples,), optional
         Whom each sample is from. One patient's samples stay together in every fold and bootstrap.
+
+    Examples
+    --------
+    >>> study = Study("A", [[7.1, 3.2], [6.4, 5.0]], y=[0, 1], genes=["ESR1", "TP53"])
+    >>> len(study), study.samples
+    (2, ('S1', 'S2'))
     """
 
     name: str
@@ -131,6 +137,12 @@ class Collection:
         By default the one that the labels imply. Give it to name the classes.
     preparation : dict, optional
         From the file reader: what it did to each study.
+
+    Examples
+    --------
+    >>> first = Study("A", [[1, 2, 3]], [0], genes=["TP53", "ESR1", "MYC"])
+    >>> Collection([first, Study("B", [[4, 5]], [1], genes=["ESR1", "TP53"])]).genes
+    ('ESR1', 'TP53')
     """
 
     studies: tuple[Study, ...]

@@ -24,6 +24,11 @@ class _Stumps:
 
 @dataclass
 class BoostedStumps(Learner):
+    """Add up many trees of one split, each fitted to the errors of those before it.
+
+    The number of trees is tuned over `n_trees`, and `learning_rate` shrinks each tree's part.
+    """
+
     n_trees: Sequence[int] = (50, 100, 200, 500, 1000)
     learning_rate: float = 0.01
 

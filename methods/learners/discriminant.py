@@ -25,7 +25,10 @@ def _nearer_centroid(controls: Array, cases: Array, sd: Array) -> LinearModels:
 
 @dataclass
 class DLDA(Learner):
-    """Diagonal linear discriminant analysis."""
+    """Call the class whose mean is nearer, with each gene measured in its own SDs.
+
+    This is diagonal linear discriminant analysis. Only the number of genes is tuned.
+    """
 
     needs_few_genes = True
 
@@ -36,7 +39,10 @@ class DLDA(Learner):
 
 @dataclass
 class LDA(Learner):
-    """Linear discriminant analysis."""
+    """Call the class whose mean is nearer, allowing for the correlations of the genes.
+
+    This is linear discriminant analysis. Only the number of genes is tuned.
+    """
 
     needs_few_genes = True
 
@@ -51,7 +57,11 @@ class LDA(Learner):
 
 @dataclass
 class SCDA(Learner):
-    """Shrunken centroids (Tibshirani et al. 2002), for all thresholds in one step."""
+    """Call the class whose mean is nearer, after shrinking the means until weak genes drop out.
+
+    These are the shrunken centroids of Tibshirani et al. (2002). The amount of shrinking is tuned
+    over `thresholds`.
+    """
 
     thresholds: Sequence[float] = tuple(step / 10 for step in range(1, 51))
 

@@ -34,6 +34,12 @@ class Forests:
 
 @dataclass
 class RandomForest(Learner):
+    """Let many trees vote, each grown on a bootstrap sample with random genes at each split.
+
+    The genes tried at a split are tuned over `split_factors` × √genes, and the smallest leaf over
+    `leaf_sizes`.
+    """
+
     n_trees: int = 500
     split_factors: Sequence[float] = (0.1, 0.25, 0.5, 1, 2)  # times √genes
     leaf_sizes: Sequence[int] = (1, 2, 3)

@@ -27,7 +27,11 @@ def row_space(X: Array) -> tuple[Array, Array]:
 
 @dataclass
 class Ridge(Learner):
-    """Minimises the summed log-loss + penalty / 2 · ‖w‖². Several classes are multinomial."""
+    """Logistic regression that shrinks all its weights towards zero.
+
+    It minimises the summed log-loss + λ / 2 · ‖w‖², with λ tuned over `penalties`. Several classes
+    are multinomial.
+    """
 
     penalties: Sequence[float] = tuple(2.0**power for power in range(-4, 5))
     standardises = True
@@ -56,9 +60,10 @@ class Ridge(Learner):
 
 @dataclass
 class ElasticNet(Learner):
-    """Minimises the mean log-loss + λ · (mixing · ‖w‖₁ + (1 - mixing) / 2 · ‖w‖²).
+    """Logistic regression that drops weak genes, and shares weight among correlated ones.
 
-    λ is given as a fraction of the smallest λ that keeps every weight at zero.
+    It minimises the mean log-loss + λ · (mixing · ‖w‖₁ + (1 - mixing) / 2 · ‖w‖²). λ is tuned over
+    `fractions` of the smallest λ that keeps every weight at zero, and the mixing over `mixings`.
     """
 
     mixings: Sequence[float] = (0.01, 0.25, 0.5, 0.75, 0.99)
@@ -91,6 +96,8 @@ class ElasticNet(Learner):
 
 @dataclass
 class Lasso(ElasticNet):
+    """Logistic regression that keeps only a few genes: `ElasticNet` with a mixing of 1."""
+
     mixings: Sequence[float] = (1.0,)
 
 

@@ -23,6 +23,8 @@ class _Neighbours:
 
 @dataclass
 class KNN(Learner):
+    """Call the class of most of the k nearest training samples, with k tuned over `ks`."""
+
     ks: Sequence[int] = (3, 5, 7, 9)
 
     def grid(self, n_samples: int, n_genes: int) -> Grid:

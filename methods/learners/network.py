@@ -34,7 +34,11 @@ class Networks:
 
 @dataclass
 class NeuralNet(Learner):
-    """Minimises the summed log-loss + decay · ‖w‖², biases aside, for `max_iter` steps at most."""
+    """A neural network with one hidden layer of a few logistic units.
+
+    It minimises the summed log-loss + decay · ‖w‖², biases aside, for `max_iter` steps at most. The
+    number of units is tuned over `sizes`, and the decay over `decays`.
+    """
 
     sizes: Sequence[int] = (1, 2, 3, 4, 5)
     decays: Sequence[float] = (0, 2**-4, 2**-3, 2**-2, 2**-1)

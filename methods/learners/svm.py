@@ -12,6 +12,11 @@ from .base import Grid, Learner, LinearModels
 
 @dataclass
 class SVM(Learner):
+    """A linear support vector machine: the flat boundary with the widest gap between the classes.
+
+    The cost of a sample inside the gap is tuned over `costs`.
+    """
+
     costs: Sequence[float] = (0.001, 0.005, 0.01, 0.05, 0.1, 0.25, 0.5, 1, 2, 5, 10, 50, 100, 500)
     standardises = True
 

@@ -28,7 +28,7 @@ from .fitting import fit_together
 
 
 class MetaKTSP(TakesStudies, Classifier):
-    """Top scoring pairs chosen by meta-analysis of several studies.
+    """Classify by the vote of gene pairs whose order tells the classes apart in many studies.
 
     A pair's score in a study is how much more often its first gene is below its second in cases
     than in controls. The best disjoint pairs vote. The search covers all pairs of genes exactly, in
@@ -200,9 +200,21 @@ class MetaKTSP(TakesStudies, Classifier):
 
 
 class KTSP(MetaKTSP):
-    """Top scoring pairs on one study (Tan et al. 2005). `k=1` is TSP.
+    """Classify by the vote of K gene pairs, each of which asks which of its two genes is higher.
 
-    Parameters and attributes are those of `MetaKTSP`, without `combine`.
+    A pair's score is how much more often its first gene is below its second in cases than in
+    controls. The K top scoring pairs that share no gene vote; `k=1` is the TSP classifier. This is
+    `MetaKTSP` for one study, and has its attributes and its parameters other than `combine`.
+
+    References
+    ----------
+    Tan, Naiman, Xu, Winslow and Geman (2005). Simple decision rules for classifying human cancers
+    from gene expression profiles. Bioinformatics.
+
+    Examples
+    --------
+    >>> KTSP(k=1).fit([[2, 1, 9], [3, 4, 9]], ["normal", "tumor"]).pairs_.tolist()
+    [[0, 1]]
     """
 
     combine = "mean"
