@@ -1,173 +1,196 @@
-"""The kinds of figure. Colours are Okabe and Ito's, or maps that survive colour blindness."""
+"""Figures of estimates and their intervals: bars, forests, and lines over a factor."""
 
 import textwrap
 from collections.abc import Mapping, Sequence
+from math import ceil
 from typing import Any
 
 import numpy as np
 import pandas as pd
 from matplotlib.figure import Figure
-from matplotlib.patches import Patch
 
-BLUE, ORANGE, GREEN, PINK, SKY, RED = (
-    "#0072b2",
-    "#e69f00",
-    "#009e73",
-    "#cc79a7",
-    "#56b4e9",
-    "#d55e00",
-)
-COLOURS = (BLUE, ORANGE, GREEN, PINK, SKY, RED, "#000000")
-STRATEGY_COLOURS = {"meta": BLUE, "mega": ORANGE, "single": PINK, "ma": GREEN}
-WIDTH = 9.5
-_ROW = 0.2  # inches for each line of a figure, so that 40 methods stay readable
+from .sheet import INSET, WIDTH, grid, line_options, short, widest
+from .styles import BLUE, GREEN, GREY, INK, ORANGE, PINK, RED, SKY, Styles
 
+__all__ = [
+    "BLUE", "GREEN", "ORANGE", "PINK", "RED", "SKY", "WIDTH",
+    "bars", "forest", "lines", "panels", "row_panels", "short",
+]  # fmt: skip
 
-def short(label: Any, most: int = 44) -> str:
-    text = str(label)
-    return text if len(text) <= most else f"{text[: most // 2]}…{text[1 - most // 2 :]}"
+_ROW = 0.19  # inches
 
 
 def panels(
     titles: Sequence[Any], height: float, most_columns: int = 4, **shared: Any
 ) -> tuple[Figure, list[Any]]:
-    """A grid of titled axes, each `height` inches tall."""
-    n_rows = -(-len(titles) // most_columns)
-    n_columns = -(-len(titles) // n_rows)
-    figure = Figure(figsize=(min(WIDTH, 3 + 3.2 * n_columns), 0.5 + n_rows * (height + 0.5)))
+    """Titled axes, each `height` inches tall, that matplotlib lays out. See also `sheet.grid`."""
+    n_rows = ceil(len(titles) / most_columns)
+    n_columns = ceil(len(titles) / n_rows)
+    figure = Figure(figsize=(min(WIDTH, 1.5 + 2.5 * n_columns), 0.5 + n_rows * (height + 0.5)))
     axes = list(figure.subplots(n_rows, n_columns, squeeze=False, **shared).flat)
     for unused in axes[len(titles) :]:
         unused.set_visible(False)
     for panel, title in zip(axes, titles, strict=False):
-        panel.set_title(textwrap.fill(short(title, 90), 100 // n_columns))
+        panel.set_title(textwrap.fill(short(title, 90), 90 // n_columns))
     return figure, axes[: len(titles)]
 
 
-def _row_panels(titles: Sequence[Any], rows: Sequence[Any], **options: Any) -> tuple[Figure, Any]:
-    figure, axes = panels(titles, _ROW * len(rows) + 0.2, sharex=True, **options)
+def row_panels(
+    titles: Sequence[Any], rows: Sequence[Any], x_label: str, note: str
+) -> tuple[Figure, list[Any]]:
+    """Panels that share their named rows, which lie at 0, 1, ... from the top."""
+    names = [short(row) for row in rows]
+    figure, axes = grid(
+        titles,
+        _ROW * (len(rows) + 0.2),
+        widths=(1.1, 3.0),
+        left=widest(names),
+        x_label=x_label,
+        note=note,
+    )
+    axes[0].set(yticks=[], ylim=(len(rows) - 0.4, -0.6))
+    axes[0].locator_params(axis="x", nbins=5 if len(axes) == 1 else 3, steps=[1, 2, 5, 10])
     for panel in axes:
-        is_first = panel.get_subplotspec().is_first_col()
-        panel.set_yticks(range(len(rows)) if is_first else [], map(short, rows) if is_first else [])
-        panel.set_ylim(len(rows) - 0.4, -0.6)
-        panel.axvline(0, color="#333333", linewidth=0.8)
         panel.grid(axis="x")
-        panel.tick_params(labelbottom=True, left=False)
-        panel.locator_params(axis="x", nbins=5)
+        frame = panel.get_position()
+        if frame.x0 == axes[0].get_position().x0:
+            edge = -INSET / (frame.width * figure.get_figwidth())
+            for row, name in enumerate(names):
+                place = panel.get_yaxis_transform()
+                panel.text(edge, row, name, ha="right", va="center", transform=place)
     return figure, axes
 
 
-def bars(
-    values: pd.DataFrame, errors: pd.DataFrame, strategies: Sequence[str], label: str
-) -> Figure:
-    """A panel for each column and a bar for each row, coloured by the rows' strategies."""
-    figure, axes = _row_panels(list(values), list(values.index), most_columns=5)
-    colours = [STRATEGY_COLOURS[strategy] for strategy in strategies]
-    for panel, column in zip(axes, values, strict=True):
-        panel.barh(range(len(values)), values[column], 0.72, color=colours)
-        if errors[column].notna().any():
-            panel.errorbar(
-                values[column], range(len(values)), None, errors[column], "none", "black"
-            )
-        for row in np.flatnonzero(values[column].isna()):
-            panel.text(0, row, " not available", va="center", color="#777777", size=7)
-    keys = [
-        Patch(color=c, label=name) for name, c in STRATEGY_COLOURS.items() if name in strategies
-    ]
-    figure.legend(handles=keys, loc="outside upper right", ncols=len(keys))
-    figure.supxlabel(label, size=9)
-    return figure
+def _padded(values: Any) -> tuple[float, float]:
+    low, high = np.nanmin(values), np.nanmax(values)
+    margin = 0.06 * (high - low) or 0.5
+    return low - margin, high + margin
 
 
-def forest(estimates: Mapping[str, pd.DataFrame], label: str, n_pooled: int) -> Figure:
-    """A panel for each frame, whose rows have a difference, a low and a high."""
-    rows = list(next(iter(estimates.values())).index)
-    figure, axes = _row_panels(list(estimates), rows)
+def _note_absent(panel: Any, values: pd.Series) -> None:
+    for row in np.flatnonzero(values.isna()):
+        place = panel.get_yaxis_transform()
+        panel.text(0.5, row, "no result", ha="center", va="center", color=GREY, transform=place)
+
+
+def bars(estimates: Mapping[str, pd.DataFrame], styles: Styles, label: str, note: str) -> Figure:
+    """A panel for each frame, with a bar for each method from its `guessing` to its `value`.
+
+    `low` and `high` give the whiskers. A row with `one_call` has a cross in place of its dot.
+    """
+    methods = list(next(iter(estimates.values())).index)
+    figure, axes = row_panels(list(estimates), methods, label, note)
+    rows, extent = np.arange(len(methods)), []
     for panel, frame in zip(axes, estimates.values(), strict=True):
-        at = np.arange(len(rows))
-        pooled = at >= len(rows) - n_pooled
-        panel.hlines(at, frame["low"], frame["high"], np.where(pooled, RED, BLUE))
-        panel.plot(frame["difference"][~pooled], at[~pooled], "s", color=BLUE, markersize=4)
-        panel.plot(frame["difference"][pooled], at[pooled], "D", color=RED, markersize=5)
-    # With few studies an interval can pass all that a difference of rates can be.
-    low, high = axes[0].get_xlim()
-    reach = 1.1 * max(1, *(frame["difference"].abs().max() for frame in estimates.values()))
-    axes[0].set_xlim(max(low, -reach), min(high, reach))
-    figure.supxlabel(label, size=9)
+        values, origin = frame["value"], np.nan_to_num(frame["guessing"].mean())
+        colours = [styles[method].colour for method in methods]
+        panel.hlines(rows, origin, values, colours, linewidth=0.72 * _ROW * 72)
+        panel.axvline(origin, color=INK, linewidth=0.8)
+        panel.hlines(rows, frame["low"], frame["high"], INK, linewidth=0.9)
+        is_cross = np.asarray(frame.get("one_call", pd.Series(0, frame.index))) > 0
+        for marker, size, chosen in (("o", 4, ~is_cross), ("X", 7, is_cross)):
+            panel.plot(values[chosen], rows[chosen], marker, ms=size, mfc="white", mec=INK, mew=0.9)
+        _note_absent(panel, values)
+        extent += [origin, *frame[["value", "low", "high"]].to_numpy(float).ravel()]
+    axes[0].set_xlim(_padded(extent))
     return figure
 
 
-def _heat(panel: Any, values: pd.DataFrame, limits: tuple[float, float], colours: str) -> Any:
-    cells = values.to_numpy(float)
-    mesh = panel.pcolormesh(cells, cmap=colours, vmin=limits[0], vmax=limits[1])
-    panel.set_ylim(len(values), 0)
-    panel.set_yticks(np.arange(len(values)) + 0.5, map(short, values.index))
-    ticks = np.arange(0, values.shape[1], -(-values.shape[1] // 30))
-    names = [short(values.columns[tick]) for tick in ticks]
-    panel.set_xticks(ticks + 0.5, names, rotation=40, ha="right", rotation_mode="anchor")
-    panel.tick_params(length=0)
-    panel.spines[:].set_visible(False)
-    if values.shape[1] <= 20:
-        for (row, column), value in np.ndenumerate(cells):
-            is_dark = np.isfinite(value) and np.dot(mesh.to_rgba(value)[:3], (0.3, 0.6, 0.1)) < 0.5
-            text, ink = "–" if np.isnan(value) else f"{value:z.2f}", "white" if is_dark else "black"
-            panel.text(column + 0.5, row + 0.5, text, ha="center", va="center", color=ink, size=7.5)
-    return mesh
+def forest(estimates: Mapping[str, pd.DataFrame], label: str, note: str, reach: float) -> Figure:
+    """A panel for each frame, whose rows have a difference, low, high, colour and is_mean.
+
+    An interval that passes ±`reach` ends in an arrow.
+    """
+    every = pd.concat(estimates.values())[["difference", "low", "high"]].astype(float)
+    reach = max(reach, 1.1 * every["difference"].abs().max())
+    if (every.abs() > reach).any(axis=None):
+        note += " An arrow: the interval goes further."
+    names = list(next(iter(estimates.values())).index)
+    figure, axes = row_panels(list(estimates), names, label, note)
+    rows = np.arange(len(names))
+    for panel, frame in zip(axes, estimates.values(), strict=True):
+        colours, is_mean = frame["colour"].to_numpy(), frame["is_mean"].to_numpy(bool)
+        ends = frame[["low", "high"]].astype(float).clip(-reach, reach)
+        panel.axvline(0, color=INK, linewidth=0.8)
+        panel.hlines(rows, ends["low"], ends["high"], list(colours))
+        for marker, size, x, chosen in (
+            ("s", 14, frame["difference"], ~is_mean),
+            ("D", 24, frame["difference"], is_mean),
+            ("<", 22, ends["low"], (frame["low"] < -reach).to_numpy()),
+            (">", 22, ends["high"], (frame["high"] > reach).to_numpy()),
+        ):
+            if chosen.any():
+                panel.scatter(x[chosen], rows[chosen], size, list(colours[chosen]), marker, lw=0)
+        if is_mean.any() and not is_mean.all():
+            panel.axhline(is_mean.argmax() - 0.5, color=GREY, linewidth=0.5, linestyle=":")
+        _note_absent(panel, frame["difference"])
+    axes[0].set_xlim(_padded([0, *every.clip(-reach, reach).to_numpy().ravel()]))
+    return figure
 
 
-def heat_maps(
-    tables: Mapping[str, pd.DataFrame],
-    label: str,
-    axis_labels: tuple[str, str] = ("", ""),
-    centred: bool = False,
+def lines(
+    points: pd.DataFrame,
+    styles: Styles,
+    axis_labels: tuple[str, str],
+    note: str = "",
+    columns: int = 3,
+    origin: float = np.nan,
 ) -> Figure:
-    """Tables of one shape on one colour scale. A `centred` scale is white at zero."""
-    first = next(iter(tables.values()))
-    cells = pd.Series(np.concatenate([table.to_numpy(float).ravel() for table in tables.values()]))
-    columns = 3 if first.shape[1] <= 4 else 2 if first.shape[1] <= 8 else 1
-    longest = max(len(short(name)) for name in first.columns)
-    figure, axes = panels(list(tables), 0.26 * len(first) + 0.3 + 0.05 * longest, columns)
-    if first.shape[1] > 6:
-        figure.set_figwidth(WIDTH)
-    reach = cells.abs().max() or 1
-    scale = ((-reach, reach), "RdBu") if centred else ((cells.min(), cells.max()), "cividis")
-    for panel, table in zip(axes, tables.values(), strict=True):
-        mesh = _heat(panel, table, *scale)
-        panel.set(xlabel=axis_labels[0], ylabel=axis_labels[1])
-    figure.colorbar(mesh, ax=axes, label=label, fraction=0.025, aspect=30)
+    """Panels with a line for each of `styles`, and a horizontal rule at `origin`.
+
+    `points` has the columns panel, method, level, value, low and high. A method with no level is
+    drawn flat, inside a band.
+    """
+    points = points[points["method"].isin(list(styles))].astype({"level": float})
+    levels = np.unique(points["level"].dropna())
+    # Levels such as 1, 2, 4, 8 are more evenly spread on a log scale.
+    is_log = levels[0] > 0 and _unevenness(np.log(levels)) < _unevenness(levels) / 2.1
+    places = np.log(levels) if is_log else levels
+    titles = list(points["panel"].unique())
+    figure, axes = grid(
+        [title.replace(" ", ", ") for title in titles],
+        1.5 if len(titles) > 1 else 2.1,
+        columns=columns if 1 < columns <= 4 else 3,
+        widths=(1.3, 2.8 if len(titles) < 3 else 2.2),
+        x_label=axis_labels[0] + " (log scale)" * bool(is_log),
+        y_label=axis_labels[1],
+        keys=styles,
+        note=note,
+    )
+    # Methods are set a little apart, so that their whiskers do not hide each other.
+    span, gap = np.ptp(places) or 1, np.diff(places).min(initial=np.ptp(places) or 1)
+    step = min(0.022 * span, 0.4 * gap / len(styles))
+    shifts = dict(zip(styles, step * (np.arange(len(styles)) - (len(styles) - 1) / 2), strict=True))
+    for panel, title in zip(axes, titles, strict=True):
+        panel.grid(axis="y")
+        if not np.isnan(origin):
+            panel.axhline(origin, color=INK, linewidth=0.8)
+        for method, line in points[points["panel"] == title].groupby("method", sort=False):
+            style, line = styles[method], line.sort_values("level")
+            if line["level"].isna().all():
+                value, low, high = line[["value", "low", "high"]].iloc[0]
+                panel.axhline(value, **line_options(style) | {"marker": ""})
+                panel.axhspan(low, high, color=style.colour, alpha=0.1, linewidth=0)
+                continue
+            x = np.interp(line["level"], levels, places) + shifts[method]
+            panel.vlines(x, line["low"], line["high"], style.colour, linewidth=0.8, alpha=0.7)
+            panel.plot(x, line["value"], **line_options(style))
+    ticks = _spaced(places)
+    axes[0].set_xticks(places[ticks], [f"{level:g}".replace("-", "−") for level in levels[ticks]])
+    axes[0].set_xlim(places[0] - 0.14 * span, places[-1] + 0.14 * span)
+    axes[0].locator_params(axis="y", nbins=5, steps=[1, 2, 5, 10])
     return figure
 
 
-def lines(tables: Mapping[str, pd.DataFrame], x_label: str, y_label: str) -> Figure:
-    """A panel for each table, with a line for each column over the index."""
-    figure, axes = panels(list(tables), 1.9, 3, sharey=True)
-    for panel, table in zip(axes, tables.values(), strict=True):
-        panel.axhline(0, color="#333333", linewidth=0.8)
-        for at, column in enumerate(table):
-            style = {"color": COLOURS[at % len(COLOURS)], "marker": "o^sv"[at // len(COLOURS) % 4]}
-            dashes = "-" if at < len(COLOURS) else "--"
-            panel.plot(table[column], dashes, label=short(column), markersize=3, lw=1, **style)
-    figure.legend(axes[0].lines[1:], map(short, table), loc="outside right upper")
-    figure.supxlabel(x_label, size=9)
-    figure.supylabel(y_label, size=9)
-    return figure
+def _unevenness(places: Any) -> float:
+    gaps = np.diff(places)
+    return float(gaps.max() / gaps.min()) if len(gaps) else 1.0
 
 
-def value_ranges(quantiles: Mapping[str, Sequence[Sequence[float]]]) -> Figure:
-    """Box plots from five quantiles of each of a study's samples."""
-    figure = Figure(figsize=(min(WIDTH, 3 + len(quantiles)), 3))
-    panel = figure.subplots()
-    for at, samples in enumerate(quantiles.values()):
-        keys = ("whislo", "q1", "med", "q3", "whishi")
-        panel.bxp(
-            [dict(zip(keys, sample, strict=True)) for sample in samples],
-            at + 0.25 * (np.arange(len(samples)) - 1),
-            widths=0.2,
-            showfliers=False,
-            manage_ticks=False,
-            patch_artist=True,
-            boxprops={"facecolor": SKY},
-            medianprops={"color": "black"},
-        )
-    panel.set_xticks(range(len(quantiles)), map(short, quantiles), rotation=25, ha="right")
-    panel.set_ylabel("Prepared value")
-    return figure
+def _spaced(places: Any) -> list[int]:
+    """The places that are far enough apart for each to have a label."""
+    kept = [0]
+    for position, place in enumerate(places):
+        if place - places[kept[-1]] > np.ptp(places) / 6:
+            kept.append(position)
+    return kept

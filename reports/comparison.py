@@ -6,7 +6,6 @@ from pathlib import Path
 
 import pandas as pd
 
-from ..harness.analysis.findings import Findings
 from ..harness.analysis.overall import Overall
 from ..harness.core.records import Request
 from ..harness.files import as_csv, write_atomically
@@ -16,14 +15,18 @@ from .sections import (
     cohorts,
     development,
     differences,
+    guide,
     headline,
+    matrix,
     models,
     outcomes,
     provenance,
     ranking,
     selection,
+    studies,
+    sweep,
 )
-from .sections.common import detailed_scenarios
+from .sections.common import Material, method_styles
 
 
 def write_report(overalls: Sequence[Overall], requests: Sequence[Request], folder: Path) -> Path:
@@ -33,10 +36,11 @@ def write_report(overalls: Sequence[Overall], requests: Sequence[Request], folde
     results = [table for table in results if len(table)] or results
     write_atomically(folder / "results.csv", as_csv(pd.concat(results, ignore_index=True)))
     sections, exports = [], {}
+    styles = method_styles([overall.findings for overall in overalls])
     for position, overall in enumerate(overalls):
         outcome = overall.findings.outcome
         prefix = f"{outcome.kind}-" if position else ""  # of the files of a second or third outcome
-        for section in _sections(overall):
+        for section in _sections(Material(overall, styles)):
             title = (
                 f"{section.title}: {outcome.title}"
                 if section.title and overalls[1:]
@@ -54,26 +58,29 @@ def write_report(overalls: Sequence[Overall], requests: Sequence[Request], folde
                 exports[f"tables/{prefix}{name}.csv"] = as_csv(table)
     sections.sort(key=lambda section: bool(section.title))  # every outcome's answer comes first
     sections.append(provenance.provenance_section([o.findings for o in overalls], requests))
-    page = render(f"Cross-study validation: {requests[0].name}", sections, exports)
+    page = render(f"Cross-study validation: {requests[0].name}", sections, exports, styles)
     write_exports(folder, exports)
     write_atomically(folder / "report.html", page)
     return folder / "report.html"
 
 
-def _sections(overall: Overall) -> list[Section]:
-    findings = overall.findings
-    opening = [_cohorts_section(findings), ranking.ranking_section(overall)]
+def _sections(material: Material) -> list[Section]:
+    findings = material.findings
     return [
-        headline.answer_section(overall),
-        *(reversed(opening) if overall.is_suite else opening),
-        development.development_section(overall),
-        ranking.studies_section(findings),
-        outcomes.outcome_section(findings),
-        differences.paired_section(overall),
-        differences.matrix_section(findings),
-        selection.selection_section(findings),
+        headline.answer_section(material.overall),
+        guide.beside_the_answer(material),
+        ranking.ranking_section(material),
+        development.development_section(material.overall),
+        sweep.sweep_section(material),
+        guide.terms_section(material),
+        studies.studies_section(material),
+        outcomes.outcome_section(material),
+        differences.paired_section(material),
+        matrix.matrix_section(material),
+        models.genes_section(findings),
+        selection.selection_section(material),
         analyses.analyses_section(findings),
-        models.pairs_section(findings),
+        cohorts.cohorts_section(material),
         provenance.gaps_section(findings),
     ]
 
@@ -90,16 +97,3 @@ def _plain_tables(overall: Overall) -> dict[str, pd.DataFrame]:
         "models": models.models_table(findings),
         "all-pairs": models.all_pairs(findings),
     }
-
-
-def _cohorts_section(findings: Findings) -> Section:
-    # Scenarios that differ only in seed or protocol share their audit.
-    audits = {}
-    for scenario in findings.results.scenarios.values():
-        if scenario.job.audit is not None:
-            audits.setdefault(str(scenario.job.audit), (scenario.job.source, scenario.job.audit))
-    is_detailed, blocks = any(detailed_scenarios(findings)), []
-    for position, (name, audit) in enumerate(audits.values(), 1):
-        each = cohorts.audit_blocks(name, audit, f"-{position}" if len(audits) > 1 else "")
-        blocks += [b for b in each if is_detailed or len(audits) == 1 or not isinstance(b, Picture)]
-    return Section("Cohorts", blocks)

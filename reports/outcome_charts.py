@@ -1,6 +1,6 @@
 """Figures of the predictions in each test study: ROC curves, confusion, and survival curves."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 import numpy as np
@@ -17,24 +17,37 @@ from .styles import BLUE, GREY, RED, Style, Styles, styles_for
 
 _RISK_STYLES = (Style(BLUE, ""), Style(RED, ""))
 _QUARTERS = ([0, 0.25, 0.5, 0.75, 1], ["0", "", "0.5", "", "1"])
-ByStudyAndModel = Mapping[str, Mapping[str, Predictions]]
+ByStudyAndMethod = Mapping[str, Mapping[str, Predictions | Sequence[Predictions]]]
 
 
-def roc_points(studies: ByStudyAndModel) -> pd.DataFrame:
-    """The corners of each two-class ROC curve, and then the point of its calls (`is_cutoff`)."""
+def roc_points(studies: ByStudyAndMethod) -> pd.DataFrame:
+    """The corners of each two-class ROC curve, and then the point of its calls (`is_cutoff`).
+
+    A method with several models gets their mean sensitivity at each specificity, so that the area
+    under its curve is their mean AUC.
+    """
     rows = []
-    for study, models in studies.items():
-        for model, p in models.items():
-            if np.ptp(p.labels) > 0:
-                corners = zip(*roc_curve(p.labels, p.scores)[:2], strict=True)
-                rows += [(study, model, *corner, False) for corner in corners]
-                rows.append((study, model, *(p.calls[p.labels == y].mean() for y in (0, 1)), True))
+    for study, methods in studies.items():
+        for method, given in methods.items():
+            models = [given] if isinstance(given, Predictions) else given
+            if np.ptp(models[0].labels) > 0:
+                rows += [(study, method, *corner, False) for corner in _mean_curve(models)]
+                rates = [[p.calls[p.labels == y].mean() for y in (0, 1)] for p in models]
+                rows.append((study, method, *np.mean(rates, axis=0), True))
     columns = ["test", "method", "false_positive_rate", "sensitivity", "is_cutoff"]
     return pd.DataFrame(rows, columns=columns)
 
 
-def roc_curves(studies: ByStudyAndModel, styles: Styles | None = None) -> Figure:
-    """A panel for each study, with a curve for each of its models and a mark at their cut-offs."""
+def _mean_curve(models: Sequence[Predictions]) -> Any:
+    curves = [roc_curve(p.labels, p.scores)[:2] for p in models]
+    # A curve may rise straight up at a corner, so it is read on either side.
+    sides = np.add.outer(np.unique(np.concatenate([x for x, _ in curves])), [-1e-12, 1e-12]).ravel()
+    heights = np.mean([np.interp(sides, *curve) for curve in curves], axis=0)
+    return np.unique(np.column_stack([sides.clip(0, 1), heights]).round(6), axis=0)
+
+
+def roc_curves(studies: ByStudyAndMethod, styles: Styles | None = None) -> Figure:
+    """A panel for each study, with a curve for each method and a mark at their cut-offs."""
     names = list(dict.fromkeys(name for models in studies.values() for name in models))
     styles = styles or styles_for({name: name for name in names})
     figure, panels = grid(
@@ -52,7 +65,7 @@ def roc_curves(studies: ByStudyAndModel, styles: Styles | None = None) -> Figure
         curves = points[points["test"] == study].groupby("method", sort=False)
         for position, (name, curve) in enumerate(curves):
             x, y = curve[["false_positive_rate", "sensitivity"]].to_numpy().T
-            # The first model is the best, so it is drawn on top.
+            # The first method is the best, so it is drawn on top.
             options = line_options(styles[name]) | {"zorder": 3 - position / 100, "clip_on": False}
             panel.plot(x[:-1], y[:-1], **options | {"marker": ""})
             options["zorder"] += 1
@@ -76,6 +89,19 @@ def confusion_matrices(matrices: Mapping[str, pd.DataFrame]) -> Figure:
         for study, matrix in matrices.items()
     }
     return heat_maps(tables, (0, 1), ("Called", "True class"), colours="Blues")
+
+
+def survival_points(studies: Mapping[str, Predictions]) -> pd.DataFrame:
+    """The steps of the Kaplan–Meier curve of each study's risk groups."""
+    curves = [
+        pd.DataFrame(kaplan_meier(labels["event"], labels["time"])._asdict()).assign(
+            test=study, group=name
+        )
+        for study, p in studies.items()
+        for group, name in enumerate(Survival.call_names)
+        if len(labels := _one_for_each_patient(p.subset(p.calls == group)))
+    ]
+    return pd.concat(curves, ignore_index=True)
 
 
 def survival_curves(studies: Mapping[str, Predictions]) -> Figure:

@@ -91,6 +91,10 @@ class Section:
     blocks: Sequence[Block]
 
 
+def file_name(text: str) -> str:
+    return re.sub(r"[^A-Za-z0-9_-]", "_", text)
+
+
 def number(value: float, digits: int = 3) -> str:
     return "–" if pd.isna(value) else f"{value:z.{digits}f}".replace("-", "−")
 

@@ -1,4 +1,4 @@
-# Random-effects regression of the gain of one family of methods over another, across a sweep.
+# Random-effects regression of the gain of one method, or family (a prefix), over another, across a sweep.
 lme:
   _target_: crossstudy.harness.MixedModel
   family: ma_

@@ -13,17 +13,25 @@ from scipy.special import logit
 from ..core.analysis import Finding, factors_of
 from .multiplicity import LEVEL
 
-_BOUND = 1 - 1e-6  # differences are kept inside (-1, 1)
-
 
 def family_differences(
     results: pd.DataFrame, family: str, baseline: str, metric: str
 ) -> pd.DataFrame:
-    """`family`X minus `baseline`X on the same training and test study, for each classifier X."""
-    keys, sides = ["scenario", "replicate", "train", "test", "classifier"], []
-    for prefix in (family, baseline):
-        rows = results[results["method"].str.startswith(prefix)]
-        sides.append(rows.assign(classifier=rows["method"].str.removeprefix(prefix)))
+    """`family` minus `baseline` on the same training and test study.
+
+    Each is a method's name, or else the prefix of a family. Families are paired by the rest of
+    their names, the `classifier`. One method is paired with each member of a family.
+    """
+    keys = ["scenario", "replicate", "train", "test", "classifier"]
+    sides = [_members(results, name) for name in (family, baseline)]
+    for single, others in (sides, sides[::-1]):
+        if set(single["classifier"]) == {""} and set(others["classifier"]) - {""}:
+            others = others[~others["method"].isin(single["method"])]
+            each = single.drop(columns="classifier").merge(
+                others["classifier"].drop_duplicates(), how="cross"
+            )
+            sides = [each, others] if single is sides[0] else [others, each]
+            break
     if not set(map(tuple, sides[0][keys].to_numpy())) & set(map(tuple, sides[1][keys].to_numpy())):
         # Families that train on different studies, like mega_ and single_, pair by test study.
         sides = [side.assign(train="") for side in sides]
@@ -31,13 +39,26 @@ def family_differences(
     return own.sub(other).dropna().rename("difference").reset_index()
 
 
+def _is_method(results: pd.DataFrame, name: str) -> pd.Series:
+    """A method's label is its name, followed by any settings that were swept."""
+    return (results["method"] == name) | results["method"].str.startswith(f"{name} ")
+
+
+def _members(results: pd.DataFrame, name: str) -> pd.DataFrame:
+    is_method = _is_method(results, name)
+    rows = results[is_method if is_method.any() else results["method"].str.startswith(name)]
+    return rows.assign(classifier=rows["method"].str.removeprefix(name).str.strip())
+
+
 @dataclass(frozen=True)
 class MixedModel:
     """Regress logit((1 + d) / 2) on each swept parameter in turn, by REML.
 
-    d is the mean difference in `metric` between two families of methods, named by prefix. There
-    are random intercepts for the classifier, the scenario, and `nested` within the scenario.
-    `determinants` defaults to every other parameter that the sweep varies.
+    d is the mean difference in `metric` between `family` and `baseline`. Each is one method, or
+    the prefix of a family of them. There are random intercepts for the classifier, the scenario,
+    and `nested` within the scenario, as far as the sweep can tell them from the residual.
+    `determinants` defaults to every other parameter that the sweep varies. If some d is not
+    between −1 and 1, as for a count of genes, d itself is regressed.
     """
 
     family: str = "ma_"
@@ -48,7 +69,8 @@ class MixedModel:
 
     @property
     def title(self) -> str:
-        return f"{self.family}* minus {self.baseline}*"
+        names = (self.family, self.baseline)
+        return " minus ".join(name + "*" * name.endswith("_") for name in names)
 
     @property
     def metrics(self) -> list[str]:
@@ -64,13 +86,15 @@ class MixedModel:
         found["scenario"] = [str(row) for row in cells[design].to_numpy().tolist()]
         found["level"] = cells[self.nested].map(str) if self.nested in swept else ""
         rows, statements = [], []
+        means = found.groupby(["classifier", "scenario", "level"])["difference"].mean()
+        is_bounded = bool((means.abs() < 1).all())
         for determinant in design if self.determinants is None else self.determinants:
             x = pd.to_numeric(cells.get(determinant, np.nan), errors="coerce")
             keys = ["classifier", "scenario", "level", "x"]
             data = found.assign(x=x).groupby(keys, as_index=False)["difference"].mean()
             if problem := self._obstacle(data):
                 statements.append(f"No model for {determinant}: {problem}.")
-            elif fit := fit_mixed_model(data):
+            elif fit := fit_mixed_model(data, is_bounded):
                 rows.append({"determinant": determinant, **fit})
             else:
                 statements.append(f"No model for {determinant}: the fit did not converge.")
@@ -85,8 +109,8 @@ class MixedModel:
             statements.append(f"{self.nested} has one level, so it has no variance component.")
         estimates = pd.DataFrame(rows).rename(columns={"sd_level": f"sd_{self.nested}"})
         caption = (
-            f"Mixed models of logit((1 + d)/2), d being the gain in {self.metric} of "
-            f"{self.family}* over {self.baseline}*, on one determinant at a time. REML; t with "
+            f"Mixed models of {'logit((1 + d)/2)' if is_bounded else 'd'}, d being the "
+            f"{self.metric} of {self.title}, on one determinant at a time. REML; t with "
             "scenarios − 2 degrees of freedom; low and high bound the slope at 95%."
         )
         return Finding(estimates.dropna(axis=1, how="all"), caption, statements, kind="mixed-model")
@@ -97,24 +121,58 @@ class MixedModel:
             return f"it needs {self.family} and {self.baseline} results at 2 numeric levels"
         if levels["scenario"] < 3:
             return f"it needs at least 3 scenarios, and there are {levels['scenario']}"
-        if levels["classifier"] < 2:
-            return "it needs at least 2 classifiers in both families"
         if levels["difference"] < 2:
             return "every difference is the same"
         return None
 
 
-def fit_mixed_model(data: pd.DataFrame) -> dict[str, float] | None:
+def fit_mixed_model(data: pd.DataFrame, use_logit: bool = True) -> dict[str, float] | None:
     """Fit columns difference, x, classifier, scenario and level. None if it does not converge."""
-    from statsmodels.regression.mixed_linear_model import MixedLM
-
     centre, scale = data["x"].mean(), data["x"].std()
     frame = data.assign(
-        y=logit((1 + data["difference"].clip(-_BOUND, _BOUND)) / 2),
+        y=logit((1 + data["difference"]) / 2) if use_logit else data["difference"],
         x=(data["x"] - centre) / scale,
         level=data.groupby(["scenario", "level"]).ngroup(),
     )
     terms = ["classifier", "scenario", *(["level"] if data["level"].nunique() > 1 else [])]
+    # A term with one level is the intercept, and one with a level for each row is the residual.
+    terms = [term for term in terms if 1 < frame[term].nunique() < len(frame)]
+    variances = _variances(frame, terms)
+    if variances is None:
+        return None
+    # As in lme4, the estimate is that of generalised least squares at the fitted variances.
+    design, covariance = np.vander(frame["x"], 2), variances["residual"] * np.eye(len(frame))
+    for term in terms:
+        covariance += variances[term] * np.equal.outer(*[pd.factorize(frame[term])[0]] * 2)
+    weighted = np.linalg.solve(covariance, design).T
+    errors = np.linalg.inv(weighted @ design)
+    slope, intercept = errors @ weighted @ frame["y"].to_numpy()
+    # Wald's z would reject too often: the slope rests on the scenarios, not on the rows.
+    slope, se, df = slope / scale, np.sqrt(errors[0, 0]) / scale, data["scenario"].nunique() - 2
+    low, high = stats.t.interval(LEVEL, df, slope, se)
+    return {
+        "intercept": intercept - slope * centre,
+        "slope": slope,
+        "se": se,
+        "low": low,
+        "high": high,
+        "df": df,
+        "p": 2 * stats.t.sf(abs(slope) / se, df),
+        **{
+            f"sd_{term}": np.sqrt(variances.get(term, np.nan))
+            for term in ("classifier", "scenario", "level", "residual")
+        },
+    }
+
+
+def _variances(frame: pd.DataFrame, terms: Sequence[str]) -> dict[str, float] | None:
+    """Those of the random intercepts and of the residual, by REML."""
+    from statsmodels.regression.mixed_linear_model import MixedLM
+
+    if not terms:
+        residuals = frame["y"] - np.polyval(np.polyfit(frame["x"], frame["y"], 1), frame["x"])
+        variance = (residuals**2).sum() / (len(frame) - 2)
+        return {"residual": variance} if variance > 0 else None
     components = {term: f"0 + C({term})" for term in terms}
     model = MixedLM.from_formula("y ~ x", frame, vc_formula=components, groups=np.ones(len(frame)))
     # Its boundary warning fires on every fit at this scale, and only Powell's method converges.
@@ -125,26 +183,4 @@ def fit_mixed_model(data: pd.DataFrame) -> dict[str, float] | None:
             return None
     if not fit.converged:
         return None
-    variances = dict(zip(model.exog_vc.names, fit.vcomp, strict=True))
-    # As in lme4, the error is that of generalised least squares at the fitted variances.
-    covariance = fit.scale * np.eye(len(frame))
-    for term, variance in variances.items():
-        covariance += variance * np.equal.outer(*[pd.factorize(frame[term])[0]] * 2)
-    se = np.sqrt(np.linalg.inv(model.exog.T @ np.linalg.solve(covariance, model.exog))[1, 1])
-    # Wald's z would reject too often: the slope rests on the scenarios, not on the rows.
-    slope, se, df = fit.fe_params["x"] / scale, se / scale, data["scenario"].nunique() - 2
-    low, high = stats.t.interval(LEVEL, df, slope, se)
-    return {
-        "intercept": fit.fe_params["Intercept"] - slope * centre,
-        "slope": slope,
-        "se": se,
-        "low": low,
-        "high": high,
-        "df": df,
-        "p": 2 * stats.t.sf(abs(slope) / se, df),
-        **{
-            f"sd_{t}": np.sqrt(variances.get(t, np.nan))
-            for t in ("classifier", "scenario", "level")
-        },
-        "sd_residual": np.sqrt(fit.scale),
-    }
+    return dict(zip(model.exog_vc.names, fit.vcomp, strict=True)) | {"residual": fit.scale}

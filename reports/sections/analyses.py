@@ -1,23 +1,23 @@
 """What the analyses among the evaluators found."""
 
-import re
 from typing import Any
 
 import pandas as pd
 
 from ...harness.analysis.findings import Findings
-from ..page import Block, Bullets, Picture, Section, Table, number, pvalue
+from ..page import Block, Bullets, Picture, Section, Table, file_name, number, pvalue
 
 
 def analyses_section(findings: Findings) -> Section:
     blocks: list[Block] = []
     for name, (_, finding) in findings.analyses.items():
-        file_name = re.sub(r"[^A-Za-z0-9_-]", "_", f"{finding.kind}-{name}")
+        stem = file_name(f"{finding.kind}-{name}")
         caption = f"{name}. {finding.caption}"
         if len(finding.table):
-            blocks.append(Table(file_name, caption, finding.table.apply(_shown), finding.table))
+            blocks.append(Table(stem, caption, finding.table.apply(_shown), finding.table))
         if finding.draw is not None:
-            blocks.append(Picture(file_name, caption, finding.draw))
+            data = finding.table if len(finding.table) else None
+            blocks.append(Picture(stem, caption, finding.draw, data, name, may_fail=True))
         if finding.notes:
             blocks.append(Bullets([f"{name}: {note}" for note in finding.notes]))
     return Section("Analyses", blocks)

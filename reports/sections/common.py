@@ -1,18 +1,95 @@
 """Wording and choices that the sections share."""
 
 from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from functools import cached_property
 
 import pandas as pd
 
+from ...harness.analysis.estimates import estimates
+from ...harness.analysis.factors import Sweep
 from ...harness.analysis.findings import Findings
-from ...harness.analysis.scenarios import Scenario, described
+from ...harness.analysis.overall import Overall
+from ...harness.analysis.scenarios import Scenario, Variant, described
+from ...harness.core.records import Audit
+from ..styles import Style, Styles, styles_for
 
 MAX_DETAILED_SCENARIOS = 4
 COHORT_NOTE = "† Uses the unlabelled test cohort as a whole, so it cannot call one new patient."
 
 
+@dataclass
+class Material:
+    """What the sections for one kind of outcome are made from."""
+
+    overall: Overall
+    styles: Styles  # by a method's name or label, as `marked` gives it
+
+    @property
+    def findings(self) -> Findings:
+        return self.overall.findings
+
+    @cached_property
+    def estimates(self) -> pd.DataFrame:
+        return estimates(self.findings)
+
+    @cached_property
+    def means(self) -> pd.DataFrame:
+        """The estimates that are over a scenario's test studies."""
+        return self.estimates[self.estimates["test"] == ""]
+
+    @cached_property
+    def sweep(self) -> Sweep:
+        return Sweep(self.findings, self.means)
+
+    @cached_property
+    def audits(self) -> list[tuple[str, Audit]]:
+        """With their sources' names. Scenarios that differ in seed or protocol share one."""
+        jobs = [scenario.job for scenario in self.findings.results.scenarios.values()]
+        return list({str(j.audit): (j.source, j.audit) for j in jobs if j.audit}.values())
+
+    @property
+    def subject(self) -> str:
+        """The data, for the heading of a figure or table of all the scenarios."""
+        scenarios = self.findings.results.scenarios.values()
+        sources = list(dict.fromkeys(scenario.job.source for scenario in scenarios))
+        return listed(sources) if len(sources) <= 3 else f"{len(sources)} sets of data"
+
+    def name_of(self, variant: Variant) -> str:
+        """What a method is called when its swept settings are shown apart from it."""
+        return _marked(variant.name if variant.factors else variant.label, variant)
+
+    def error_name(self, what: str) -> str:
+        simulated = {s.simulated for s in self.findings.results.scenarios.values()}
+        names = {True: f"the Monte Carlo {what}", False: f"the {what} from sampling patients"}
+        return ", or ".join(names[kind] for kind in sorted(simulated))
+
+    def whiskers(self, rows: pd.DataFrame) -> str:
+        if rows["low"].isna().all():
+            return "There are too few replicates for intervals."
+        return f"A whisker is {self.error_name('95% interval')}."
+
+    def bar_note(self, rows: pd.DataFrame) -> str:
+        return "Bars start from guessing. " * bool(self.findings.measure.chance) + self.whiskers(
+            rows
+        )
+
+
+def method_styles(every: Sequence[Findings]) -> dict[str, Style]:
+    """In the order in which the methods were asked for, so that no result can change a colour."""
+    variants = [variant for findings in every for variant in findings.methods.values()]
+    styles = styles_for({_marked(variant.label, variant): variant.name for variant in variants})
+    for variant in variants:
+        styles.setdefault(_marked(variant.name, variant), styles[_marked(variant.label, variant)])
+    return styles
+
+
+def _marked(name: str, variant: Variant) -> str:
+    return f"{name} †" if variant.record.uses_test_cohort else name
+
+
 def marked(findings: Findings, method: str) -> str:
-    return f"{method} †" if findings.methods[method].record.uses_test_cohort else method
+    return _marked(method, findings.methods[method])
 
 
 def capitalised(text: str) -> str:
@@ -27,7 +104,7 @@ def listed(names: Sequence[str], most: int = 6) -> str:
 
 
 def detailed_scenarios(findings: Findings) -> Iterator[tuple[Scenario, str]]:
-    """The scenarios that get their own figures, each with a suffix for its files' names.
+    """The scenarios that get their own tables, each with a suffix for its files' names.
 
     A large sweep has none: its overview, and the CSV files, hold the same numbers.
     """
@@ -35,6 +112,12 @@ def detailed_scenarios(findings: Findings) -> Iterator[tuple[Scenario, str]]:
     most = MAX_DETAILED_SCENARIOS * (1 if any(s.simulated for s in scenarios) else 3)
     for at, scenario in enumerate(scenarios if len(scenarios) <= most else []):
         yield scenario, f"-{at + 1}" if len(scenarios) > 1 else ""
+
+
+def drawn_scenarios(findings: Findings) -> Iterator[tuple[Scenario, str]]:
+    """Those of the detailed scenarios that also get every figure, if they are few."""
+    if len(findings.results.scenarios) <= MAX_DETAILED_SCENARIOS:
+        yield from detailed_scenarios(findings)
 
 
 def rows_of(table: pd.DataFrame, scenario: Scenario) -> pd.DataFrame:

@@ -1,16 +1,27 @@
-"""Paired differences from the baseline, and the train × test matrix."""
+"""Paired differences from the baseline."""
 
+from collections.abc import Iterator
 from functools import partial
 
+import numpy as np
 import pandas as pd
+from matplotlib.figure import Figure
 
 from ...harness.analysis.comparisons import LEAST_STUDIES
 from ...harness.analysis.findings import Findings
 from ...harness.analysis.overall import Overall
 from ...harness.analysis.scenarios import Scenario
 from .. import charts
-from ..page import Block, Picture, Section, Table, Text, number, pvalue, with_interval
-from .common import capitalised, detailed_scenarios, marked, ranked_methods, rows_of
+from ..page import Block, Picture, Section, Table, Text, pvalue, with_interval
+from .common import (
+    Material,
+    capitalised,
+    drawn_scenarios,
+    marked,
+    ranked_methods,
+    rows_of,
+    short_name,
+)
 from .headline import scope
 
 _MAX_PANELS = 12
@@ -31,77 +42,128 @@ _THREE_QUESTIONS = (
 
 
 def all_differences(overall: Overall) -> pd.DataFrame:
-    parts = [part for part in (overall.paired, overall.findings.paired) if len(part)]
-    return pd.concat(parts, ignore_index=True) if parts else overall.paired
+    findings = overall.findings
+    parts = [part for part in (overall.paired, findings.paired) if len(part)]
+    rows = pd.concat(parts, ignore_index=True) if parts else overall.paired
+    return rows.assign(metric=findings.metric, baseline=findings.baseline)
 
 
-def paired_section(overall: Overall) -> Section:
-    findings, rows = overall.findings, all_differences(overall)
-    means = rows[(rows["over"] != "study") & rows["low"].notna()]
+def paired_section(material: Material) -> Section:
+    overall, findings = material.overall, material.findings
+    rows = all_differences(overall)
+    means = _best_first(findings, rows[(rows["over"] != "study") & rows["low"].notna()])
+    drawn = list(drawn_scenarios(findings))
+    if not drawn:  # Of many scenarios, only the first question fits on a page.
+        over = ["collections"] if len(overall.paired) else ["replicates", "samples"]
+        means = means[means["over"].isin(over)]
     if means.empty:
         return Section("", [])
-    label = f"{findings.measure.title} minus that of {marked(findings, findings.baseline)}"
-    means = _best_first(findings, means)
-    shown = pd.DataFrame(
-        {
-            "Scenario": means["scenario"],
-            "About": means["over"].map(_QUESTIONS),
-            "Method": means["method"].map(partial(marked, findings)),
-            "Difference (95%)": list(
-                map(with_interval, means["difference"], means["low"], means["high"])
-            ),
-            "Adjusted p": means["p_adjusted"].map(pvalue),
-            "Pairs": means["n"],
-        }
-    )
-    caption = (
-        f"{capitalised(label)}, paired by replicate, test study or family of collections. "
-        "Intervals and p-values hold together for all the methods."
-    )
     blocks: list[Block] = []
-    if any(not scenario.simulated for scenario in findings.results.scenarios.values()):
+    if drawn and not all(scenario.simulated for scenario, _ in drawn):
         blocks.append(Text(_THREE_QUESTIONS, "note"))
-    simulated = {}
-    for scenario, suffix in detailed_scenarios(findings):
-        paired = rows_of(findings.paired, scenario)
-        if len(paired) and scenario.simulated:
-            simulated[scenario.name] = paired.set_index("method")
-        elif "studies" in set(paired["over"]) and not overall.is_suite:
-            blocks.append(_by_study(findings, scenario, paired, label, suffix))
-    if len(overall.paired):
-        simulated = {capitalised(scope(overall)): overall.paired.set_index("method")}
-    if simulated:
-        methods = [m for m in overall.ranking["method"] if m != findings.baseline]
-        each = {
-            name: frame.reindex(methods).rename(index=partial(marked, findings))
-            for name, frame in simulated.items()
-        }
-        draw = partial(charts.forest, each, label, 0)
-        blocks.append(Picture("differences", "Paired differences, with 95% intervals.", draw))
-    return Section("Is the difference real?", [*blocks, Table("differences", caption, shown, rows)])
-
-
-def _by_study(
-    findings: Findings, scenario: Scenario, paired: pd.DataFrame, label: str, suffix: str
-) -> Picture:
-    paired = paired[(paired["over"] == "study") | paired["low"].notna()]
-    paired = paired.assign(
-        row=paired["test"].where(paired["over"] == "study", paired["over"].map(_QUESTIONS))
+    blocks += _by_method(material, rows)
+    for scenario, suffix in [] if overall.is_suite else drawn:
+        if "studies" in set(rows_of(rows, scenario)["over"]):
+            blocks.append(_by_study(material, scenario, rows_of(rows, scenario), suffix))
+    is_long = bool(drawn) or len(overall.paired) > 0
+    shown, n_keys = _long_table(findings, means) if is_long else (_wide_table(material, means), 1)
+    subject = material.subject if len(findings.results.scenarios) > 1 else means["scenario"].iloc[0]
+    caption = (
+        f"{subject}: {_label(findings)}, paired by replicate, test study or family of collections. "
+        "The 95% intervals" + " and p-values" * is_long + " hold together for all the methods."
     )
-    rows = list(paired["row"].unique())
-    methods = [m for m in ranked_methods(findings, scenario) if m in set(paired["method"])]
-    each = {
-        marked(findings, method): paired[paired["method"] == method].set_index("row").reindex(rows)
+    table = Table("differences", caption, shown, rows, n_keys)
+    return Section("Is the difference real?", [*blocks, table])
+
+
+def _label(findings: Findings) -> str:
+    return f"{findings.measure.title} minus that of {marked(findings, findings.baseline)}"
+
+
+def _intervals(rows: pd.DataFrame) -> list[str]:
+    return list(map(with_interval, rows["difference"], rows["low"], rows["high"]))
+
+
+def _long_table(findings: Findings, means: pd.DataFrame) -> tuple[pd.DataFrame, int]:
+    names = {name: short_name(findings, s) for name, s in findings.results.scenarios.items()}
+    keys = {"Scenario": means["scenario"].replace(names)} if means["scenario"].nunique() > 1 else {}
+    if set(means["over"]) != {"replicates"}:
+        keys["About"] = means["over"].map(_QUESTIONS)
+    keys["Method"] = means["method"].map(partial(marked, findings))
+    numbers = {
+        f"Minus {marked(findings, findings.baseline)} (95%)": _intervals(means),
+        "Adjusted p": means["p_adjusted"].map(pvalue),
+        "n": means["n"],
+    }
+    return pd.DataFrame(keys | numbers), len(keys)
+
+
+def _wide_table(material: Material, means: pd.DataFrame) -> pd.DataFrame:
+    findings = material.findings
+    wide = means.assign(text=_intervals(means)).pivot(index="scenario", columns="method")["text"]
+    names = {n: short_name(findings, s) for n, s in findings.results.scenarios.items()}
+    methods = [method for method in material.overall.ranking["method"] if method in wide]
+    wide = wide.reindex(index=list(names), columns=methods).fillna("–").rename(index=names)
+    baseline = marked(findings, findings.baseline)
+    wide.columns = pd.Index([f"{marked(findings, m)} minus {baseline}" for m in methods])
+    return wide.reset_index(names="Scenario")
+
+
+def _forest(findings: Findings, panels: dict[str, pd.DataFrame]) -> partial[Figure]:
+    # With few studies, an interval can pass all that a difference is likely to be.
+    reach = np.ptp(findings.measure.range) / 2
+    note = f"{capitalised(_label(findings))}, with 95% intervals that hold together."
+    return partial(charts.forest, panels, "Difference", note, float(reach))
+
+
+def _by_method(material: Material, rows: pd.DataFrame) -> Iterator[Picture]:
+    """A row for each method, over a suite or in each of a few simulated scenarios."""
+    overall, findings = material.overall, material.findings
+    simulated = [s for s, _ in drawn_scenarios(findings) if s.simulated]
+    panels = {short_name(findings, s): rows_of(rows, s) for s in simulated}
+    subject = material.subject
+    if len(overall.paired):
+        subject, panels = capitalised(scope(overall)), {"": rows[rows["over"] == "collections"]}
+    elif len(findings.results.scenarios) == 1 and simulated:
+        subject, panels = simulated[0].name, {"": rows}
+    panels = {title: each for title, each in panels.items() if len(each)}
+    if panels:
+        methods = [m for m in overall.ranking["method"] if m != findings.baseline]
+        labels = [marked(findings, method) for method in methods]
+        frames = {
+            title: each.set_index("method")
+            .reindex(methods)
+            .set_axis(labels)
+            .assign(colour=[material.styles[label].colour for label in labels], is_mean=True)
+            for title, each in panels.items()
+        }
+        caption = f"{subject}: {_label(findings)}, with 95% intervals."
+        data = pd.concat(panels.values())
+        yield Picture("differences", caption, _forest(findings, frames), data, subject)
+
+
+def _by_study(material: Material, scenario: Scenario, rows: pd.DataFrame, suffix: str) -> Picture:
+    findings = material.findings
+    rows = rows[(rows["over"] == "study") | rows["low"].notna()]
+    named = rows.assign(
+        row=rows["test"].where(rows["over"] == "study", rows["over"].map(_QUESTIONS))
+    ).set_index(["over", "row"])
+    order = named.index.unique()
+    methods = [m for m in ranked_methods(findings, scenario) if m in set(rows["method"])]
+    panels = {
+        (label := marked(findings, method)): named[named["method"] == method]
+        .reindex(order)
+        .assign(colour=material.styles[label].colour, is_mean=[o != "study" for o, _ in order])
+        .droplevel("over")
         for method in methods[:_MAX_PANELS]
     }
     which = f", for the best {_MAX_PANELS} methods" if len(methods) > _MAX_PANELS else ""
     caption = (
-        f"{scenario.name}: differences in each test study and over them{which}, with 95% "
+        f"{scenario.name}: {_label(findings)} in each test study and over them{which}, with 95% "
         "intervals. A study's interval is about these trained models, and holds together with all "
         "the others."
     )
-    n_pooled = paired["over"].nunique() - 1
-    return Picture(f"forest{suffix}", caption, partial(charts.forest, each, label, n_pooled))
+    return Picture(f"forest{suffix}", caption, _forest(findings, panels), rows, scenario.name)
 
 
 def _best_first(findings: Findings, rows: pd.DataFrame) -> pd.DataFrame:
@@ -114,62 +176,3 @@ def _best_first(findings: Findings, rows: pd.DataFrame) -> pd.DataFrame:
         }
     )
     return rows.loc[keys.sort_values(list(keys)).index]
-
-
-def matrix_section(findings: Findings) -> Section:
-    metric, results = findings.metric, findings.results
-    blocks: list[Block] = []
-    for scenario, suffix in detailed_scenarios(findings):
-        within = rows_of(results.within_study, scenario)
-        columns = ["method", "train", "test", metric]
-        rows = pd.concat(
-            [part[columns] for part in (rows_of(results.table, scenario), within) if len(part)]
-            or [within]
-        )
-        methods = [
-            method
-            for method in ranked_methods(findings, scenario)
-            if scenario.methods[method].record.strategy.needs_one_study_only
-            and method in set(rows["method"])
-        ]
-        studies = sorted(set(rows["test"]))
-        # Simulated studies are exchangeable, so only the diagonal would tell anything.
-        if not methods or len(studies) < 2 or (scenario.simulated and within.empty):
-            continue
-        means = rows[rows["method"].isin(methods)].groupby(columns[:3])[metric].mean()
-        tables = {
-            marked(findings, method): means[method]
-            .unstack()
-            .reindex(index=studies, columns=studies)
-            for method in methods[:6]
-        }
-        diagonal = "Add protocol.cv_folds=5 for cross-validation on the diagonal."
-        if len(within):
-            diagonal = "The diagonal is cross-validation within the study."
-        caption = f"{scenario.name}: {findings.measure.title} of single-study models. {diagonal}"
-        draw = partial(
-            charts.heat_maps,
-            tables,
-            findings.measure.title,
-            ("Tested on", "Trained on"),
-        )
-        blocks.append(Picture(f"matrix{suffix}", caption, draw))
-        if len(within):
-            blocks.append(_optimism(findings, means.reset_index(), f"matrix{suffix}"))
-    if blocks:
-        blocks.append(Text("A study whose row and column are both poor is an outlier.", "note"))
-    return Section("Train × test", blocks)
-
-
-def _optimism(findings: Findings, cells: pd.DataFrame, name: str) -> Table:
-    is_diagonal = cells["train"] == cells["test"]
-    within, across = (
-        cells[side].groupby("method")[findings.metric].mean()
-        for side in (is_diagonal, ~is_diagonal)
-    )
-    means = pd.DataFrame(
-        {"Within": within, "Across": across, "Optimism": findings.measure.sign * (within - across)}
-    )
-    shown = means.map(number).rename(index=partial(marked, findings)).reset_index(names="Method")
-    caption = "How much better cross-validation within a study looks than a test on another study."
-    return Table(name, caption, shown, cells)

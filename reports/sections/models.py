@@ -1,16 +1,19 @@
 """What the models chose: gene pairs, genes and tuned values."""
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from ...harness.analysis.findings import Findings
-from ..page import Block, Section, Table, number
-from .common import detailed_scenarios, ranked_methods, rows_of
+from ...harness.analysis.recurrence import recurring_genes
+from ..page import Block, Section, Table, Text, number
+from .common import drawn_scenarios, marked, ranked_methods, rows_of
 
 _FIT = ["scenario", "replicate", "method", "train"]
+_MOST_GENES = 15
+_MOST_RIVALS = 4
 
 
 def fits(findings: Findings) -> pd.DataFrame:
@@ -51,35 +54,82 @@ def all_pairs(findings: Findings) -> pd.DataFrame:
     return pd.DataFrame(rows, columns=[*_FIT, "rank", "first", "second", "study", "score"])
 
 
-def pairs_section(findings: Findings) -> Section:
-    table = fits(findings)
-    table = table[np.array(["study_scores" in details for details in table["details"]], bool)]
-    blocks: list[Block] = []
-    for scenario, suffix in detailed_scenarios(findings):
+def genes_section(findings: Findings) -> Section:
+    table, blocks = fits(findings), list[Block]()
+    for scenario, suffix in drawn_scenarios(findings):
         rows = rows_of(table, scenario)
-        methods = [m for m in ranked_methods(findings, scenario) if m in set(rows["method"])]
-        if not methods:
-            continue
-        method = "meta_ktsp" if "meta_ktsp" in methods else methods[0]
-        rows = rows[rows["method"] == method]
         rows = rows[rows["replicate"] == rows["replicate"].min()]
-        parts = [
-            pair_table(d["pairs"], d["study_scores"]).rename(index=lambda at: at + 1)
-            for d in rows["details"]
+        by_method = dict(list(rows.groupby("method")))
+        ranked = {m: by_method[m] for m in ranked_methods(findings, scenario) if m in by_method}
+        subject = scenario.name + ", first replicate" * (len(scenario.replicates) > 1)
+        blocks += _recurrence(findings, ranked, subject, f"genes{suffix}")
+        blocks += _pairs(findings, ranked, subject, f"pairs{suffix}", scenario.simulated)
+    return Section("Genes", blocks)
+
+
+def _recurrence(
+    findings: Findings, ranked: Mapping[str, pd.DataFrame], subject: str, name: str
+) -> Iterator[Block]:
+    """`ranked` has each method's fits, the best method first."""
+    counts = {method: recurring_genes(list(rows["details"])) for method, rows in ranked.items()}
+    counts = {method: genes for method, genes in counts.items() if len(genes)}
+    if not counts:
+        return
+    (method, *others), winner = counts, next(iter(ranked))
+    if method != winner:
+        yield Text(f"{subject}: the best method, {winner}, names no genes.", "note")
+    genes, rows = counts[method].head(_MOST_GENES), ranked[method]
+    shown = pd.DataFrame({"Gene": genes.index})
+    if (truth := findings.results.predictions[rows.index[0]].true_genes) is not None:
+        shown["True gene"] = np.where(genes.index.isin(truth), "yes", "no")
+    outcome = findings.outcome
+    if (genes["up"] + genes["down"]).any() and len(outcome.call_names) == 2:
+        sides = [genes["down"] == 0, genes["up"] == 0]
+        shown["High speaks for"] = np.select(sides, outcome.call_names[::-1], "either")
+    for each in [method, *others[:_MOST_RIVALS]]:
+        models = counts[each]["models"].reindex(genes.index, fill_value=0)
+        shown[marked(findings, each)] = [
+            f"{n} of {len(ranked[each])}" if n else "–" for n in models
         ]
-        is_by_training_study = scenario.methods[method].record.strategy.needs_one_study_only
-        role, keys = (
-            ("Trained on", rows["train"]) if is_by_training_study else ("Left out", rows["test"])
-        )
-        pairs = pd.concat(parts, keys=list(keys), names=[role, "Rank"])
-        top = 3 if scenario.simulated else max(3, 40 // len(parts))
-        pairs = pairs[[*pairs.columns[:3], *sorted(pairs.columns[3:])]]
-        pairs = pairs.reset_index(allow_duplicates=True)
-        which = ", first replicate" if len(scenario.replicates) > 1 else ""
-        caption = (
-            f"{scenario.name}{which}: the first {top} pairs of each {method} model, with their "
-            "score in each training study. tables/all-pairs.csv has every pair of every method."
-        )
-        shown = with_rounded_scores(pairs[pairs.iloc[:, 1] <= top])
-        blocks.append(Table(f"pairs{suffix}", caption, shown, pairs))
-    return Section("Gene pairs", blocks)
+    is_weighed = not rows["details"].iloc[0].get("genes")
+    which = "give each one of their largest weights" if is_weighed else "chose each"
+    caption = (
+        f"{subject}: the genes that recur most over the folds of {marked(findings, method)}, with "
+        f"how many of its models {which}{', and the same for other methods' * bool(others)}. Folds "
+        "that share training studies agree more than independent ones would."
+    )
+    data = pd.concat(counts, names=["method"]).reset_index()
+    data = data.assign(
+        folds=[len(ranked[m]) for m in data["method"]], scenario=rows["scenario"].iloc[0]
+    )
+    yield Table(name, caption, shown, data)
+
+
+def _pairs(
+    findings: Findings, ranked: Mapping[str, pd.DataFrame], subject: str, name: str, is_brief: bool
+) -> Iterator[Block]:
+    has_pairs = {m: all("study_scores" in d for d in rows["details"]) for m, rows in ranked.items()}
+    if (method := next(filter(has_pairs.get, ranked), None)) is None:
+        return
+    rows = ranked[method]
+    parts = [
+        pair_table(d["pairs"], d["study_scores"]).rename(index=lambda at: at + 1)
+        for d in rows["details"]
+    ]
+    is_by_training_study = findings.methods[method].record.strategy.needs_one_study_only
+    role, keys = (
+        ("Trained on", rows["train"]) if is_by_training_study else ("Left out", rows["test"])
+    )
+    pairs = pd.concat(parts, keys=list(keys), names=[role, "Rank"])
+    top = 3 if is_brief else max(3, 20 // len(parts))
+    pairs = pairs[[*pairs.columns[:3], *sorted(pairs.columns[3:])]]
+    pairs = pairs.reset_index(allow_duplicates=True)
+    caption = (
+        f"{subject}: the first pairs of each model of {method}, the best method that uses pairs, "
+        "with their score in each training study. tables/all-pairs.csv has every pair of every "
+        "method."
+    )
+    shown = with_rounded_scores(pairs[pairs.iloc[:, 1] <= top])
+    pairs.insert(pairs.shape[1], "method", method, allow_duplicates=True)
+    pairs.insert(pairs.shape[1], "scenario", rows["scenario"].iloc[0], allow_duplicates=True)
+    yield Table(name, caption, shown, pairs, n_keys=2)

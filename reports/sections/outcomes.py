@@ -1,4 +1,4 @@
-"""What only some outcomes have: confusion matrices, and survival curves with hazard ratios."""
+"""What only some outcomes have: ROC curves, confusion matrices, or survival curves."""
 
 from collections.abc import Iterator, Mapping, Sequence
 from functools import partial
@@ -10,25 +10,31 @@ from ...harness.analysis.findings import Findings
 from ...harness.analysis.intervals import metric_interval
 from ...harness.analysis.metrics import c_index, hazard_ratio_columns
 from ...harness.analysis.scenarios import Scenario
-from ...harness.core.outcome import SeveralClasses, Survival
+from ...harness.core.outcome import SeveralClasses, Survival, TwoClasses
 from ...harness.core.predictions import Predictions
 from .. import outcome_charts
 from ..page import Block, Picture, Section, Table, with_interval
-from .common import detailed_scenarios, marked, ranked_methods, rows_of
+from ..styles import Styles
+from .common import Material, detailed_scenarios, drawn_scenarios, marked, ranked_methods, rows_of
 
 _MAX_PANELS = 12
+_MAX_CURVES = 5
 _ByStudy = Mapping[str, Sequence[Predictions]]
 
 
-def outcome_section(findings: Findings) -> Section:
+def outcome_section(material: Material) -> Section:
+    findings, blocks = material.findings, list[Block]()
     title, make_blocks = {
-        SeveralClasses: ("Confusion", _confusion_blocks),
-        Survival: ("Risk groups", _survival_blocks),
-    }.get(type(findings.outcome), ("", None))
-    blocks: list[Block] = []
-    for scenario, suffix in detailed_scenarios(findings):
-        if make_blocks is not None and (methods := _predictions(findings, scenario)):
-            blocks += make_blocks(scenario, methods, suffix)
+        TwoClasses: ("ROC curves", partial(_roc_blocks, material.styles)),
+        SeveralClasses: ("Confusion", partial(_confusion_blocks)),
+        Survival: ("Risk groups", partial(_survival_blocks)),
+    }[type(findings.outcome)]
+    is_two_classes = isinstance(findings.outcome, TwoClasses)
+    for scenario, suffix in (drawn_scenarios if is_two_classes else detailed_scenarios)(findings):
+        # One replicate's curves say little of a simulated sweep, which has its own figures.
+        if not (is_two_classes and scenario.simulated and suffix):
+            methods = _predictions(findings, scenario)
+            blocks += make_blocks(scenario, methods, suffix) if methods else []
     return Section(title, blocks)
 
 
@@ -48,6 +54,28 @@ def _predictions(findings: Findings, scenario: Scenario) -> dict[str, _ByStudy]:
 
 def _subject(scenario: Scenario) -> str:
     return scenario.name + (", first replicate" if len(scenario.replicates) > 1 else "")
+
+
+def _roc_blocks(
+    styles: Styles, scenario: Scenario, methods: Mapping[str, _ByStudy], suffix: str
+) -> Iterator[Block]:
+    drawn = list(methods)[:_MAX_CURVES]
+    tests = sorted({test for method in drawn for test in methods[method]})
+    studies = {
+        test: {method: methods[method][test] for method in drawn if test in methods[method]}
+        for test in tests[: 2 * _MAX_PANELS]
+    }
+    which = f"the best {len(drawn)} methods" if len(methods) > len(drawn) else "the methods"
+    where = "each test study" if len(studies) == len(tests) else f"{len(studies)} test studies"
+    caption = (
+        f"{_subject(scenario)}: ROC curves of {which} in {where}. A high curve whose mark is far "
+        "from the top left corner means that the order carries over, and the cut-off does not."
+    )
+    if any(len(models) > 1 for each in studies.values() for models in each.values()):
+        caption += " A method with several models has their mean curve."
+    draw = partial(outcome_charts.roc_curves, studies, styles)
+    data = outcome_charts.roc_points(studies).assign(scenario=scenario.name)
+    yield Picture(f"roc{suffix}", caption, draw, data, _subject(scenario))
 
 
 def confusion_matrix(models: Sequence[Predictions], classes: Sequence[str]) -> pd.DataFrame:
@@ -74,14 +102,16 @@ def _confusion_blocks(
             for (true, called), count in matrix.stack().items()
         ],
         columns=["method", "test", "true", "called", "samples"],
-    )
+    ).assign(scenario=scenario.name)
     best, studies = next(iter(matrices.items()))
     caption = (
         f"{_subject(scenario)}: the calls of {best} in each test study. A cell counts samples, and "
         "its shade is their share of the true class."
     )
     shown = dict(list(studies.items())[:_MAX_PANELS])
-    yield Picture(f"confusion{suffix}", caption, partial(outcome_charts.confusion_matrices, shown))
+    draw, subject = partial(outcome_charts.confusion_matrices, shown), _subject(scenario)
+    data = counts[counts["method"] == best]
+    yield Picture(f"confusion{suffix}", caption, draw, data, f"{subject}: {best}")
     recalls = [
         [method, *(_right_of_all(sum(each.values()), name) for name in classes)]
         for method, each in matrices.items()
@@ -111,12 +141,16 @@ def _survival_blocks(
         "censored times; under each axis are the numbers at risk. Time is in the study's own unit."
     )
     shown = dict(list(first_models.items())[:_MAX_PANELS])
-    yield Picture(f"kaplan-meier{suffix}", caption, partial(outcome_charts.survival_curves, shown))
+    draw, subject = partial(outcome_charts.survival_curves, shown), f"{_subject(scenario)}: {best}"
+    data = outcome_charts.survival_points(shown).assign(scenario=scenario.name, method=best)
+    yield Picture(f"kaplan-meier{suffix}", caption, draw, data, subject)
     caption = (
         f"{_subject(scenario)}: {best}{which} in each test study, with 95% intervals. The hazard "
         "ratio is for one standard deviation of the score; results.csv has every method's."
     )
-    yield Table(f"hazard-ratios{suffix}", caption, *survival_table(first_models))
+    texts, numbers = survival_table(first_models)
+    numbers = numbers.assign(scenario=scenario.name, method=best)
+    yield Table(f"hazard-ratios{suffix}", caption, texts, numbers)
 
 
 def survival_table(studies: Mapping[str, Predictions]) -> tuple[pd.DataFrame, pd.DataFrame]:

@@ -1,30 +1,26 @@
-"""The ranking, and the results in each test study."""
+"""The ranking of the methods."""
 
-from collections import defaultdict
+from collections.abc import Iterator
 from functools import partial
 
-import numpy as np
 import pandas as pd
 
 from ...harness.analysis.findings import Findings
 from ...harness.analysis.overall import Overall
-from ...harness.analysis.scenarios import described
 from ...harness.errors import a_few, counted
 from .. import charts
 from ..page import Block, Picture, Section, Table, Text, number, with_error, with_interval
 from .common import (
     COHORT_NOTE,
+    Material,
     capitalised,
     detailed_scenarios,
+    drawn_scenarios,
     marked,
-    ranked_methods,
     rows_of,
     short_name,
 )
 from .headline import scope
-
-_MAX_STUDY_PANELS = 9
-_MAX_SCENARIO_COLUMNS = 14
 
 
 def shown_ranking(findings: Findings, ranking: pd.DataFrame, all_errors: bool) -> pd.DataFrame:
@@ -112,93 +108,58 @@ def _one_call_note(findings: Findings) -> str:
     )
 
 
-def ranking_section(overall: Overall) -> Section:
-    findings = overall.findings
-    name, scenarios = findings.measure.title, list(detailed_scenarios(findings))
-    method = (
-        "A method that trains on one study is first averaged over its training studies. “Weighted” "
-        f"is {name} weighted by the test studies' sizes."
-    )
-    blocks: list[Block] = []
-    values, errors = (_by_scenario(overall, c) for c in (findings.metric, f"{findings.metric}_se"))
-    strategies = [findings.methods[label].record.strategy for label in overall.ranking["method"]]
-    draw = partial(charts.bars, values, errors, strategies, f"Mean {name}")
+def ranking_section(material: Material) -> Section:
+    overall, findings = material.overall, material.findings
+    tables, scenarios = list[Block](), list(detailed_scenarios(findings))
     if overall.is_suite:
         caption = (
             f"Means {scope(overall)}. Collections that share cohorts are one family, and are "
             "averaged first. Ranks, wins and the paired interval are over the families."
         )
-        blocks.append(Table("overall", caption, shown_overall(overall), overall.ranking))
+        if len(findings.one_call):
+            caption += " “One call” counts test studies."
+        tables.append(Table("overall", caption, shown_overall(overall), overall.ranking))
+        scenarios = list(drawn_scenarios(findings))
     elif not scenarios:
-        caption = f"Means over all scenarios; tables/ranking.csv has each. {method}"
-        blocks.append(Table("overall", caption, shown_overall(overall), overall.ranking))
-    if overall.is_suite or not scenarios:
-        values = _as_few_columns(overall, values)
-        draw = partial(charts.heat_maps, {"": values}, f"Mean {name}")
-    if values.notna().any(axis=None):
-        picture = [Picture("ranking", f"Mean {name} on studies that were not trained on.", draw)]
-    else:
-        picture = []
-    tables: list[Block] = []
+        caption = f"{material.subject}: means {scope(overall)}; tables/ranking.csv has each."
+        tables.append(Table("overall", caption, shown_overall(overall), overall.ranking))
     for scenario, suffix in scenarios:
         ranking, n = rows_of(findings.ranking, scenario), len(scenario.replicates)
         error = f" and {counted(n, 'replicate')}, ± the Monte Carlo standard error" if n > 1 else ""
-        caption = f"{scenario.name}: means over test studies{error}. {method}"
+        caption = f"{scenario.name}: means over test studies{error}."
         tables.append(
             Table(f"ranking{suffix}", caption, shown_ranking(findings, ranking, True), ranking)
         )
-    notes = [Text(note, "note") for note in footnotes(findings)]
-    if blocks:
-        return Section("Ranking", [*blocks, *notes, *picture, *tables])
-    return Section("Ranking", [*tables, *notes, *picture])
+    notes = footnotes(findings)
+    if any(method.record.strategy.trains_on_one_study for method in findings.methods.values()):
+        notes.insert(0, "A method that trains on one study is first averaged over those studies.")
+    if scenarios or not overall.is_suite:
+        notes.insert(0, f"“Weighted” is {findings.measure.title} weighted by test study size.")
+    pictures = [] if overall.is_suite else list(_bars(material))
+    return Section("Ranking", [*pictures, *tables, *(Text(note, "note") for note in notes)])
 
 
-def _by_scenario(overall: Overall, column: str) -> pd.DataFrame:
-    """A column of the ranking as a (methods, scenarios) table, the best method first."""
-    findings = overall.findings
-    wide = findings.ranking.pivot(index="method", columns="scenario", values=column).astype(float)
-    wide = wide.loc[overall.ranking["method"], list(findings.results.scenarios)]
-    return wide.rename(index=partial(marked, findings))
-
-
-def _as_few_columns(overall: Overall, values: pd.DataFrame) -> pd.DataFrame:
-    """The scenarios, or if a sweep has many, the means at each level of each factor."""
-    findings = overall.findings
-    scenarios = findings.results.scenarios
-    if overall.is_suite or len(scenarios) <= _MAX_SCENARIO_COLUMNS:
-        return values.rename(columns={n: short_name(findings, s) for n, s in scenarios.items()})
-    members: dict[str, dict[str, list[str]]] = defaultdict(lambda: defaultdict(list))
-    has_sources = len({scenario.job.source for scenario in scenarios.values()}) > 1
-    for name, scenario in scenarios.items():
-        factors = {"data": scenario.job.source} if has_sources else {}
-        for key, value in (factors | scenario.factors).items():
-            members[key][described({key: value})].append(name)
-    levels = (level for factor in members.values() for level in factor.items())
-    return pd.DataFrame(
-        {level: values[names].mean(axis=1, skipna=False) for level, names in levels}
-    )
-
-
-def studies_section(findings: Findings) -> Section:
-    name, blocks = findings.measure.title, []
-    for scenario, suffix in detailed_scenarios(findings):
-        summary = rows_of(findings.summary, scenario)
-        summary = summary[(summary["metric"] == findings.metric) & (summary["over"] != "mean")]
-        tests = sorted(summary["test"].dropna().unique())
-        if len(tests) < 2:
-            continue
-        pooled, methods = "Weighted by size", ranked_methods(findings, scenario)
-        wide = summary.fillna({"test": pooled}).pivot(index="method", columns="test")
-        values, errors = (
-            wide[key]
-            .reindex(index=methods, columns=[*tests, pooled])
+def _bars(material: Material) -> Iterator[Picture]:
+    findings, means = material.findings, material.means
+    subject, scenarios = material.subject, [scenario for scenario, _ in drawn_scenarios(findings)]
+    panels = {short_name(findings, s): rows_of(means, s).set_index("method") for s in scenarios}
+    if len(scenarios) == 1:
+        subject, panels = scenarios[0].name, {"": means.set_index("method")}
+    elif not scenarios:
+        subject += f", {scope(material.overall)}"
+        panels = {"": material.sweep.overall().assign(guessing=means["guessing"].mean())}
+        means = panels[""].reset_index(names="method").assign(scenario=subject)
+    if means["value"].notna().any():
+        panels = {
+            name: frame.reindex(material.overall.ranking["method"])
+            .drop(columns="one_call", errors="ignore")
             .rename(index=partial(marked, findings))
-            .astype(np.float64)
-            for key in ("value", "se")
+            for name, frame in panels.items()
+        }
+        label = f"Mean {findings.measure.title}"
+        draw = partial(charts.bars, panels, material.styles, label, material.bar_note(means))
+        caption = f"{subject}: mean {findings.measure.title} on studies that were not trained on."
+        data = means.drop(columns="test", errors="ignore")
+        yield Picture(
+            "ranking", caption, draw, data.rename(columns={"value": findings.metric}), subject
         )
-        strategies = [scenario.methods[method].record.strategy for method in methods]
-        draw = partial(charts.bars, values, errors, strategies, name)
-        if len(tests) > _MAX_STUDY_PANELS:
-            draw = partial(charts.heat_maps, {"": values}, name)
-        blocks.append(Picture(f"studies{suffix}", f"{scenario.name}: {name} by test study.", draw))
-    return Section("By test study", blocks)

@@ -3,11 +3,14 @@
 from functools import partial
 
 import pandas as pd
+from scipy import stats
 
 from ...harness.analysis.findings import Findings
 from ...harness.analysis.mixed_model import MixedModel, family_differences
+from ...harness.analysis.multiplicity import LEVEL
 from ...harness.core.strategy import Strategy
 from .. import charts
+from ..heat_charts import Cells, around, heat_maps, two_digits
 from ..page import (
     Block,
     Picture,
@@ -17,7 +20,8 @@ from ..page import (
     number,
     with_error,
 )
-from .common import detailed_scenarios, marked, rows_of, short_name
+from ..styles import Style
+from .common import Material, drawn_scenarios, marked, rows_of, short_name
 from .models import fits
 
 _MAX_PANELS = 27
@@ -36,11 +40,12 @@ def _designs(findings: Findings, nested: str | None) -> pd.DataFrame:
     return pd.DataFrame({"design": designs, "level": levels}, list(scenarios))
 
 
-def selection_section(findings: Findings) -> Section:
+def selection_section(material: Material) -> Section:
+    findings = material.findings
     models = (analysis for analysis, _ in findings.analyses.values())
     model = next((each for each in models if isinstance(each, MixedModel)), MixedModel())
     designs = _designs(findings, model.nested)
-    blocks = [*_genes_found(findings, designs), *_gains(findings, model, designs)]
+    blocks = [*_genes_found(findings, designs), *_gains(material, model, designs)]
     return Section("Gene selection and gains", [*blocks, *_internal_validation(findings)])
 
 
@@ -78,16 +83,18 @@ def _genes_found(findings: Findings, designs: pd.DataFrame) -> list[Block]:
         "SET1), and how often too few did, so that the strongest were taken instead."
     )
     shown = shown.reset_index().rename(columns=str.capitalize)
-    return [Table("genes-found", caption, shown, found.drop(columns="identity"))]
+    return [Table("genes-found", caption, shown, found.drop(columns="identity"), n_keys=2)]
 
 
-def _gains(findings: Findings, model: MixedModel, designs: pd.DataFrame) -> list[Block]:
+def _gains(material: Material, model: MixedModel, designs: pd.DataFrame) -> list[Block]:
+    findings = material.findings
     metric = model.metric if model.metric in findings.results.metrics else findings.metric
     gains = family_differences(findings.results.table, model.family, model.baseline, metric)
     if gains.empty:
         return []
-    label = f"{findings.results.metrics[metric].title}: {model.family}* minus {model.baseline}*"
-    gains = gains.join(designs, on="scenario")
+    label = f"{findings.results.metrics[metric].title}: {model.title}"
+    gains = gains.join(designs, on="scenario").assign(gain=f"{metric}: {model.title}")
+    gains["classifier"] = gains["classifier"].replace("", model.family)
 
     def means(rows: pd.DataFrame, index: str, columns: str) -> pd.DataFrame:
         return rows.pivot_table("difference", index, columns)
@@ -105,26 +112,45 @@ def _gains(findings: Findings, model: MixedModel, designs: pd.DataFrame) -> list
             caption += " ± is the Monte Carlo standard error."
     blocks.append(Table("gains", caption, shown.reset_index(names="Scenario"), gains))
     if gains["level"].nunique() > 1 and len(by_design) <= _MAX_PANELS:
-        tables = {
-            design: means(gains[gains["design"] == design], "level", "classifier")
-            for design in by_design.index
-        }
-        draw = partial(charts.lines, tables, str(model.nested), label)
-        blocks.append(Picture("gains", f"The gain by {model.nested} and classifier.", draw))
-    for scenario, suffix in detailed_scenarios(findings):
+        blocks += _gains_by_level(material, model, gains, label)
+    for scenario, suffix in drawn_scenarios(findings):
         rows = rows_of(gains, scenario)
         if not scenario.simulated and len(rows):
             tests = sorted(set(rows["test"]))
             tables = {
                 f"Trained on {train or 'the others'}": means(part, "classifier", "test").reindex(
-                    columns=tests
+                    index=rows["classifier"].unique(), columns=tests
                 )
                 for train, part in list(rows.groupby("train"))[:12]
             }
-            draw = partial(charts.heat_maps, tables, label, ("Validated on", ""), centred=True)
-            caption = f"{scenario.name}: the gain by validation study."
-            blocks.append(Picture(f"gains-by-study{suffix}", caption, draw))
+            cells = {name: Cells(table, table.map(two_digits)) for name, table in tables.items()}
+            limits = around(0, pd.concat(tables.values()))
+            draw = partial(heat_maps, cells, limits, ("Validated on", ""), note=f"{label}.")
+            caption = f"{scenario.name}: the gain in {label}, by validation study."
+            blocks.append(Picture(f"gains-by-study{suffix}", caption, draw, rows, scenario.name))
     return blocks
+
+
+def _gains_by_level(
+    material: Material, model: MixedModel, gains: pd.DataFrame, label: str
+) -> list[Block]:
+    if not pd.api.types.is_numeric_dtype(gains["level"]):
+        return []
+    keys = ["design", "classifier", "level"]
+    by_replicate = gains.groupby([*keys, "replicate"], sort=False)["difference"].mean()
+    points = by_replicate.groupby(keys, sort=False).agg(value="mean", se="sem", n="size")
+    reach = stats.t.ppf((1 + LEVEL) / 2, points["n"] - 1) * points["se"]
+    points = points.assign(low=points["value"] - reach, high=points["value"] + reach)
+    points = points.rename_axis(["panel", "method", "level"]).reset_index()
+    # A classifier has the look of the method that gains by it.
+    styles = {
+        name: material.styles.get(model.family + name) or material.styles.get(name, Style())
+        for name in points["method"].unique()
+    }
+    note = f"{label}." + " A whisker is the Monte Carlo 95% interval." * bool(reach.notna().any())
+    draw = partial(charts.lines, points, styles, (str(model.nested), "Gain"), note, origin=0)
+    caption = f"The gain in {label}, by {model.nested} and classifier."
+    return [Picture("gains", caption, draw, points, material.subject)]
 
 
 def _internal_validation(findings: Findings) -> list[Block]:

@@ -1,0 +1,79 @@
+"""Single-study models, by the study that they were trained on and the one that tested them."""
+
+from functools import partial
+
+import pandas as pd
+
+from ...harness.analysis.findings import Findings
+from ..heat_charts import Cells, around, heat_maps, two_digits
+from ..page import Block, Picture, Section, Table, Text, number
+from .common import Material, drawn_scenarios, marked, ranked_methods, rows_of
+
+_MOST_PANELS = 6
+
+
+def matrix_section(material: Material) -> Section:
+    findings = material.findings
+    metric, results = findings.metric, findings.results
+    blocks: list[Block] = []
+    for scenario, suffix in drawn_scenarios(findings):
+        within = rows_of(results.within_study, scenario)
+        columns = ["method", "train", "test", metric]
+        rows = pd.concat(
+            [part[columns] for part in (rows_of(results.table, scenario), within) if len(part)]
+            or [within]
+        )
+        methods = [
+            method
+            for method in ranked_methods(findings, scenario)
+            if scenario.methods[method].record.strategy.needs_one_study_only
+            and method in set(rows["method"])
+        ]
+        studies = sorted(set(rows["test"]))
+        # Simulated studies are exchangeable, so only the diagonal would tell anything.
+        if not methods or len(studies) < 2 or (scenario.simulated and within.empty):
+            continue
+        means = rows[rows["method"].isin(methods)].groupby(columns[:3])[metric].mean()
+        tables = {
+            marked(findings, method): means[method]
+            .unstack()
+            .reindex(index=studies, columns=studies)
+            for method in methods[:_MOST_PANELS]
+        }
+        diagonal = "Add protocol.cv_folds=5 for cross-validation on the diagonal."
+        if len(within):
+            diagonal = "The diagonal is cross-validation within the study."
+        caption = f"{scenario.name}: {findings.measure.title} of single-study models. {diagonal}"
+        cells, sign = means.reset_index().assign(scenario=scenario.name), findings.measure.sign
+        guessing = rows_of(material.means, scenario)["guessing"].mean()
+        centre = means.mean() if pd.isna(guessing) else guessing
+        draw = partial(
+            heat_maps,
+            {name: Cells(sign * t, t.map(two_digits)) for name, t in tables.items()},
+            around(sign * centre, sign * pd.concat(tables.values())),
+            ("Tested on", "Trained on"),
+            note=f"{findings.measure.title}. Blue is better, and red worse.",
+        )
+        blocks.append(Picture(f"matrix{suffix}", caption, draw, cells, scenario.name))
+        if len(within):
+            blocks.append(_optimism(findings, cells, f"matrix{suffix}"))
+    if blocks:
+        blocks.append(Text("A study whose row and column are both poor is an outlier.", "note"))
+    return Section("Train × test", blocks)
+
+
+def _optimism(findings: Findings, cells: pd.DataFrame, name: str) -> Table:
+    is_diagonal = cells["train"] == cells["test"]
+    within, across = (
+        cells[side].groupby("method")[findings.metric].mean()
+        for side in (is_diagonal, ~is_diagonal)
+    )
+    means = pd.DataFrame(
+        {"Within": within, "Across": across, "Optimism": findings.measure.sign * (within - across)}
+    )
+    shown = means.map(number).rename(index=partial(marked, findings)).reset_index(names="Method")
+    caption = (
+        f"{cells['scenario'].iloc[0]}: how much better {findings.measure.title} looks by "
+        "cross-validation within a study than in a test on another study."
+    )
+    return Table(name, caption, shown, cells)
