@@ -49,7 +49,7 @@ def row_panels(
         note=note,
     )
     axes[0].set(yticks=[], ylim=(len(rows) - 0.4, -0.6))
-    axes[0].locator_params(axis="x", nbins=5 if len(axes) == 1 else 3, steps=[1, 2, 5, 10])
+    axes[0].locator_params(axis="x", nbins=6 if len(axes) == 1 else 4, steps=[1, 2, 5, 10])
     for panel in axes:
         panel.grid(axis="x")
         frame = panel.get_position()
@@ -116,11 +116,12 @@ def forest(estimates: Mapping[str, pd.DataFrame], label: str, note: str, reach: 
         for marker, size, x, chosen in (
             ("s", 14, frame["difference"], ~is_mean),
             ("D", 24, frame["difference"], is_mean),
-            ("<", 22, ends["low"], (frame["low"] < -reach).to_numpy()),
-            (">", 22, ends["high"], (frame["high"] > reach).to_numpy()),
+            ("<", 34, ends["low"], (frame["low"] < -reach).to_numpy()),
+            (">", 34, ends["high"], (frame["high"] > reach).to_numpy()),
         ):
             if chosen.any():
-                panel.scatter(x[chosen], rows[chosen], size, list(colours[chosen]), marker, lw=0)
+                shades = list(colours[chosen])
+                panel.scatter(x[chosen], rows[chosen], size, shades, marker=marker, linewidth=0)
         if is_mean.any() and not is_mean.all():
             panel.axhline(is_mean.argmax() - 0.5, color=GREY, linewidth=0.5, linestyle=":")
         _note_absent(panel, frame["difference"])
@@ -148,7 +149,7 @@ def lines(
     places = np.log(levels) if is_log else levels
     titles = list(points["panel"].unique())
     figure, axes = grid(
-        [title.replace(" ", ", ") for title in titles],
+        titles,
         1.5 if len(titles) > 1 else 2.1,
         columns=columns if 1 < columns <= 4 else 3,
         widths=(1.3, 2.8 if len(titles) < 3 else 2.2),
@@ -178,7 +179,7 @@ def lines(
     ticks = _spaced(places)
     axes[0].set_xticks(places[ticks], [f"{level:g}".replace("-", "−") for level in levels[ticks]])
     axes[0].set_xlim(places[0] - 0.14 * span, places[-1] + 0.14 * span)
-    axes[0].locator_params(axis="y", nbins=5, steps=[1, 2, 5, 10])
+    axes[0].locator_params(axis="y", nbins=6, steps=[1, 2, 5, 10])
     return figure
 
 

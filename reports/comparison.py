@@ -41,18 +41,13 @@ def write_report(overalls: Sequence[Overall], requests: Sequence[Request], folde
         outcome = overall.findings.outcome
         prefix = f"{outcome.kind}-" if position else ""  # of the files of a second or third outcome
         for section in _sections(Material(overall, styles)):
-            title = (
-                f"{section.title}: {outcome.title}"
-                if section.title and overalls[1:]
-                else section.title
-            )
             blocks = [
                 replace(block, name=prefix + block.name)
                 if isinstance(block, Table | Picture)
                 else block
                 for block in section.blocks
             ]
-            sections.append(Section(title, blocks))
+            sections.append(Section(section.title, blocks, outcome.title if overalls[1:] else ""))
         for name, table in _plain_tables(overall).items():
             if len(table):
                 exports[f"tables/{prefix}{name}.csv"] = as_csv(table)

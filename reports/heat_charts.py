@@ -32,7 +32,7 @@ def two_digits(value: float) -> str:
 
 def around(centre: float, values: pd.DataFrame) -> tuple[float, float]:
     """Limits that put `centre` in the middle of a colour scale, where it is white."""
-    reach = 1.15 * ((values - centre).abs().max(axis=None) or 1)
+    reach = 1.3 * ((values - centre).abs().max(axis=None) or 1)
     return (centre - reach, centre + reach) if np.isfinite(reach) else (centre - 1, centre + 1)
 
 
@@ -86,13 +86,13 @@ def _draw_cells(panel: Any, cells: Cells, limits: tuple[float, float], colours: 
     values = cells.values.to_numpy(float)
     mesh = panel.pcolormesh(values, cmap=colours, edgecolors="white", linewidth=0.6)
     mesh.set_clim(*limits)
-    is_dark = (mesh.to_rgba(values)[..., :3] @ (0.3, 0.6, 0.1) < 0.5) & np.isfinite(values)
+    is_dark = (mesh.to_rgba(values)[..., :3] @ (0.3, 0.6, 0.1) < 0.55) & np.isfinite(values)
     for (row, column), text in np.ndenumerate(cells.texts.to_numpy()):
         ink = "white" if is_dark[row, column] else "black"
         shown = "–" if np.isnan(values[row, column]) else text
         panel.text(column + 0.5, row + 0.53, shown, ha="center", va="center", color=ink)
     for row, column in [] if cells.framed is None else np.argwhere(cells.framed.to_numpy()):
-        frame = Rectangle((column + 0.04, row + 0.05), 0.92, 0.9, fill=False, linewidth=1.1)
+        frame = Rectangle((column + 0.04, row + 0.05), 0.92, 0.9, fill=False, linewidth=0.8)
         panel.add_artist(frame)
     panel.spines[:].set_visible(False)
 

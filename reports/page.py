@@ -89,6 +89,7 @@ Block = Text | Bullets | Folded | Table | Picture | Terms
 class Section:
     title: str
     blocks: Sequence[Block]
+    group: str = ""  # such as its kind of outcome, if the page has several
 
 
 def file_name(text: str) -> str:

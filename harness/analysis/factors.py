@@ -111,7 +111,12 @@ class Sweep:
         while len(panels := list(self._panels(shown))) > most_panels:
             shown.pop()
         rows = [
-            (described(panel), method, level, *self._mean(members))
+            (
+                ", ".join(described({k: v}) for k, v in panel.items()),
+                method,
+                level,
+                *self._mean(members),
+            )
             for panel in panels
             for (method, level), members in self._members(panel, factor).items()
         ]

@@ -72,7 +72,7 @@ def _similarity_pictures(
     if agreement.notna().any(axis=None):
         caption = (
             f"{name}: whether the same genes go with the outcome in two studies. A study near 0 "
-            "with all others has little to share, and one below 0 may have its labels reversed."
+            "with all others has little to share, and one far below 0 may have its labels reversed."
         )
         note = "Correlation, over genes, of their association with the outcome."
         cells = {"": Cells(agreement, agreement.map(two_digits))}

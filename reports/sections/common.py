@@ -53,7 +53,8 @@ class Material:
         """The data, for the heading of a figure or table of all the scenarios."""
         scenarios = self.findings.results.scenarios.values()
         sources = list(dict.fromkeys(scenario.job.source for scenario in scenarios))
-        return listed(sources) if len(sources) <= 3 else f"{len(sources)} sets of data"
+        noun = "collections" if self.overall.is_suite else "data sources"
+        return listed(sources) if len(sources) <= 3 else f"{len(sources)} {noun}"
 
     def name_of(self, variant: Variant) -> str:
         """What a method is called when its swept settings are shown apart from it."""

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from ...harness.analysis.findings import Findings
-from ...harness.analysis.scenarios import Variant
+from ...harness.analysis.scenarios import Variant, described
 from ...harness.analysis.shortfalls import Shortfall, shortfalls
 from ...harness.core.outcome import Survival
 from ...harness.core.strategy import Strategy
@@ -76,5 +76,7 @@ def terms_section(material: Material) -> Section:
 def _plain_description(variant: Variant) -> str:
     """For a method whose file has no comment, or whose result folder did not keep it."""
     estimator = variant.record.settings.get("estimator")
-    target = estimator.get("_target_") if isinstance(estimator, dict) else None
-    return f"{str(target or 'A model').rpartition('.')[2]}, {_TRAINING[variant.record.strategy]}."
+    settings = dict(estimator) if isinstance(estimator, dict) else {}
+    name = str(settings.pop("_target_", "A model")).rpartition(".")[2]
+    plain = described({k: v for k, v in settings.items() if isinstance(v, str | int | float)})
+    return f"{name}{f' ({plain})' * bool(plain)}, {_TRAINING[variant.record.strategy]}."

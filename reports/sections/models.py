@@ -1,13 +1,16 @@
 """What the models chose: gene pairs, genes and tuned values."""
 
+from collections import defaultdict
 from collections.abc import Iterator, Mapping
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
+from ...harness.analysis.choices import left_out_pair_scores
 from ...harness.analysis.findings import Findings
 from ...harness.analysis.recurrence import recurring_genes
+from ...methods.base import Array
 from ..page import Block, Section, Table, Text, number
 from .common import drawn_scenarios, marked, ranked_methods, rows_of
 
@@ -44,14 +47,30 @@ def with_rounded_scores(table: pd.DataFrame) -> pd.DataFrame:
     return table.map(lambda cell: number(cell, 2) if isinstance(cell, float) else cell)
 
 
+def _left_out_scores(findings: Findings) -> dict[int, Array]:
+    """For each row of results with pairs, their mean score in the studies that test its fit."""
+    results, scores = findings.results, {}
+    rows_by_fit = defaultdict(list)
+    for row, fit in enumerate(results.table[_FIT].itertuples(index=False)):
+        if "study_scores" in (details := results.predictions[row].details):
+            rows_by_fit[fit, str(details["pairs"])].append(row)
+    for rows in rows_by_fit.values():
+        each = [left_out_pair_scores(results.predictions[row]) for row in rows]
+        defined = [study for study in each if not np.isnan(study).any()] or each
+        scores |= dict.fromkeys(rows, np.mean(defined, axis=0))
+    return scores
+
+
 def all_pairs(findings: Findings) -> pd.DataFrame:
+    left_out = _left_out_scores(findings)
     rows = [
-        (fit.scenario, fit.replicate, fit.method, fit.train, at + 1, *pair, study, scores[at])
-        for fit in fits(findings)[[*_FIT, "details"]].itertuples()
-        for study, scores in fit.details.get("study_scores", {}).items()
-        for at, pair in enumerate(fit.details["pairs"])
+        (*fit, at + 1, *pair, study, scores[at], left_out[row][at])
+        for row, *fit, details in fits(findings)[[*_FIT, "details"]].itertuples()
+        for study, scores in details.get("study_scores", {}).items()
+        for at, pair in enumerate(details["pairs"])
     ]
-    return pd.DataFrame(rows, columns=[*_FIT, "rank", "first", "second", "study", "score"])
+    columns = [*_FIT, "rank", "first", "second", "study", "score", "left_out_score"]
+    return pd.DataFrame(rows, columns=columns)
 
 
 def genes_section(findings: Findings) -> Section:
@@ -111,23 +130,25 @@ def _pairs(
     has_pairs = {m: all("study_scores" in d for d in rows["details"]) for m, rows in ranked.items()}
     if (method := next(filter(has_pairs.get, ranked), None)) is None:
         return
-    rows = ranked[method]
+    is_by_training_study = findings.methods[method].record.strategy.needs_one_study_only
+    role, column = ("Trained on", "train") if is_by_training_study else ("Left out", "test")
+    rows = ranked[method].sort_values(column, kind="stable")
     parts = [
         pair_table(d["pairs"], d["study_scores"]).rename(index=lambda at: at + 1)
         for d in rows["details"]
     ]
-    is_by_training_study = findings.methods[method].record.strategy.needs_one_study_only
-    role, keys = (
-        ("Trained on", rows["train"]) if is_by_training_study else ("Left out", rows["test"])
-    )
-    pairs = pd.concat(parts, keys=list(keys), names=[role, "Rank"])
+    pairs = pd.concat(parts, keys=list(rows[column]), names=[role, "Rank"])
     top = 3 if is_brief else max(3, 20 // len(parts))
     pairs = pairs[[*pairs.columns[:3], *sorted(pairs.columns[3:])]]
+    left_out = _left_out_scores(findings)
+    unseen = np.concatenate([left_out[row] for row in rows.index])
+    if not np.isnan(unseen).all():  # Folders of format 1 did not keep the votes.
+        pairs.insert(3, "In the left-out study", unseen, allow_duplicates=True)
     pairs = pairs.reset_index(allow_duplicates=True)
     caption = (
         f"{subject}: the first pairs of each model of {method}, the best method that uses pairs, "
-        "with their score in each training study. tables/all-pairs.csv has every pair of every "
-        "method."
+        "with their score in each training study. A score is how much more often the first gene "
+        "lies below the second in cases than in controls. tables/all-pairs.csv has every pair."
     )
     shown = with_rounded_scores(pairs[pairs.iloc[:, 1] <= top])
     pairs.insert(pairs.shape[1], "method", method, allow_duplicates=True)

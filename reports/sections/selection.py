@@ -1,4 +1,4 @@
-"""The second paper's questions: which genes were found, and what did meta-analysis gain?"""
+"""The questions of Novianti et al.: which genes were found, and what did meta-analysis gain?"""
 
 from functools import partial
 
@@ -79,8 +79,8 @@ def _genes_found(findings: Findings, designs: pd.DataFrame) -> list[Block]:
     shown["range"] = grouped["significant"].agg(lambda n: f"{n.min()} to {n.max()}")
     shown["fallbacks"] = grouped["fallback"].agg(lambda used: f"{used.sum()} of {len(used)}")
     caption = (
-        "Genes that pass the false discovery rate, as a mean over selections (of every size of "
-        "SET1), and how often too few did, so that the strongest were taken instead."
+        "Genes that pass the false discovery rate, as a mean over selections, and "
+        "how often too few did, so that the strongest were taken instead."
     )
     shown = shown.reset_index().rename(columns=str.capitalize)
     return [Table("genes-found", caption, shown, found.drop(columns="identity"), n_keys=2)]
