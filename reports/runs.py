@@ -1,11 +1,10 @@
 """What goes into MLflow: a run for each scenario and method, and one for each analysis."""
 
-import colorsys
 import json
 import re
 import statistics
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from numbers import Real
 from typing import Any
@@ -19,6 +18,7 @@ from ..harness.digests import digest
 from ..harness.files import as_yaml
 from ..methods.hooks import plain_settings
 from .sections.common import marked
+from .styles import styles_for
 
 
 @dataclass(frozen=True)
@@ -104,18 +104,9 @@ def _factors(scenario: Scenario, method: Variant, parameters: Mapping[str, str])
     return [key for key in map(_key, keys) if key in parameters]
 
 
-def _colours(methods: Iterable[str]) -> dict[str, str]:
-    """One for each method, not for each run as MLflow would. Hues part by the golden angle."""
-    colours = {}
-    for number, name in enumerate(dict.fromkeys(methods)):
-        shares = colorsys.hls_to_rgb((0.58 + 0.382 * number) % 1, (0.35, 0.6)[number % 2], 0.8)
-        colours[name] = "#" + bytes(round(255 * share) for share in shares).hex()
-    return colours
-
-
 def method_runs(findings: Findings) -> Iterator[Run]:
     metrics, ranking, tuned = _metrics(findings), findings.ranking, _tuned_values(findings)
-    colours = _colours(name for _, job in findings.jobs for name in job.methods)
+    styles = styles_for({name: name for _, job in findings.jobs for name in job.methods})
     sources = {job.source for _, job in findings.jobs}
     gaps = findings.results.unfinished.groupby(["scenario", "method"])["kind"].agg(set).to_dict()
     configs = {
@@ -156,7 +147,7 @@ def method_runs(findings: Findings) -> Iterator[Run]:
             tags={
                 "scenario": row.scenario,
                 "method": row.method,
-                "mlflow.runColor": colours[name],
+                "mlflow.runColor": styles[name].colour,
                 **texts,
             },
             leads=leads,

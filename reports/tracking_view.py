@@ -25,15 +25,18 @@ def saved_view(runs: Sequence[Run]) -> str:
     rankings = list(dict.fromkeys(run.ranking for run in runs if run.ranking))
     metric, is_lower_better = rankings[0] if rankings else ("fit_seconds", True)
     factors = list(dict.fromkeys(key for run in runs for key in run.factors))[:_MAX_FACTORS]
-    columns = [f"params.`{key}`" for key in ("method", *factors)]
-    columns += [f"metrics.`{name}{part}`" for name, _ in rankings for part in ("", "_se")]
+    # The metric comes first, so that it is in sight on a small screen however many the factors.
+    keys = [("metrics", metric), *(("params", key) for key in ("method", *factors))]
+    keys += [("metrics", name + part) for name, _ in rankings for part in ("", "_se")]
+    widths = {f"{kind}.`{key}`": max(100, 7 * len(key) + 20) for kind, key in keys}
     view = {
         "orderByKey": f"metrics.`{metric}`",
         "orderByAsc": is_lower_better,
-        "selectedColumns": columns,
-        "columnOrder": columns,
+        "selectedColumns": list(widths),
+        "columnOrder": list(widths),
+        "columnWidths": widths,
         "runsHiddenMode": "SHOW_ALL",
-        "compareRunSections": [{"uuid": _KEY, "name": "By factor", "display": True}],
+        "compareRunSections": [{"uuid": _KEY, "name": "By factor", "display": True, "columns": 1}],
         "compareRunCharts": [_chart(metric, factor) for factor in factors or ["method"]],
     }
     return json.dumps(view, separators=(",", ":"))

@@ -1,6 +1,6 @@
-"""A 200-job sweep that is killed 20 times must end equal to an undisturbed one.
+"""A 200-job sweep that is killed 100 times must end equal to an undisturbed one.
 
-python scripts/check_kills.py
+python scripts/check_kills.py [KILLS]
 """
 
 import random
@@ -8,6 +8,7 @@ import subprocess
 import sys
 import tempfile
 import time
+from contextlib import suppress
 from pathlib import Path
 
 import pandas as pd
@@ -17,7 +18,7 @@ SWEEP = [
     *(Path(sys.executable).with_name("crossstudy"), "run", "-m", "data.effect=0.6,0.8,1,1.2"),
     *("first_replicate=range(50)", "replicates=1", "method=[meta_ktsp,mega_cart,single_svm]"),
 ]
-KILLS = 20
+KILLS = int(sys.argv[1]) if len(sys.argv) > 1 else 100
 
 
 def start(folder, out):
@@ -30,7 +31,7 @@ def n_fits(out):
 
 
 def disturb(folder, total):
-    """Kill the parent or a worker at random points of the fitting, and twice as it ends."""
+    """Kill the parent or a child at random points of the fitting, and twice as it ends."""
     rng, run = random.Random(0), start(folder, "killed")
     for due in [*sorted(rng.sample(range(total - 100), KILLS - 2)), total, total]:
         while n_fits(folder / "killed") < due:
@@ -38,10 +39,11 @@ def disturb(folder, total):
                 sys.exit(f"The sweep ended early, with status {run.returncode}.")
             time.sleep(0.02)
         time.sleep(rng.uniform(0, 4 if due == total else 0.05))
-        workers = [child for child in run.children() if "--pipe" in child.cmdline()]
-        victim = rng.choice(workers) if workers and due < total and rng.random() < 0.5 else run
-        victim.kill()
-        print("Killed", "the parent" if victim is run else "a worker", f"at {due} of {total} fits.")
+        children = run.children()  # the workers, and the process that logs to MLflow
+        victim = rng.choice(children) if children and due < total and rng.random() < 0.5 else run
+        with suppress(psutil.NoSuchProcess):
+            victim.kill()
+        print("Killed", "the parent" if victim is run else "a child", f"at {due} of {total} fits.")
         if victim is run:
             run.wait()
             run = start(folder, "killed")

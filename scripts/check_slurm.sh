@@ -66,7 +66,9 @@ crossstudy report cluster || status=$?
 [ $status = 1 ]
 grep -q ',missing,' cluster/tables/gaps.csv
 
-"${sweep[@]}" hydra/launcher=slurm out=cluster
+"${sweep[@]}" hydra/launcher=slurm out=cluster hydra.sweeper.max_batch_size=3 \
+    'hydra.launcher.name=${name}'
+[ "$(scontrol show jobs | grep -c JobName=crossover)" = 4 ]
 "${sweep[@]}" out=local
 python - <<'PYTHON'
 import pandas as pd

@@ -120,9 +120,9 @@ def test_the_ui_serves_a_sweep_by_its_factors_best_first(project):
     view = json.loads(tags[tracking_view.TAG])
     assert (view["orderByKey"], view["orderByAsc"]) == ("metrics.`youden`", False)
     assert view["selectedColumns"][:3] == [
+        "metrics.`youden`",
         "params.`method`",
         "params.`data.effect`",
-        "metrics.`youden`",
     ]
     assert [chart["xaxis"]["key"] for chart in view["compareRunCharts"]] == ["data.effect"]
 
