@@ -145,8 +145,8 @@ def _syntax_tree(path: Path) -> ast.Module:
 def _statements(node: ast.AST) -> Iterator[ast.AST]:
     """Like `ast.walk`, but quicker for leaving out expressions."""
     yield node
-    for child in ast.iter_child_nodes(node):
-        if not isinstance(child, ast.expr):
+    for block in ("body", "orelse", "handlers", "finalbody", "cases"):
+        for child in getattr(node, block, ()):
             yield from _statements(child)
 
 
