@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Hashable, Sequence
+from dataclasses import replace
 
 from ..analysis.sampling import resampled_rows
 from ..core.outcome import Outcome
@@ -34,12 +35,12 @@ def shares_chosen_again(fit: Fit, model: Model) -> list[float]:
     if not chosen:
         return []
     for number in range(fit.bootstraps):
-        method = fit.method.seeded(fit.seed)
+        method = replace(fit.method, calibrate=False).seeded(fit.seed)
         studies = bootstrap_sample(model.studies, fit.outcome, fit.seed, number)
         if others := bootstrap_sample(fit.select_on, fit.outcome, fit.seed, number):
             again = train(method, studies, fit.outcome, select_elsewhere(method, others))
         else:
-            (again,) = train_all([(method, studies)], fit.outcome)
+            (again,) = train_all([(method, studies)], fit.outcome, threads=1)
         counts.update(set(_choices(again)))
     return [counts[choice] / fit.bootstraps for choice in chosen]
 

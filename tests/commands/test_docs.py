@@ -2,13 +2,15 @@
 
 import gzip
 import re
+import shutil
+import subprocess
 import sys
 from pathlib import Path
 
 import pandas as pd
 import pytest
 
-from cohort_files import cohort, save_cohorts
+from cohort_files import cohort, describe, save, save_cohorts
 from mirror import GEO_PAGES, NCBI_FILES, serving
 from terminal_user import User, mlflow_runs
 
@@ -25,7 +27,7 @@ def commands(text):
     return [re.sub(r"^crossstudy | +#.*", "", line) for line in lines if line[:11] == "crossstudy "]
 
 
-def follow(page, user):
+def follow(page, user, shortened=lambda command: command):
     for language, title, text in blocks(ROOT / "docs" / page):
         if title:
             user.write(title, text)
@@ -34,7 +36,7 @@ def follow(page, user):
         elif language == "sh":
             for command in commands(text):
                 words, _, destination = command.partition(" > ")
-                user.write(destination or "printed.txt", user(words).out)
+                user.write(destination or "printed.txt", user(shortened(words)).out)
 
 
 def test_use_your_cohorts(user):
@@ -63,6 +65,32 @@ def test_tutorial(user, shared):
 def test_add_a_method(tmp_path):
     follow("plugins.md", User(tmp_path))
     assert mlflow_runs(tmp_path)["mine · crossover"].data.metrics["youden_minus_meta_ktsp_high"] < 0
+
+
+@pytest.mark.skipif(not shutil.which("Rscript"), reason="needs R")
+def test_from_an_empty_folder_to_a_paper(user):
+    for number, name in enumerate(["lung", "liver", "skin"]):  # in place of the download
+        folder = user.folder / "catalogue" / name
+        for seed, study in enumerate("ABC", 3 * number):
+            save(folder, study, *cohort(seed, size=20, effect=2))
+        describe(folder, "case: tumor\n")
+    follow("paper.md", user, lambda command: command.replace("replicates=20", "replicates=2"))
+    promised = re.findall(
+        r"`((?:simulation|catalogue)/\S+)` \|", (ROOT / "docs/paper.md").read_text()
+    )
+    assert [(user.folder / "outputs" / path).is_file() for path in promised] == [True] * 5
+    means = user.results("outputs/simulation").pivot_table("youden", "effect", "method")
+    assert (means.shape, (means.diff().iloc[1:] > 0).all(axis=None)) == ((3, 3), True)
+    assert user.results("outputs/catalogue").groupby("method")["youden"].mean().min() > 0.4
+
+
+def test_a_method_in_r(user):
+    probe = ["Rscript", "-e", "library(switchBox)"]
+    if not shutil.which("Rscript") or subprocess.run(probe, capture_output=True).returncode:
+        pytest.skip("needs R and switchBox")
+    follow("r.md", user)
+    means = user.results("outputs/crossover").groupby("method")["youden"].mean()
+    assert means["switchbox"] == pytest.approx(means["mega_ktsp"], abs=0.05)
 
 
 def test_sweeps(user):
