@@ -21,6 +21,10 @@ def test_every_built_in_method_keeps_the_contract(name):
     learner = settings["estimator"].get("learner", {})
     if learner.get("_target_", "").endswith("RandomForest"):
         learner["n_trees"] = 40  # for speed
+    if learner.get("_target_", "").endswith("ElasticNet"):
+        learner["mixings"] = [0.5]
+    if learner.get("_target_", "").endswith("Ridge"):
+        learner["penalties"] = [0.25, 4]
     methods = {each: build_method(name, settings_for(each, name, settings))[0] for each in OUTCOMES}
     served = [outcome for outcome, method in methods.items() if method.serves(outcome)]
     assert served
