@@ -20,9 +20,9 @@ from .table import Fields, Table, as_text
 _R_FORMATS = (".rds", ".rda", ".rdata")
 _BINARY_FORMATS = (".xlsx", ".parquet", ".h5ad", *_R_FORMATS)
 FORMATS = (".csv", ".tsv", ".txt", ".tab", ".gct", *_BINARY_FORMATS)
-# What tools add to a sample's name, or call the file when its folder has the sample's name.
+# What tools add to a sample's name.
 _TOOL_ENDING = re.compile(
-    r"(^|[._-]|(?=ReadsPerGene))(ReadsPerGene\.out|quant(\.genes)?|abundance|genes|isoforms|htseq"
+    r"([._-]|(?=ReadsPerGene))(ReadsPerGene\.out|quant(\.genes)?|abundance|genes|isoforms|htseq"
     r"|(rna_seq\.augmented_star_gene_|htseq[._-]?|raw[._-]?|gene[._-]?)?counts?)$",
     re.IGNORECASE,
 )
@@ -105,7 +105,9 @@ def _parse_text(lines: list[str], decimal: str | None, known: Set[str]) -> Table
 def _sample_name(path: Path) -> str:
     """`P1.genes.results` and `P1/quant.sf` are both P1."""
     stem = text.stem_of(path)
-    return _TOOL_ENDING.sub("", stem) or path.absolute().parent.name or stem
+    if stem in ("quant", "quant.genes", "abundance", "ReadsPerGene.out"):
+        return path.absolute().parent.name
+    return _TOOL_ENDING.sub("", stem) or stem
 
 
 def _is_long(table: Table) -> bool:
