@@ -132,7 +132,7 @@ def test_rna_seq_takes_ncbis_counts_for_all_its_sequencers(fetch, server):
     files = [f"GSE123456-{platform}_series_matrix.txt.gz" for platform in ("GPL1", "GPL2")]
     name = "GSE123456_raw_counts_GRCh38.p13_NCBI.tsv.gz"
     link = f"download/?type=rnaseq_counts&acc=GSE123456&format=file&file={name}"
-    counts = [[*a, *b[1:]] for a, b in zip(values(ENTREZ, 1), values(ENTREZ, 11), strict=True)]
+    counts = [[*a, *b[1:]] for a, b in zip(values(ENTREZ, 21), values(ENTREZ, 31), strict=True)]
     server.answers |= {
         folder: " ".join(files).encode(),
         folder + files[0]: series_matrix([], "GPL1", first=21),
