@@ -141,7 +141,7 @@ def grid(
     legend = _flow(keys or {}, width)
     start = max((box.top + box.height for box in legend.values()), default=0)
     end = start + n_rows * row_height
-    sheet = Sheet(width, end + _height([note]) + 0.04)
+    sheet = Sheet(width, end + _height([note]) + 0.07)
     for label, box in legend.items():
         _draw_key(sheet, box, label, (keys or {})[label])
     panels: list[Any] = []
@@ -164,8 +164,8 @@ def grid(
             n_cells = min(abreast, columns - column, len(names) - position)
             sheet.tiles.append([Box(0, y, left, row_height), Box(x, y, n_cells * cell, row_height)])
     if note:
-        sheet.write(0.05, end, note, va="top", color=GREY)
-        sheet.tiles.append([Box(0, end - 0.02, widest([note]) + 0.1, _height([note]) + 0.06)])
+        sheet.write(0.05, end + 0.03, note, va="top", color=GREY)
+        sheet.tiles.append([Box(0, end, widest([note]) + 0.1, _height([note]) + 0.06)])
     return sheet, panels
 
 

@@ -17,6 +17,7 @@ from .common import (
     Material,
     capitalised,
     drawn_scenarios,
+    listed,
     marked,
     ranked_methods,
     rows_of,
@@ -33,6 +34,7 @@ _QUESTIONS = {
     "further": "One further study",
     "collections": "All such collections",
 }
+_UNITS = {"replicates": "replicate", "collections": "family of collections"}
 _THREE_QUESTIONS = (
     "Real studies raise three questions. “These studies” is the mean over the studies at hand, "
     "whose only error is that of sampling their patients. “All such studies” is the mean over "
@@ -68,8 +70,11 @@ def paired_section(material: Material) -> Section:
     is_long = bool(drawn) or len(overall.paired) > 0
     shown, n_keys = _long_table(findings, means) if is_long else (_wide_table(material, means), 1)
     subject = material.subject if len(findings.results.scenarios) > 1 else means["scenario"].iloc[0]
+    first, *others = means["over"].unique()
+    where = "" if others else f" in {_QUESTIONS[first].lower()}"
+    units = listed(list(dict.fromkeys(_UNITS.get(over, "test study") for over in means["over"])))
     caption = (
-        f"{subject}: {_label(findings)}, paired by replicate, test study or family of collections. "
+        f"{subject}: {_label(findings)}{where}, paired by {units}. "
         "The 95% intervals" + " and p-values" * is_long + " hold together for all the methods."
     )
     table = Table("differences", caption, shown, rows, n_keys)
@@ -87,7 +92,7 @@ def _intervals(rows: pd.DataFrame) -> list[str]:
 def _long_table(findings: Findings, means: pd.DataFrame) -> tuple[pd.DataFrame, int]:
     names = {name: short_name(findings, s) for name, s in findings.results.scenarios.items()}
     keys = {"Scenario": means["scenario"].replace(names)} if means["scenario"].nunique() > 1 else {}
-    if set(means["over"]) != {"replicates"}:
+    if means["over"].nunique() > 1:
         keys["About"] = means["over"].map(_QUESTIONS)
     keys["Method"] = means["method"].map(partial(marked, findings))
     numbers = {

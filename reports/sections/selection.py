@@ -29,7 +29,7 @@ _ONE_REPLICATE = (
     "With one replicate, each row below rests on a single training and test study, and has no "
     "standard error. Raise `replicates` before quoting it."
 )
-_SELECTIONS = {Strategy.MA: "meta-analysis of SET1", Strategy.SINGLE: "one study"}
+_SELECTIONS = {Strategy.MA: "meta-analysis of the others", Strategy.SINGLE: "one study"}
 
 
 def _designs(findings: Findings, nested: str | None) -> pd.DataFrame:
@@ -92,7 +92,7 @@ def _gains(material: Material, model: MixedModel, designs: pd.DataFrame) -> list
     gains = family_differences(findings.results.table, model.family, model.baseline, metric)
     if gains.empty:
         return []
-    label = f"{findings.results.metrics[metric].title}: {model.title}"
+    label = f"{findings.results.metrics[metric].title} ({model.title})"
     gains = gains.join(designs, on="scenario").assign(gain=f"{metric}: {model.title}")
     gains["classifier"] = gains["classifier"].replace("", model.family)
 
@@ -125,7 +125,7 @@ def _gains(material: Material, model: MixedModel, designs: pd.DataFrame) -> list
             }
             cells = {name: Cells(table, table.map(two_digits)) for name, table in tables.items()}
             limits = around(0, pd.concat(tables.values()))
-            draw = partial(heat_maps, cells, limits, ("Validated on", ""), note=f"{label}.")
+            draw = partial(heat_maps, cells, limits, ("Validated on", ""), note=f"Gain in {label}.")
             caption = f"{scenario.name}: the gain in {label}, by validation study."
             blocks.append(Picture(f"gains-by-study{suffix}", caption, draw, rows, scenario.name))
     return blocks
@@ -147,7 +147,9 @@ def _gains_by_level(
         name: material.styles.get(model.family + name) or material.styles.get(name, Style())
         for name in points["method"].unique()
     }
-    note = f"{label}." + " A whisker is the Monte Carlo 95% interval." * bool(reach.notna().any())
+    note = f"Gain in {label}." + " A whisker is the Monte Carlo 95% interval." * bool(
+        reach.notna().any()
+    )
     draw = partial(charts.lines, points, styles, (str(model.nested), "Gain"), note, origin=0)
     caption = f"The gain in {label}, by {model.nested} and classifier."
     return [Picture("gains", caption, draw, points, material.subject)]
