@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 from scipy import stats
 
-from .base import Array, BinaryClassifier, TakesStudies, checked_input
+from .base import Array, BinaryClassifier, TakesStudies, checked_input, rows_of
 from .discriminant import Discriminant, held_out_scores, rows_by_study_and_class
 
 _PREVALENCES = (np.arange(50) + 0.5) / 50
@@ -56,14 +56,22 @@ class CrossStudyLDA(TakesStudies, BinaryClassifier):
     def __init__(self, penalty: float = 4.0) -> None:
         self.penalty = penalty
 
-    def fit(self, X: ArrayLike, y: ArrayLike, study: ArrayLike | None = None) -> Self:
+    def fit(
+        self,
+        X: ArrayLike,
+        y: ArrayLike,
+        study: ArrayLike | None = None,
+        patient: ArrayLike | None = None,
+    ) -> Self:
         """Train on X of shape (samples, genes). Every study needs two samples of each class."""
         self.check_settings()
         X, is_case = self._training_data(X, y)
         studies = rows_by_study_and_class(is_case, study)
         fitted = Discriminant.solve(X, studies, self.penalty)
         # Fitted scores flatter the smaller class more, which would move the threshold towards it.
-        scores = held_out_scores(X, studies, self.penalty, fitted.scores(X))
+        scores = held_out_scores(
+            X, studies, self.penalty, fitted.scores(X), rows_of(patient, slice(None))
+        )
         controls, cases = np.mean([[scores[rows].mean() for rows in s] for s in studies], axis=0)
         variance = np.mean([scores[rows].var(ddof=1) for s in studies for rows in s])
         self.coef_ = fitted.weights[None]

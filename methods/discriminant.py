@@ -115,18 +115,26 @@ class Discriminant:
         return np.asarray(X @ self.weights + self.intercept)
 
 
-def held_out_scores(X: Array, studies: StudyRows, penalty: float, scores: Array) -> Array:
+def held_out_scores(
+    X: Array, studies: StudyRows, penalty: float, scores: Array, patient: Array | None = None
+) -> Array:
     """Each sample's score from a discriminant that was fitted without its fold.
 
-    Each class of each study is dealt into the folds in the order of its fitted `scores`, so the
-    folds are alike, and depend on no seed and on no order of the samples.
+    The patients of each class of each study are dealt into the folds in the order of their fitted
+    `scores`, so the folds are alike, and depend on no seed and on no order of the samples.
     """
-    folds = np.empty(len(X), int)
+    patients = np.arange(len(X)) if patient is None else np.unique(patient, return_inverse=True)[1]
+    fold_of = np.full(len(X), -1)
     for controls, cases in studies:
         for rows, margins in ((controls, -scores[controls]), (cases, scores[cases])):
-            folds[rows[np.argsort(margins)]] = np.arange(len(rows)) % N_FOLDS
-    held_out = np.empty(len(X))
+            in_order = dict.fromkeys(patients[rows[np.argsort(margins)]].tolist())
+            waiting = [number for number in in_order if fold_of[number] < 0]
+            fold_of[waiting] = np.arange(len(waiting)) % N_FOLDS
+    folds, held_out = fold_of[patients], scores.copy()
     for fold in np.unique(folds):
         others = [[rows[folds[rows] != fold] for rows in classes] for classes in studies]
-        held_out[folds == fold] = Discriminant.solve(X, others, penalty).scores(X)[folds == fold]
+        # A study whose class is one patient cannot train the fold that holds that patient.
+        if others := [classes for classes in others if all(map(len, classes))]:
+            fitted = Discriminant.solve(X, others, penalty)
+            held_out[folds == fold] = fitted.scores(X)[folds == fold]
     return held_out

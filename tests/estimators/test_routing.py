@@ -179,3 +179,10 @@ def test_validation_within_a_study_keeps_a_patients_samples_together():
     renamed = [Study(str(n), s.X, s.y, patients=s.patients) for n, s in enumerate(studies)]
     protocol = LeaveOneStudyOut(internal_validation=0.4)
     assert benchmark(renamed, {"m": method}, protocol=protocol)["internal_accuracy"].mean() < 0.7
+
+
+def test_recommendeds_threshold_comes_from_folds_of_patients():
+    studies, model = [repeated_patients(seed) for seed in range(6)], methods.CrossStudyLDA()
+    apart = [model.fit(s.X, s.y).separation_ for s in studies]
+    together = [model.fit(s.X, s.y, patient=s.patients).separation_ for s in studies]
+    assert np.mean(together) < 0.3 < 0.6 < np.mean(apart)
