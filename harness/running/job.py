@@ -56,7 +56,12 @@ class Job:
             )
         if not isinstance(self.protocol, Protocol):
             raise UserError("A protocol needs a method splits(names, rng).")
-        self.plan(self.data.outline, self.replicates[0])
+        try:
+            self.plan(self.data.outline, self.replicates[0])
+        except UserError as error:  # A study may be lacking because it was a copy of another.
+            preparation = self.data.fixed.preparation if self.data.fixed else {}
+            twins = [note for facts in preparation.values() for note in facts.get("twins", [])]
+            raise UserError(" ".join([str(error), *dict.fromkeys(twins)])) from None
         advice = "Keep fewer genes or samples."
         check_memory(_FEWEST_COPIES * self.data.n_bytes, f"Fitting on {self.data.name}", advice)
 

@@ -7,6 +7,7 @@ from pathlib import Path
 import pytest
 from omegaconf import DictConfig
 
+from crossstudy.cli import run
 from crossstudy.cli.config.composing import compose_jobs
 from crossstudy.cli.config.instantiating import build, build_once
 from crossstudy.harness import UserError
@@ -140,3 +141,9 @@ def test_whole_numbers_stay_keys():
     config = {"_target_": "sklearn.svm.SVC", "class_weight": {0: 1, 1: 5}}
     assert build_once(config, "x").class_weight == {0: 1, 1: 5}
     assert build_once(config, "x") is build_once(dict(config), "x")
+
+
+def test_a_key_of_the_whole_run_cannot_be_swept(here):
+    words = ["method=majority", "n_jobs=1,2"]
+    with pytest.raises(UserError, match="n_jobs is for the whole run"):
+        run.main(Namespace(config_dir=None, overrides=words, multirun=True, cfg=None))

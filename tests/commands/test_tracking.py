@@ -14,13 +14,21 @@ from urllib.parse import urlparse
 from urllib.request import url2pathname, urlopen
 
 import pytest
+from msgspec import structs
+from sklearn.naive_bayes import GaussianNB
 
-from crossstudy.cli import ui
-from crossstudy.harness import UserError
+from crossstudy.cli import logbook, ui
+from crossstudy.harness import LeaveOneStudyOut, Method, UserError
+from crossstudy.harness.analysis.findings import findings_by_outcome
+from crossstudy.harness.core.records import Request
+from crossstudy.harness.running.data import Data
+from crossstudy.harness.running.job import Job, run_jobs
+from crossstudy.harness.running.store import Store
 from crossstudy.reports import tracking_view
-from crossstudy.reports.runs import Run
+from crossstudy.reports.runs import Run, method_runs
 from crossstudy.reports.tracking import Logbook, last_used_page
 from crossstudy.reports.tracking_store import connected, database
+from crossstudy.simulators import Crossover
 from terminal_user import User, mlflow_runs, wait_until
 
 RUN = Run("a", "mine", {"replicates": "5"}, {"youden": 0.5}, "seed: 0", "FINISHED")
@@ -125,6 +133,30 @@ def test_the_ui_serves_a_sweep_by_its_factors_best_first(project):
         "params.`data.effect`",
     ]
     assert [chart["xaxis"]["key"] for chart in view["compareRunCharts"]] == ["data.effect"]
+
+
+def test_runs_that_are_logged_during_the_fitting_are_those_of_the_report(tmp_path, monkeypatch):
+    methods = {"bayes": Method(GaussianNB(), preprocess=None)}
+    sources = {effect: Crossover(effect=effect) for effect in (1, 2, 3)}
+    jobs = [
+        Job(
+            Data(source, 0, "x", {"effect": effect}),
+            LeaveOneStudyOut(),
+            methods,
+            {"bayes": "b"},
+            range(1),
+        )
+        for effect, source in sources.items()
+    ]
+    store = Store(tmp_path)
+    request = Request("key", [structs.replace(job.record(), config="{}") for job in jobs])
+    monkeypatch.setattr(logbook, "_RUNS_AT_A_TIME", 2)
+    early = logbook._finished_runs(store, request, {})
+    run_jobs(jobs[:1], store, None)
+    assert next(early) == []
+    run_jobs(jobs[1:], store, None)
+    (findings,) = findings_by_outcome([(store, request)], {})
+    assert list(early) == [list(method_runs(findings))[:2]]
 
 
 def is_listening(port):

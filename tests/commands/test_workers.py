@@ -1,9 +1,11 @@
 """What the workers may use: time, memory and open files."""
 
+import errno
 import resource
 import time
 from dataclasses import replace
 
+import numba
 import numpy as np
 import psutil
 import pytest
@@ -18,6 +20,7 @@ from crossstudy.harness.running.data import Data
 from crossstudy.harness.running.job import Job, run_jobs, workers_in_memory
 from crossstudy.harness.running.store import Store
 from crossstudy.harness.running.worker import Worker
+from crossstudy.methods.compiling import compiled
 from terminal_user import wait_until
 
 # The other threads, pytest-xdist's, take no lock that a worker needs.
@@ -93,6 +96,15 @@ def test_little_memory_means_fewer_workers_and_too_little_a_refusal(monkeypatch)
     monkeypatch.setattr(limits, "memory_allowance", lambda: held // 2)
     with pytest.raises(UserError, match="ask for more memory"):
         job.check()
+
+
+def test_a_kernel_runs_though_the_disk_is_too_full_to_keep_it(monkeypatch):
+    def refuse(*_):
+        raise OSError(errno.ENOSPC, "No space left on device")
+
+    monkeypatch.setattr(numba.core.caching.IndexDataCacheFile, "save", refuse)
+    with pytest.warns(UserWarning, match="No space left.*NUMBA_CACHE_DIR"):
+        assert compiled(lambda x: x + 1)(1) == 2
 
 
 def test_a_redirected_log_gets_a_line_from_a_slow_step_only(monkeypatch, capsys):
