@@ -15,7 +15,7 @@ from .routing import nested_parts
 from .rules import Features, Rule
 
 _MANY_CLASSES = 1000
-_MOST_WEIGHTS = 30
+MOST_WEIGHTS = 30
 
 
 class SharedFit(NamedTuple):
@@ -123,7 +123,7 @@ def largest_weights(estimator: Any, genes: Array) -> dict[str, float]:
         return {}
     rows = np.nan_to_num(weights.reshape(-1, len(genes)))
     weights = rows[np.abs(rows).argmax(axis=0), np.arange(len(genes))]
-    heaviest = np.argsort(-np.abs(weights), kind="stable")[:_MOST_WEIGHTS]
+    heaviest = np.argsort(-np.abs(weights), kind="stable")[:MOST_WEIGHTS]
     return {str(genes[gene]): float(f"{weights[gene]:.4g}") for gene in heaviest if weights[gene]}
 
 

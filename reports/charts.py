@@ -10,12 +10,7 @@ import pandas as pd
 from matplotlib.figure import Figure
 
 from .sheet import INSET, WIDTH, grid, line_options, short, widest
-from .styles import BLUE, GREEN, GREY, INK, ORANGE, PINK, RED, SKY, Styles
-
-__all__ = [
-    "BLUE", "GREEN", "ORANGE", "PINK", "RED", "SKY", "WIDTH",
-    "bars", "forest", "lines", "panels", "row_panels", "short",
-]  # fmt: skip
+from .styles import GREY, INK, Styles
 
 _ROW = 0.19  # inches
 

@@ -13,9 +13,9 @@ from ..harness.core.outcome import Survival
 from ..harness.core.predictions import Predictions
 from .heat_charts import Cells, heat_maps
 from .sheet import LINE, grid, line_options
-from .styles import BLUE, GREY, RED, Style, Styles, styles_for
+from .styles import GREY, Style, Styles, styles_for
 
-_RISK_STYLES = (Style(BLUE, ""), Style(RED, ""))
+_RISK_STYLES = (Style("#4d4d4d", ""), Style("#b2182b", ""))  # colours that no method has
 _QUARTERS = ([0, 0.25, 0.5, 0.75, 1], ["0", "", "0.5", "", "1"])
 ByStudyAndMethod = Mapping[str, Mapping[str, Predictions | Sequence[Predictions]]]
 

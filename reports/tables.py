@@ -43,18 +43,25 @@ def numeric_columns(shown: pd.DataFrame) -> list[bool]:
     return [all(_NUMBER.fullmatch(str(c)) for c in column) for column in shown.to_numpy().T]
 
 
-def side_by_side(shown: pd.DataFrame, n_keys: int, ems: float) -> list[pd.DataFrame]:
+def side_by_side(shown: pd.DataFrame, n_keys: int, ems: int) -> list[pd.DataFrame]:
     """The table in as few parts as fit a width. Each repeats the columns that name the rows."""
     widths = [
         1 + max(_ems(line) for lines in column for line in lines)
         for column in zip(*_wrapped_rows(shown), strict=True)
     ]
-    parts: list[list[int]] = [[]]
-    for position in range(n_keys, len(widths)):
-        needed = sum(widths[:n_keys]) + sum(widths[p] for p in [*parts[-1], position])
-        if parts[-1] and needed > ems:
-            parts.append([])
-        parts[-1].append(position)
+
+    def packed(room: float) -> list[list[int]]:
+        parts: list[list[int]] = [[]]
+        for position in range(n_keys, len(widths)):
+            needed = sum(widths[:n_keys]) + sum(widths[p] for p in [*parts[-1], position])
+            if parts[-1] and needed > room:
+                parts.append([])
+            parts[-1].append(position)
+        return parts
+
+    # The narrowest packing with that many parts is the most even.
+    fewest = len(packed(ems))
+    parts = next(parts for parts in map(packed, range(ems + 1)) if len(parts) == fewest)
     return [shown.iloc[:, [*range(min(n_keys, len(widths))), *part]] for part in parts]
 
 

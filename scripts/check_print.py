@@ -58,8 +58,8 @@ def print_problems(folder, scratch):
     dom = run(*chromium, "--window-size=1000,800", "--dump-dom", "measured.html", cwd=scratch)
     if (title := BeautifulSoup(dom.stdout, "html.parser").title.text) != "fits":
         yield from (f"wider than A4: {block}" for block in title.split("|"))
-    options = ["--no-pdf-header-footer", "--print-to-pdf=page.pdf"]
-    run(*chromium, *options, (folder / "report.html").as_uri(), cwd=scratch)
+    (scratch / "a4.html").write_text(page + "<style>@page { size: A4; }</style>")
+    run(*chromium, "--no-pdf-header-footer", "--print-to-pdf=page.pdf", "a4.html", cwd=scratch)
     printed = squeezed(run("pdftotext", "-raw", "page.pdf", "-", cwd=scratch).stdout)
     cells = BeautifulSoup(page, "html.parser").select("th, td, pre")
     words = dict.fromkeys(word for cell in cells for word in cell.text.split())

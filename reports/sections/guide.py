@@ -8,7 +8,15 @@ from ...harness.analysis.shortfalls import Shortfall, shortfalls
 from ...harness.core.outcome import Survival
 from ...harness.core.strategy import Strategy
 from ..page import Block, Bullets, Section, Terms, Text, number, with_interval
-from .common import Material, capitalised, detailed_scenarios, marked, ranked_methods, rows_of
+from .common import (
+    Material,
+    capitalised,
+    detailed_scenarios,
+    listed,
+    marked,
+    ranked_methods,
+    rows_of,
+)
 
 _MOST_SHORTFALLS = 3
 _TRAINING = {
@@ -63,7 +71,9 @@ def terms_section(material: Material) -> Section:
     findings, methods = material.findings, {}
     for label in material.overall.ranking["method"]:
         variant = findings.methods[label]
-        methods[material.name_of(variant)] = variant.record.about or _plain_description(variant)
+        about = variant.record.about or _plain_description(variant)
+        swept = f" This run varies its {listed(list(variant.factors))}." if variant.factors else ""
+        methods[material.name_of(variant)] = about + swept
     metrics = {
         capitalised(metric.title): f"{capitalised(metric.about)}."
         + " Lower is better." * metric.lower_is_better
@@ -78,5 +88,11 @@ def _plain_description(variant: Variant) -> str:
     estimator = variant.record.settings.get("estimator")
     settings = dict(estimator) if isinstance(estimator, dict) else {}
     name = str(settings.pop("_target_", "A model")).rpartition(".")[2]
-    plain = described({k: v for k, v in settings.items() if isinstance(v, str | int | float)})
+    plain = described(
+        {
+            k: v
+            for k, v in settings.items()
+            if k not in variant.factors and isinstance(v, str | int | float)
+        }
+    )
     return f"{name}{f' ({plain})' * bool(plain)}, {_TRAINING[variant.record.strategy]}."

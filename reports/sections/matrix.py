@@ -7,7 +7,7 @@ import pandas as pd
 from ...harness.analysis.findings import Findings
 from ..heat_charts import Cells, around, heat_maps, two_digits
 from ..page import Block, Picture, Section, Table, Text, number
-from .common import Material, drawn_scenarios, marked, ranked_methods, rows_of
+from .common import Material, capitalised, drawn_scenarios, marked, ranked_methods, rows_of
 
 _MOST_PANELS = 6
 
@@ -52,7 +52,7 @@ def matrix_section(material: Material) -> Section:
             {name: Cells(sign * t, t.map(two_digits)) for name, t in tables.items()},
             around(sign * centre, sign * pd.concat(tables.values())),
             ("Tested on", "Trained on"),
-            note=f"{findings.measure.title}. Blue is better, and red worse.",
+            note=f"{capitalised(findings.measure.title)}. Blue is better, and red worse.",
         )
         blocks.append(Picture(f"matrix{suffix}", caption, draw, cells, scenario.name))
         if len(within):

@@ -46,7 +46,7 @@ def selection_section(material: Material) -> Section:
     model = next((each for each in models if isinstance(each, MixedModel)), MixedModel())
     designs = _designs(findings, model.nested)
     blocks = [*_genes_found(findings, designs), *_gains(material, model, designs)]
-    return Section("Gene selection and gains", [*blocks, *_internal_validation(findings)])
+    return Section("Gene selection and gains", [*blocks, *_internal_validation(material)])
 
 
 def _genes_found(findings: Findings, designs: pd.DataFrame) -> list[Block]:
@@ -155,12 +155,20 @@ def _gains_by_level(
     return [Picture("gains", caption, draw, points, material.subject)]
 
 
-def _internal_validation(findings: Findings) -> list[Block]:
+def _internal_validation(material: Material) -> list[Block]:
+    findings = material.findings
     table = findings.results.table.dropna(subset="internal_accuracy")
     if table.empty or "accuracy" not in table:
         return []
     means = table.groupby("method", sort=False)[["internal_accuracy", "accuracy"]].mean()
     shown = means.map(number).rename(index=partial(marked, findings)).reset_index()
     shown.columns = pd.Index(["Method", "Internal", "External"])
-    caption = "Mean accuracy on the part of the training study kept aside, and on the test study."
-    return [Table("internal-validation", caption, shown, means.reset_index())]
+    caption = (
+        f"{material.subject}: mean accuracy on the part of the training study kept aside, and on "
+        "the test study."
+    )
+    return [
+        Table(
+            "internal-validation", caption, shown, means.reset_index().assign(data=material.subject)
+        )
+    ]

@@ -9,7 +9,7 @@ from ...harness.analysis.scenarios import Scenario
 from .. import charts
 from ..heat_charts import Cells, around, heat_maps, two_digits
 from ..page import Block, Picture, Section
-from .common import Material, drawn_scenarios, marked, ranked_methods, rows_of
+from .common import Material, capitalised, drawn_scenarios, marked, ranked_methods, rows_of
 
 _MOST_PANELS = 12
 
@@ -36,14 +36,14 @@ def _by_study(material: Material, scenario: Scenario, suffix: str) -> Iterator[P
         note = material.bar_note(rows)
         if rows["one_call"].any():
             note += " A cross: the cut-off gave every patient one call."
-        draw = partial(charts.bars, studies, material.styles, title, note)
+        draw = partial(charts.bars, studies, material.styles, capitalised(title), note)
     else:
         values, guessing, one_call = (
             pd.DataFrame({test: each[column] for test, each in studies.items()}).T
             for column in ("value", "guessing", "one_call")
         )
         leads = findings.measure.sign * (values - guessing.fillna(values.mean(axis=None)))
-        note = f"{title}. Blue is better."
+        note = f"{capitalised(title)}. Blue is better."
         if rows["one_call"].any():
             note += " A frame: the cut-off gave every patient one call."
         cells = Cells(leads, values.map(two_digits), one_call > 0)

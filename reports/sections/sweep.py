@@ -63,7 +63,9 @@ def _by_factor(material: Material, factor: str) -> Iterator[Picture]:
         origin = np.nan  # it would only squeeze the lines together
     x_label = "Training studies" if factor == N_TRAIN else factor.removeprefix("method.")
     styles = {name: material.styles[name] for name in drawn}
-    draw = partial(charts.lines, points, styles, (x_label, title), note, curves.columns, origin)
+    draw = partial(
+        charts.lines, points, styles, (x_label, capitalised(title)), note, curves.columns, origin
+    )
     data = points.rename(columns={"level": factor, "value": findings.metric})
     name = file_name(f"by-{factor}")
     yield Picture(name, f"{caption}.", draw, data, material.subject)

@@ -26,7 +26,7 @@ from crossstudy.harness.inputs.audit import audit
 from crossstudy.harness.running.data import Data
 from crossstudy.harness.running.job import Job, run_jobs
 from crossstudy.harness.running.store import Store
-from crossstudy.methods import CrossStudyLDA, MetaKTSP
+from crossstudy.methods import ByPairsOfClasses, CrossStudyLDA, MetaKTSP
 from crossstudy.reports import charts, drawing, outcome_charts
 from crossstudy.reports.comparison import write_report
 from crossstudy.reports.page import Picture, Section, Table, render
@@ -168,6 +168,13 @@ def test_the_genes_shown_are_the_winners_though_it_uses_them_all(tmp_path):
     is_below = np.less(*study.with_genes(list(pair.iloc[2:4])).X.T)
     expected = is_below[study.y == 1].mean() - is_below[study.y == 0].mean()
     assert pair["In the left-out study"] == pytest.approx(expected)
+
+
+def test_a_linear_model_of_several_classes_names_its_genes_too(tmp_path):
+    data = replace(SIMULATOR, n_classes=3)(np.random.default_rng(0))
+    methods = {"lda": Method(ByPairsOfClasses(CrossStudyLDA()), "meta")}
+    (genes,) = models.genes_section(Findings([stored(tmp_path, data, methods)], {})).blocks
+    assert set(genes.shown["Gene"][:5]) <= set(data.true_genes)
 
 
 def test_recurring_genes_are_counted_once_in_each_model():
