@@ -152,7 +152,8 @@ class Verdict:
         _, value, low, high, *_ = next(
             differences(self.evidence, self.methods, GUESSING, self.metric)
         )
-        return None if np.isnan(low) else (value, low, high)
+        possible = np.subtract(self.metric.range, self.evidence.values[GUESSING].mean())
+        return None if np.isnan(low) else (value, *np.clip([low, high], *possible))
 
     @property
     def beats_guessing(self) -> bool:
