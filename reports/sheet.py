@@ -40,7 +40,8 @@ class Sheet(Figure):
     """A figure with `tiles`: each is some boxes that a phone shows side by side."""
 
     def __init__(self, width: float, height: float) -> None:
-        super().__init__(figsize=(width, height), layout="none")
+        super().__init__(figsize=(width, height))
+        self.set_layout_engine("none")
         self.tiles: list[list[Box]] = []
 
     def place(self, x: float, y: float) -> tuple[float, float]:

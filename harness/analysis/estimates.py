@@ -47,7 +47,7 @@ def estimates(findings: Findings) -> pd.DataFrame:
 
 
 def _sampling_errors(findings: Findings) -> dict[tuple[str, str, str], float]:
-    errors = {}
+    errors: dict[tuple[str, str, str], float] = {}
     for scenario, evidence in findings.evidence.items():
         if not isinstance(evidence, TheseStudies):
             continue

@@ -51,7 +51,7 @@ def shortfalls(findings: Findings, estimates: pd.DataFrame, method: str) -> list
         results.append(
             Shortfall(
                 test,
-                *rows.loc[test, ["value", "low", "high"]],
+                **rows.loc[test, ["value", "low", "high"]].to_dict(),
                 elsewhere=elsewhere,
                 order=order,
                 cause="reversed" if order <= _REVERSED else "cut-off" if is_cutoff else "order",

@@ -49,7 +49,7 @@ def with_rounded_scores(table: pd.DataFrame) -> pd.DataFrame:
 
 def _left_out_scores(findings: Findings) -> dict[int, Array]:
     """For each row of results with pairs, their mean score in the studies that test its fit."""
-    results, scores = findings.results, {}
+    results, scores = findings.results, dict[int, Array]()
     rows_by_fit = defaultdict(list)
     for row, fit in enumerate(results.table[_FIT].itertuples(index=False)):
         if "study_scores" in (details := results.predictions[row].details):

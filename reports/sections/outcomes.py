@@ -161,7 +161,9 @@ def survival_table(studies: Mapping[str, Predictions]) -> tuple[pd.DataFrame, pd
         counts = {"test": test, "samples": len(p.labels), "events": int(p.labels["event"].sum())}
         names = ("c_index", "c_index_low", "c_index_high")
         numbers.append(counts | dict(zip(names, concordance, strict=True)) | ratio)
-        intervals = (with_interval(*each, digits=2) for each in (concordance, ratio.values()))
+        intervals = (
+            with_interval(v, low, high, 2) for v, low, high in (concordance, ratio.values())
+        )
         shown.append([*map(str, counts.values()), *intervals])
     columns = ["Tested on", "Samples", "Events", "C index", "Hazard ratio"]
     return pd.DataFrame(shown, columns=columns), pd.DataFrame(numbers)
