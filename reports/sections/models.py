@@ -57,7 +57,7 @@ def _left_out_scores(findings: Findings) -> dict[int, Array]:
     for rows in rows_by_fit.values():
         each = [left_out_pair_scores(results.predictions[row]) for row in rows]
         defined = [study for study in each if not np.isnan(study).any()] or each
-        scores |= dict.fromkeys(rows, np.mean(defined, axis=0))
+        scores |= dict.fromkeys(rows, np.asarray(np.mean(defined, axis=0)))
     return scores
 
 
