@@ -8,12 +8,10 @@ import numpy as np
 import pandas as pd
 
 from ...methods import hooks
-from ..analysis.sampling import resampled_rows
 from ..core.method import Method
-from ..core.outcome import Outcome
 from ..core.strategy import Strategy
 from ..core.study import Study
-from ..digests import generator_from
+from ..running.bootstrapping import bootstrap_sample
 from ..running.folds import held_out_folds
 from ..running.training import Model, held_out_predictions, train_all
 from .performance import Performance
@@ -21,21 +19,11 @@ from .performance import Performance
 _SIZES = (2, 5, 10, 20, 40, 80, 160)
 
 
-def _resampled(study: Study, outcome: Outcome, rng: np.random.Generator) -> Study:
-    rows = resampled_rows(outcome.strata(study.y), study.patients, rng)
-    # The copies of a sample are one patient, so that no inner fold tests on what it trained on.
-    patients = rows if study.patients is None else study.patients[rows]
-    return Study(study.name, study.X[rows], study.y[rows], None, study.genes, patients)
-
-
 def _bootstraps(
     model: Model, seed: int, n_bootstraps: int, advance: Callable[[float], None]
 ) -> Iterator[list[Study]]:
     for bootstrap in range(n_bootstraps):
-        yield [
-            _resampled(study, model.outcome, generator_from(seed, bootstrap, study.name))
-            for study in model.studies
-        ]
+        yield bootstrap_sample(model.studies, model.outcome, seed, bootstrap)
         advance(1)
 
 

@@ -1,0 +1,186 @@
+"""What a signature's probabilities, recalibration, guards and intervals do on unseen studies.
+
+python benchmarks/signatures.py [real simulated shuffled]
+"""
+
+import sys
+from dataclasses import replace
+
+import numpy as np
+import pandas as pd
+from threadpoolctl import threadpool_limits
+
+from crossstudy.harness import Collection, Method, Predictions, Study, StudyFolder, UserError
+from crossstudy.harness.analysis.intervals import two_class_intervals
+from crossstudy.harness.analysis.metrics import brier, log_loss, youden
+from crossstudy.harness.core.calibration import balanced_weights, fit_calibration
+from crossstudy.harness.signatures.fitting import fit_signature
+from crossstudy.harness.signatures.recalibrating import recalibrate
+from crossstudy.harness.signatures.scoring import Batch, score_batch
+from crossstudy.methods import CrossStudyLDA, GenePanel, MetaKTSP, NormalScores
+from crossstudy.simulators import Heterogeneous
+from measuring import SHARED, show
+
+METHODS = {
+    "recommended": Method(CrossStudyLDA(), "meta", NormalScores()),
+    "panel": Method(GenePanel(), "meta"),
+    "meta_ktsp": Method(MetaKTSP(), "meta"),
+}
+REFERENCE, DRAWS = 5, 20  # samples of each class, and how often they are drawn
+
+
+def unseen_studies(collection, methods=METHODS):
+    """For each method and study: the signature of the other studies, and that study."""
+    for test in collection.studies:
+        others = Collection([s for s in collection.studies if s is not test])
+        for name, method in methods.items():
+            yield name, fit_signature(name, method, others, seed=0, threads=1), test
+
+
+def called(signature, study):
+    scores = signature.rule.scores(study.with_genes(signature.rule.gene_names).X)
+    probabilities = signature.probabilities(scores)
+    return Predictions(study.y, (scores > 0) * 1, scores, probabilities, patients=study.patients)
+
+
+def calibration(fitted, test):
+    held_out = called(fitted.signature, test)
+    naive = fit_calibration([called(fitted.signature, study) for study in fitted.model.studies])
+    in_training = replace(held_out, probabilities=naive.probabilities(held_out.scores))
+    return {
+        f"{metric.title or 'log loss'}, {source}": metric(p)
+        for metric in (brier, log_loss)
+        for source, p in (("held out", held_out), ("training", in_training))
+    }
+
+
+def recalibration(fitted, test):
+    """Each draw is judged on the patients that it did not draw."""
+    if np.bincount(test.y, minlength=2).min() < REFERENCE + 3:
+        return {}
+    signature, rng, rows = fitted.signature, np.random.default_rng(0), []
+    test = test.with_genes(signature.genes_to_read)
+    patients = np.arange(len(test)) if test.patients is None else test.patients
+    for _ in range(DRAWS):
+        controls, cases = (rng.permutation(np.flatnonzero(test.y == y))[:REFERENCE] for y in (0, 1))
+        rest = test.subset(~np.isin(patients, patients[[*controls, *cases]]))
+        before, row = called(signature, rest), {}
+        for name, drawn in (("5 + 5", [*controls, *cases]), ("5 controls", controls)):
+            after = called(recalibrate(signature, test.subset(np.array(drawn))), rest)
+            row |= {f"{m.title}, {name}": m(after) - m(before) for m in (youden, brier)}
+        rows.append(row)
+    return pd.DataFrame(rows).mean().to_dict()
+
+
+def guards(fitted, test):
+    signature = fitted.signature
+    genes, recognises = signature.genes_to_read, signature.fingerprints.recognises
+    is_own = np.isin(genes, signature.rule.gene_names)
+
+    def with_values(study, change):
+        return Study(study.name, change(study.with_genes(genes).X), study.y, None, genes)
+
+    def own_only(X):
+        return np.where(is_own, X, np.nan)
+
+    def is_refused(change):
+        values = pd.DataFrame(with_values(test, change).X, columns=genes)
+        try:
+            score_batch(signature, Batch("", values, [], is_own.sum(), None), allow_missing=True)
+        except UserError:
+            return True
+        return False
+
+    def rescaled(X):
+        return (np.sign(X) * np.abs(X) ** 1.5).round(2)
+
+    part = fitted.model.studies[0].subset(slice(1, None))
+    return {
+        "refused": is_refused(own_only),
+        "refused, negated": is_refused(lambda X: -own_only(X)),
+        "refused, as Ct": is_refused(lambda X: 28 - own_only(X - np.nanmedian(X)).clip(-12, 12)),
+        "strangers taken": recognises(with_values(test, np.copy)).sum(),
+        "same, own genes": recognises(with_values(test, own_only)).sum(),
+        "copies found": recognises(with_values(part, rescaled)).mean(),
+        "copies, own genes": recognises(with_values(part, lambda X: own_only(rescaled(X)))).mean(),
+    }
+
+
+def two_class_collections():
+    for path in sorted((SHARED / "data").glob("*/studies.yaml")):
+        yield path.parent.name, StudyFolder(path.parent)()
+
+
+def real(signatures=None):
+    signatures = signatures or (
+        (name, *each)
+        for name, collection in two_class_collections()
+        for each in unseen_studies(collection)
+    )
+    rows = {calibration: [], recalibration: [], guards: []}
+    for collection, method, fitted, test in signatures:
+        for measure in rows if fitted.signature.calibration else ():
+            rows[measure].append(
+                {"collection": collection, "method": method} | measure(fitted, test)
+            )
+    for measure, each in rows.items():
+        table = (
+            pd.DataFrame(each).set_index(["method", "collection"]).astype(float).dropna(how="all")
+        )
+        by_collection = table.groupby(["method", "collection"]).mean()
+        means = by_collection.groupby("method").agg(["mean", "sem"]).stack(future_stack=True)
+        if measure is guards:
+            means = table.groupby("method").sum()
+        studies, collections = (len(each) // len(METHODS) for each in (table, by_collection))
+        show(
+            f"{measure.__name__}: {studies} studies of {collections} collections",
+            means.reset_index(),
+        )
+
+
+def simulated(replicates=40):
+    """Among samples with a stated probability, the share of cases."""
+    rows = []
+    for shift in (0.5, 1.5):
+        source = Heterogeneous(n_genes=200, batch_shift=shift)
+        for replicate in range(replicates):
+            collection = source(np.random.default_rng(replicate))
+            test, others = collection.studies[0], Collection(collection.studies[1:])
+            for name, method in METHODS.items():
+                p = called(fit_signature(name, method, others, seed=0, threads=1).signature, test)
+                samples = zip(p.probabilities, p.labels, balanced_weights([p]), strict=True)
+                rows += [(shift, name, *sample) for sample in samples]
+    table = pd.DataFrame(rows, columns=["shift", "method", "stated", "observed", "weight"])
+    table["from"] = table["stated"] // 0.2 * 0.2
+    shares = (
+        table[["stated", "observed"]].mul(table["weight"], axis=0).assign(weight=table["weight"])
+    )
+    sums = shares.groupby([table[key] for key in ("shift", "method", "from")]).sum()
+    means = sums[["stated", "observed"]].div(sums["weight"], axis=0)
+    show("Calibration under study shifts", means.assign(weight=sums["weight"]).reset_index())
+
+
+def shuffled(replicates=240):
+    """How often the 95% interval of a lone study's Youden index excludes zero, with no signal."""
+    rows = []
+    for replicate in range(replicates):
+        rng = np.random.default_rng(replicate)
+        study = Study("lone", rng.normal(size=(80, 100)), rng.permutation(80) % 2)
+        for name in ("recommended", "meta_ktsp"):
+            result = fit_signature(
+                name, METHODS[name], Collection([study]), 0, threads=1
+            ).performance
+            plain = two_class_intervals(result.studies["lone"])["youden"]
+            intervals = {"as shown": result.means["youden"], "if folds were independent": plain}
+            excludes = {key: not i.low <= 0 <= i.high for key, i in intervals.items()}
+            rows.append({"method": name, **excludes, "not warned": result.beats_chance})
+    show("Shuffled labels", pd.DataFrame(rows).groupby("method").mean().reset_index())
+
+
+if __name__ == "__main__":
+    by_name = {part.__name__: part for part in (real, simulated, shuffled)}
+    if not set(sys.argv[1:]) <= set(by_name):
+        sys.exit(__doc__)
+    with threadpool_limits(1):
+        for name in sys.argv[1:] or by_name:
+            by_name[name]()
