@@ -151,7 +151,7 @@ def score_by_hand(page, patient):
 
 @pytest.mark.parametrize("kind", METHODS)
 def test_a_call_worked_out_from_the_page_alone_is_predicts(kind, tmp_path):
-    result = fitted(kind, wanted=("specificity", 0.92), prevalence=0.2)
+    result = fitted(kind, wanted=("specificity", 0.99), prevalence=0.2)
     page = signature_page(result.signature, "s.json", result.model.studies)
     page = html.unescape(page).replace("−", "-")
     patients = cohort(9, effect=1.5)[0].round(1)  # with ties

@@ -141,7 +141,7 @@ def test_a_cut_off_is_the_best_that_reaches_the_wanted_rate():
 
 @pytest.mark.parametrize("kind", ["pairs", "panel"])
 def test_a_moved_cut_off_changes_the_calls_and_no_probability(kind):
-    plain, moved = fitted(kind).signature, fitted(kind, wanted=("specificity", 0.92)).signature
+    plain, moved = fitted(kind).signature, fitted(kind, wanted=("specificity", 0.99)).signature
     before, after = called(plain, study(9, 60)), called(moved, study(9, 60))
     assert after.calls.sum() < before.calls.sum()
     np.testing.assert_allclose(after.probabilities, before.probabilities)

@@ -144,7 +144,7 @@ def test_absent_genes_are_named_and_too_few_are_refused_even_on_request():
 def test_abstaining_pairs_matter_only_once_the_cut_off_has_moved():
     plain, moved = (
         fitted("pairs").signature,
-        fitted("pairs", wanted=("specificity", 0.92)).signature,
+        fitted("pairs", wanted=("specificity", 0.99)).signature,
     )
     one_pair = NEW.loc[plain.rule.gene_names[:2]]
     assert scored(plain, one_pair, allow_missing=True).is_called.all()
