@@ -13,9 +13,8 @@ from threadpoolctl import threadpool_limits
 from crossstudy.harness import Collection, Method, Predictions, Study, StudyFolder, UserError
 from crossstudy.harness.analysis.intervals import two_class_intervals
 from crossstudy.harness.analysis.metrics import brier, log_loss, youden
-from crossstudy.harness.core.calibration import balanced_weights, fit_calibration
+from crossstudy.harness.core.calibration import Calibration, balanced_weights, fit_calibration
 from crossstudy.harness.signatures.fitting import fit_signature
-from crossstudy.harness.signatures.recalibrating import recalibrate
 from crossstudy.harness.signatures.scoring import Batch, score_batch
 from crossstudy.methods import CrossStudyLDA, GenePanel, MetaKTSP, NormalScores
 from crossstudy.simulators import Heterogeneous
@@ -58,15 +57,16 @@ def recalibration(fitted, test):
     """Each draw is judged on the patients that it did not draw."""
     if np.bincount(test.y, minlength=2).min() < REFERENCE + 3:
         return {}
-    signature, rng, rows = fitted.signature, np.random.default_rng(0), []
-    test = test.with_genes(signature.genes_to_read)
+    rng, rows, p = np.random.default_rng(0), [], called(fitted.signature, test)
     patients = np.arange(len(test)) if test.patients is None else test.patients
     for _ in range(DRAWS):
         controls, cases = (rng.permutation(np.flatnonzero(test.y == y))[:REFERENCE] for y in (0, 1))
-        rest = test.subset(~np.isin(patients, patients[[*controls, *cases]]))
-        before, row = called(signature, rest), {}
+        before, row = p.subset(~np.isin(patients, patients[[*controls, *cases]])), {}
         for name, drawn in (("5 + 5", [*controls, *cases]), ("5 controls", controls)):
-            after = called(recalibrate(signature, test.subset(np.array(drawn))), rest)
+            site = fitted.signature.spread.site_shift(p.subset(np.array(drawn)))
+            scores = before.scores - site.shrunk
+            probabilities = Calibration(site.slope).probabilities(scores)
+            after = Predictions(before.labels, (scores > 0) * 1, scores, probabilities)
             row |= {f"{m.title}, {name}": m(after) - m(before) for m in (youden, brier)}
         rows.append(row)
     return pd.DataFrame(rows).mean().to_dict()
@@ -138,29 +138,27 @@ def real(signatures=None):
         )
 
 
-def simulated(replicates=40):
-    """Among samples with a stated probability, the share of cases."""
-    rows = []
-    for shift in (0.5, 1.5):
-        source = Heterogeneous(n_genes=200, batch_shift=shift)
-        for replicate in range(replicates):
-            collection = source(np.random.default_rng(replicate))
-            test, others = collection.studies[0], Collection(collection.studies[1:])
-            for name, method in METHODS.items():
-                p = called(fit_signature(name, method, others, seed=0, threads=1).signature, test)
+def simulated(replicates=20):
+    """Among samples of new studies with a stated probability, the share of cases."""
+    rows, source = [], Heterogeneous(n_studies=12, n_genes=200, batch_shift=1)
+    for replicate in range(replicates):
+        studies = source(np.random.default_rng(replicate)).studies
+        for name, method in METHODS.items():
+            signature = fit_signature(name, method, Collection(studies[:4]), 0, threads=1).signature
+            for p in (called(signature, test) for test in studies[4:]):
                 samples = zip(p.probabilities, p.labels, balanced_weights([p]), strict=True)
-                rows += [(shift, name, *sample) for sample in samples]
-    table = pd.DataFrame(rows, columns=["shift", "method", "stated", "observed", "weight"])
+                rows += [(name, *sample) for sample in samples]
+    table = pd.DataFrame(rows, columns=["method", "stated", "observed", "weight"])
     table["from"] = table["stated"] // 0.2 * 0.2
     shares = (
         table[["stated", "observed"]].mul(table["weight"], axis=0).assign(weight=table["weight"])
     )
-    sums = shares.groupby([table[key] for key in ("shift", "method", "from")]).sum()
+    sums = shares.groupby([table[key] for key in ("method", "from")]).sum()
     means = sums[["stated", "observed"]].div(sums["weight"], axis=0)
     show("Calibration under study shifts", means.assign(weight=sums["weight"]).reset_index())
 
 
-def shuffled(replicates=240):
+def shuffled(replicates=160):
     """How often the 95% interval of a lone study's Youden index excludes zero, with no signal."""
     rows = []
     for replicate in range(replicates):

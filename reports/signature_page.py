@@ -13,6 +13,7 @@ from ..harness.core.records import Audit
 from ..harness.core.study import Study
 from ..harness.errors import a_few, counted
 from ..harness.files import as_yaml
+from ..harness.inputs.audit import is_centred
 from ..harness.signatures.performance import Performance
 from ..harness.signatures.signature import Signature, Verdict
 from ..methods.rules import ClassRules, PairRule
@@ -47,6 +48,8 @@ def subject(outcome: Outcome) -> str:
 def description(signature: Signature) -> str:
     rule, outcome = signature.rule, signature.outcome
     task = "puts a patient at 'high risk' or 'low risk' of the event"
+    if column := signature.labels.get("event"):
+        task += f" that training had in the column {a_few(column)}"
     if isinstance(outcome, TwoClasses):
         task = f"tells {outcome.case!r} (the case) from {outcome.control!r} (the control)"
     elif isinstance(outcome, SeveralClasses):
@@ -130,19 +133,19 @@ def _measuring(signature: Signature, file_name: str) -> Iterator[Block]:
     )
     name = shlex.quote(file_name)
     commands = {
-        f"predict {name} patients.csv": "genes in rows, a column for each sample",
-        f"validate {name} FOLDER": "test it on labelled cohorts",
+        f"predict {name} patients.csv": "Call a file with genes in rows, and a column for each sample:",
+        f"validate {name} FOLDER": "Test it on labelled cohorts:",
     }
     if signature.spread is not None:
-        commands[f"recalibrate {name} FOLDER --out site.json"] = "move the cut-off to your site"
-    lines = (f"crossstudy {command}  # {about}" for command, about in commands.items())
+        commands[f"recalibrate {name} FOLDER --out site.json"] = "Move the cut-off to your site:"
+    lines = (f"# {about}\ncrossstudy {command}" for command, about in commands.items())
     yield Folded("Commands", "\n".join(lines), is_open=True)
 
 
 def _example(signature: Signature, studies: Sequence[Study]) -> Example:
     """A mean of many samples, so that the page shows no one's values."""
     outcome, genes = signature.outcome, signature.rule.gene_names
-    study = max(studies, key=len)
+    study = max(studies, key=lambda each: (not is_centred(each.X), len(each)))
     strata = outcome.strata(study.y)
     stratum = max(np.unique(strata), key=lambda each: (min(np.sum(strata == each), 3), each))
     group = (
@@ -152,7 +155,7 @@ def _example(signature: Signature, studies: Sequence[Study]) -> Example:
     )
     means = pd.DataFrame(study.with_genes(genes).X[strata == stratum], columns=genes).mean()
     means = means.fillna(means.median())
-    about = f"each value is the mean of the {group} samples of {study.name}, rounded"
+    about = f"each value is the mean, as prepared, of the {group} samples of {study.name}"
     return Example(about, {gene: float(f"{mean:.4g}") for gene, mean in means.items()})
 
 

@@ -155,4 +155,8 @@ def size_table(by_size: Mapping[int, Performance]) -> Table:
         for size, each in by_size.items()
     ]
     shown = pd.DataFrame(rows, columns=["Genes", "Youden", "AUC"])
-    return Table("panel-size", "Held-out means by panel size (95% intervals).", shown)
+    return Table(
+        "panel-size",
+        "Held-out means by panel size, each at its own cut-off (95% intervals).",
+        shown,
+    )

@@ -15,6 +15,7 @@ from .page import Block, Bullets, Folded, Table, Text, number
 
 MOST_LISTED = 200  # genes in a table; more are folded away
 _LARGEST_SHOWN = 15
+_DIGITS = 6  # significant ones, enough to reproduce a score
 
 
 class Example(NamedTuple):
@@ -34,8 +35,9 @@ class _Part(NamedTuple):
 
 
 def exact(value: float) -> str:
-    """With digits enough to reproduce a score."""
-    text = np.format_float_positional(value + 0.0, 6, unique=False, fractional=False, trim="-")
+    text = np.format_float_positional(
+        value + 0.0, _DIGITS, unique=False, fractional=False, trim="-"
+    )
     return text.replace("-", "−")
 
 
@@ -57,7 +59,7 @@ def _parts(signature: Signature) -> list[_Part]:
 def rule_blocks(signature: Signature, stability: Mapping[str, float]) -> Iterator[Block]:
     """`stability` has, for each gene, the share of bootstraps that chose it again."""
     parts = _parts(signature)
-    yield Bullets([*_steps(parts), *_decision(signature)], "steps")
+    yield Bullets([*_steps(parts), *_decision(signature)])
     for part in parts:
         if isinstance(part.rule, PairRule):
             yield _pair_weights(part.rule, part)
@@ -122,9 +124,9 @@ def _decision(signature: Signature) -> Iterator[str]:
 
 def _listing(name: str, caption: str, table: pd.DataFrame) -> Block:
     if len(table) > MOST_LISTED:
-        text = as_csv(
-            table.map(lambda cell: float(f"{cell:.6g}") if isinstance(cell, float) else cell)
-        )
+        numbers = table.select_dtypes(float)
+        scales = 10.0 ** (_DIGITS - 1 - np.floor(np.log10(numbers.abs().clip(1e-15))))
+        text = as_csv(table.assign(**((numbers * scales).round() / scales)))
         return Folded(f"{caption} All {len(table):,} rows, as CSV", text)
     shown = table.map(lambda cell: exact(cell) if isinstance(cell, float) else str(cell))
     return Table(name, caption, shown, table)

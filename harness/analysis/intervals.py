@@ -73,7 +73,7 @@ def auc_interval(p: Predictions, inflation: float = 1) -> Interval:
     sizes = np.array([len(set(patients[side])) for side in (~is_case, is_case)])
     scales = np.sqrt(sizes / np.maximum(sizes - 1, 1)) / np.bincount(p.labels)
     influences = np.bincount(patients, (shares - area) * scales[p.labels])
-    reach = _Z * np.sqrt(inflation * influences @ influences)
+    reach = _Z * float(np.sqrt(inflation * influences @ influences))
     if reach < 1e-12 or sizes.min() < 2:
         return _wilson(area, sizes.min() / inflation)
     return Interval(area, max(area - reach, 0), min(area + reach, 1))

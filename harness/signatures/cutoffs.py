@@ -15,19 +15,23 @@ _DIGITS = 6  # beyond these, votes differ only by their tie-break, which no othe
 def cutoff_for(rate: Rate, wanted: float, held_out: Sequence[Predictions]) -> float:
     """The cut-off that is right for this share of one class's patients, and best for the other.
 
-    It lies midway between two held-out scores.
+    The share is reached among all patients, and in the mean over studies. The cut-off lies about
+    midway between two held-out scores.
     """
     label, sign = (1, 1) if rate == "sensitivity" else (0, -1)
     scores = sign * np.concatenate([p.scores for p in held_out]).round(_DIGITS)
-    shares = np.concatenate([patient_shares(p) * (p.labels == label) for p in held_out])
+    patients = np.concatenate([patient_shares(p) * (p.labels == label) for p in held_out])
+    studies = np.concatenate([(p.labels == label) / np.sum(p.labels == label) for p in held_out])
     order = np.argsort(-scores, kind="stable")
-    last = scores[order][np.argmax(shares[order].cumsum() >= wanted * shares.sum() - 1e-9)]
+    reached = np.min([shares[order].cumsum() / shares.sum() for shares in (patients, studies)], 0)
+    last = scores[order][np.argmax(reached >= wanted - 1e-9)]
     if not (scores < last).any():
         raise UserError(
             f"On held-out samples, a {rate} of {wanted:g} is reached only by giving every sample "
             "one call. Ask for less, or choose a method with finer scores, such as panel."
         )
-    return float(sign * (last + scores[scores < last].max()) / 2)
+    # Exactly midway lies a vote with one abstention, which rounding would then decide.
+    return float(sign * (last - 0.51 * (last - scores[scores < last].max())))
 
 
 def rates_with_cutoffs_from_elsewhere(

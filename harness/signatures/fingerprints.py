@@ -136,7 +136,7 @@ def _sketch(study: Study) -> StudySketches:
             block, distances.argmin(axis=1), distances.min(axis=1), strict=True
         ):
             # A sample's twin lies far nearer to it than the nearest stranger does.
-            differences = np.count_nonzero(ranks[row] != ranks[stranger])
+            differences = int(np.count_nonzero(ranks[row] != ranks[stranger]))
             if min(differences, len(set(ranks[row]))) >= _LEAST_DIFFERENCES:
                 samples[np.packbits(bits[row]).tobytes().hex()] = min(int(distance) // 4, _FARTHEST)
     return StudySketches(centre.tolist(), dict(sorted(samples.items())))

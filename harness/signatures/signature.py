@@ -1,6 +1,5 @@
 """The signature file: versioned JSON, which holds numbers and names and never code."""
 
-import json
 from pathlib import Path
 from typing import Annotated, Any, Literal, TypeAlias
 
@@ -148,7 +147,7 @@ class Signature(Struct, frozen=True, omit_defaults=True):
             **fields.pop("rule"),
             **fields,
         }
-        return json.dumps(record, indent=1, ensure_ascii=False, allow_nan=False) + "\n"
+        return msgspec.json.format(msgspec.json.encode(record), indent=1).decode() + "\n"
 
     @classmethod
     def read(cls, path: Path) -> "Signature":

@@ -48,6 +48,16 @@ def test_use_your_cohorts(user):
     assert (pd.read_csv(user.folder / "printed.txt")["prediction"] == list(labels)).mean() > 0.9
 
 
+def test_signatures(user):
+    save_cohorts(user.folder / "cohorts", size=20)
+    cohort(9)[0].to_csv(user.folder / "patients.csv")
+    save(user.folder / "new_cohorts", "new", *cohort(8))
+    save(user.folder / "reference", "lab", *cohort(7))
+    follow("signatures.md", user)
+    assert pd.read_csv(user.folder / "checked/validation.csv")["auc"][0] > 0.9
+    assert "moved to the site of lab" in (user.folder / "site.html").read_text()
+
+
 def test_tutorial(user, shared):
     files = shared / "data/formats"
     with serving() as server:

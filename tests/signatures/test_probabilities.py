@@ -133,8 +133,8 @@ def test_probabilities_hold_in_new_simulated_studies():
 
 def test_a_cut_off_is_the_best_that_reaches_the_wanted_rate():
     p = predictions([1, 1, 1, 1, 0, 0, 0, 0], [5, 3, 1, -4, 2, 0, -1, -6])
-    assert cutoff_for("sensitivity", 0.75, [p]) == 0.5
-    assert cutoff_for("specificity", 0.9, [p]) == 2.5
+    assert cutoff_for("sensitivity", 0.75, [p]) == pytest.approx(0.5, abs=0.02)
+    assert cutoff_for("specificity", 0.9, [p]) == pytest.approx(2.5, abs=0.02)
     with pytest.raises(UserError, match="every sample one call"):
         cutoff_for("sensitivity", 0.9, [p.subset(np.arange(7))])
 

@@ -220,3 +220,10 @@ def test_a_cohort_may_lack_a_class_but_not_swap_or_misspell_one(tmp_path):
     describe(tmp_path, "case: normal")
     with pytest.raises(UserError, match="other way round"):
         validate(signature, tmp_path)
+
+
+def test_a_stored_signature_still_knows_its_training_samples():
+    signature = Signature.read(VERSION_1.with_name("format2") / "meta_ktsp.json")
+    table, _ = cohort(0, genes=NEW.index[:24], effect=1.5)
+    for copy in (np.exp2(table.iloc[:, :6]), table.loc[signature.rule.gene_names] ** 2):
+        assert signature.fingerprints.recognises(as_study(signature, copy)).all()
