@@ -92,7 +92,8 @@ def guards(fitted, test):
         return False
 
     def rescaled(X):
-        return (np.sign(X) * np.abs(X) ** 1.5).round(2)
+        mantissas, exponents = np.frexp(np.sign(X) * np.abs(X) ** 1.5)
+        return np.ldexp(mantissas.round(3), exponents)  # about three digits
 
     part = fitted.model.studies[0].subset(slice(1, None))
     return {
@@ -158,11 +159,11 @@ def simulated(replicates=20):
     show("Calibration under study shifts", means.assign(weight=sums["weight"]).reset_index())
 
 
-def shuffled(replicates=160):
+def shuffled(replicates=240):
     """How often the 95% interval of a lone study's Youden index excludes zero, with no signal."""
     rows = []
     for replicate in range(replicates):
-        rng = np.random.default_rng(replicate)
+        rng = np.random.default_rng([1, replicate])
         study = Study("lone", rng.normal(size=(80, 100)), rng.permutation(80) % 2)
         for name in ("recommended", "meta_ktsp"):
             result = fit_signature(

@@ -133,7 +133,7 @@ def _measuring(signature: Signature, file_name: str) -> Iterator[Block]:
     )
     name = shlex.quote(file_name)
     commands = {
-        f"predict {name} patients.csv": "Call a file with genes in rows, and a column for each sample:",
+        f"predict {name} patients.csv": "Call samples in columns, with genes in rows:",
         f"validate {name} FOLDER": "Test it on labelled cohorts:",
     }
     if signature.spread is not None:

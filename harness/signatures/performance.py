@@ -25,6 +25,9 @@ from ..core.predictions import Predictions
 from ..errors import a_few, counted
 from .signature import Verdict
 
+# Folds train each other's models, as left-out studies do. That multiplies the variance of a metric
+# of calls, and of one of scores, by these. A call keeps only part of what two scores share.
+_IN_FOLDS = (1.5, DEPENDENCE)
 _GOOD_ORDER = 0.75  # an AUC from which a poor Youden index is the cut-off's fault
 _ONE_SIDED = 0.9  # the share of patients in one risk group
 
@@ -47,29 +50,32 @@ class Performance:
     @cached_property
     def intervals(self) -> dict[str, dict[str, Interval]]:
         """By study, then by metric."""
-        # Folds train each other's models, as left-out studies do.
         return {
-            name: self._measure(p, DEPENDENCE if name == self.cross_validated else 1)
+            name: self._measure(p, *(_IN_FOLDS if name == self.cross_validated else (1, 1)))
             for name, p in self.studies.items()
         }
 
-    def _measure(self, p: Predictions, inflation: float) -> dict[str, Interval]:
+    def _measure(self, p: Predictions, for_calls: float, for_scores: float) -> dict[str, Interval]:
         def normal(*names: str) -> dict[str, Interval]:
-            return {name: metric_interval(metrics.BUILT_IN[name], p, inflation) for name in names}
+            chosen = {name: metrics.BUILT_IN[name] for name in names}
+            return {
+                name: metric_interval(each, p, for_calls if each.needs == "calls" else for_scores)
+                for name, each in chosen.items()
+            }
 
         if isinstance(self.outcome, Survival):
             ratio, *limits = metrics.hazard_ratio_columns(p).values()
-            widened = ratio * (np.array(limits) / ratio) ** np.sqrt(inflation)
+            widened = ratio * (np.array(limits) / ratio) ** np.sqrt(for_scores)
             return normal("c_index", "log_hazard_ratio") | {
                 "hazard_ratio": Interval(ratio, *widened)
             }
-        shared = {"accuracy": share_interval(p.calls == p.labels, p.patients, inflation)}
+        shared = {"accuracy": share_interval(p.calls == p.labels, p.patients, for_calls)}
         if p.probabilities is not None:
             shared |= normal("brier", "log_loss")
         if isinstance(self.outcome, SeveralClasses):
             return normal("balanced_accuracy", "youden", "auc") | shared
-        rates = two_class_intervals(p, inflation) | {"auc": auc_interval(p, inflation)}
-        return rates | predictive_values(p, self.prevalence, inflation) | shared
+        rates = two_class_intervals(p, for_calls) | {"auc": auc_interval(p, for_scores)}
+        return rates | predictive_values(p, self.prevalence, for_calls) | shared
 
     def table(self) -> pd.DataFrame:
         """A row for each study, with each metric and the limits of its 95% interval."""

@@ -72,7 +72,7 @@ def test_a_lone_studys_intervals_allow_for_folds_that_train_each_other():
         for name in exclusions:
             _, low, high = replace(lone, studies=noise, cross_validated=name).means["youden"]
             exclusions[name] += not low <= 0 <= high
-    assert exclusions["A"] <= 10 < exclusions[None]
+    assert 4 <= exclusions["A"] <= 16 < exclusions[None]  # 5% of 200, give or take two errors
 
 
 def verdict(shift, effect):
