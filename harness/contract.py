@@ -17,7 +17,8 @@ from .core.method import Method
 from .core.outcome import Outcome, SeveralClasses, Survival, TwoClasses, survival_labels
 from .core.predictions import Outputs, Predictions
 from .core.study import Study
-from .running.training import Model, select_elsewhere, train
+from .running.model import Model
+from .running.training import select_elsewhere, train
 
 _N_GENES = 60
 _NOISE_DRAWS = 6

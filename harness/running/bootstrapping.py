@@ -8,8 +8,9 @@ from ..analysis.sampling import resampled_rows
 from ..core.outcome import Outcome
 from ..core.study import Study
 from ..digests import generator_from
+from .model import Model
 from .planning import Fit
-from .training import Model, select_elsewhere, train, train_all
+from .training import select_elsewhere, train, train_all
 
 
 def bootstrap_sample(

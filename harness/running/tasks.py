@@ -20,17 +20,10 @@ from ..core.study import Study
 from ..digests import generator_from
 from .bootstrapping import shares_chosen_again
 from .fingerprint import NamedFile
+from .model import Model
 from .planning import Fit
 from .store import Store, plain_data
-from .training import (
-    Model,
-    Selection,
-    batch_key,
-    cross_validate,
-    select_elsewhere,
-    train,
-    train_together,
-)
+from .training import Selection, batch_key, cross_validate, select_elsewhere, train, train_together
 
 
 @dataclass(frozen=True)

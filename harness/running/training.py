@@ -1,4 +1,4 @@
-"""Fitting a method on training studies, and applying it to new samples.
+"""Fitting a method on training studies, and on folds of them.
 
 Nothing here is ever given a test study's labels.
 """
@@ -6,68 +6,25 @@ Nothing here is ever given a test study's labels.
 import warnings
 from collections import defaultdict
 from collections.abc import Hashable, Sequence
-from dataclasses import dataclass, field, replace
-from functools import cached_property
+from dataclasses import dataclass, replace
 from itertools import product
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
-import pandas as pd
 
 from ...methods import hooks
 from ...methods.base import Array
-from ...methods.missing import fill_test_gaps, fill_training_gaps, median_rank_levels, usable_genes
-from ...methods.pairs.voting import pair_votes
 from ...methods.routing import fit_routed, fit_transform_routed
-from ...methods.selection import informative_genes
 from ..core.calibration import Calibration, fit_calibration
 from ..core.method import Method
 from ..core.outcome import Outcome
 from ..core.predictions import Outputs, Predictions
 from ..core.study import Study
-from ..errors import UserError, a_few
 from .folds import Fold, fold_rows, held_out_folds
+from .model import Model
+from .samples import Samples, gene_names, stack, trainable_genes
 
 _MOST_CALIBRATION_FOLDS = 10  # so that the cost stays linear in the number of studies
-
-
-class Samples(NamedTuple):
-    """Several studies as one table."""
-
-    X: Array
-    y: Array
-    study: Array
-    patient: Array | None
-
-
-def stack(studies: Sequence[Study], genes: Array) -> Samples:
-    """A new table of some genes, with its gaps filled."""
-    X = np.vstack([fill_training_gaps(study.X.take(genes, axis=1)) for study in studies])
-    sizes = [len(study) for study in studies]
-    patient = None
-    if any(study.patients is not None for study in studies):
-        numbers = [np.arange(len(s)) if s.patients is None else s.patients for s in studies]
-        # A patient's number counts only within the study.
-        patient = np.concatenate(numbers) + np.repeat(np.cumsum([0, *sizes[:-1]]), sizes)
-    names = np.repeat([study.name for study in studies], sizes)
-    return Samples(X, np.concatenate([study.y for study in studies]), names, patient)
-
-
-def trainable_genes(studies: Sequence[Study], gene_filter: int) -> Array:
-    """The columns that are measured well enough in all these studies, and that pass the filter."""
-    genes = np.flatnonzero(np.all([usable_genes(study.X) for study in studies], axis=0))
-    if len(genes) < 2:
-        raise UserError(
-            f"Under two genes have values for 80% of each of {a_few(s.name for s in studies)}."
-        )
-    if gene_filter and gene_filter < len(genes):
-        filled = [fill_training_gaps(study.X[:, genes]) for study in studies]
-        genes = genes[informative_genes(filled, gene_filter)]
-    return genes
-
-
-def gene_names(studies: Sequence[Study]) -> Array:
-    return np.array(studies[0].genes, object)
 
 
 @dataclass(frozen=True)
@@ -87,78 +44,6 @@ def select_elsewhere(method: Method, studies: Sequence[Study]) -> Selection:
     selection = _select(method.selector, stack(studies, genes), gene_names(studies)[genes])
     details = selection.details | {"selected_on": [study.name for study in studies]}
     return Selection(genes[selection.columns], details)
-
-
-@dataclass
-class Model:
-    """A fitted method."""
-
-    method: Method
-    outcome: Outcome
-    studies: Sequence[Study]
-    genes: Array  # the columns of the collection that it reads
-    columns: Array | None = None  # those of them that reach the estimator, if not all
-    details: dict[str, Any] = field(default_factory=dict)
-    cutoff: float = 0.0  # between the calls, if the estimator gives only scores
-    column_names: Array | None = None  # only for an estimator that asks for them
-    calibration: Calibration | None = None
-
-    @cached_property
-    def levels(self) -> Array:
-        return median_rank_levels(stack(self.studies, self.genes).X)
-
-    @property
-    def pooled_name(self) -> str:
-        """What to call its studies where the estimator took them for one."""
-        return self.studies[0].name if len(self.studies) == 1 else "merged"
-
-    def predict(self, X: Array, align: bool = True) -> Outputs:
-        """X has all the collection's genes. Samples of a training study need no `align`."""
-        method, X = self.method, X.take(self.genes, axis=1)
-        if not method.handles_gaps and np.isnan(X).any():
-            X = fill_test_gaps(X, self.levels)
-        if method.preprocess is not None:
-            X = np.asarray(method.preprocess.transform(X))
-        if self.columns is not None:
-            X = X[:, self.columns]
-        if align and method.align is not None:
-            X = method.align.transform(X)
-        outputs = self.outcome.outputs(method.estimator, self.named(X), self.cutoff)
-        if not method.calibrate:
-            return outputs
-        margins, calibration = self.margins(outputs.scores), self.calibration
-        probabilities = None if calibration is None else calibration.probabilities(margins)
-        return outputs._replace(probabilities=probabilities)
-
-    def margins(self, scores: Array) -> Array:
-        """Its scores, with zero between two classes, and -inf for a class that it never met."""
-        estimator = self.method.estimator
-        if scores.ndim == 2:
-            classes = np.arange(scores.shape[1])
-            known = np.isin(classes, getattr(estimator, "classes_", classes))
-            return np.where(known, scores, -np.inf)
-        is_centred = self.outcome.needs_cutoff or hasattr(estimator, "decision_function")
-        return scores if is_centred else scores - 0.5
-
-    def votes(self, X: Array) -> Array | None:
-        """How each of its gene pairs votes in each sample, if it is a model of such pairs."""
-        pairs = np.array(self.details.get("pairs", ()), object)
-        if not (len(pairs) and self.method.handles_gaps):
-            return None
-        columns = pd.Index(self.studies[0].genes).get_indexer(pairs.ravel()).reshape(-1, 2)
-        return None if (columns < 0).any() else pair_votes(X, columns)
-
-    def named(self, X: Array) -> Any:
-        """The estimator's columns, in the form that it asks for."""
-        return X if self.column_names is None else pd.DataFrame(X, columns=self.column_names)
-
-    def note_estimator(self, names: Array) -> None:
-        """Add what the fitted estimator says of itself to `details`."""
-        self.details |= hooks.describe(self.method.estimator, names)
-        if weights := hooks.largest_weights(self.method.estimator, names):
-            self.details["largest_weights"] = weights
-        if list(scores := self.details.get("study_scores", {})) == [0]:
-            self.details["study_scores"] = {self.pooled_name: scores[0]}
 
 
 def train(

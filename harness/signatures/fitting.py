@@ -14,11 +14,8 @@ from ..core.predictions import Predictions
 from ..core.study import Collection
 from ..errors import UserError
 from ..running.folds import held_out_folds
-from ..running.training import (
-    Model,
-    held_out_predictions,
-    train_all,
-)
+from ..running.model import Model
+from ..running.training import held_out_predictions, train_all
 from .cutoffs import cutoff_for, rates_with_cutoffs_from_elsewhere
 from .fingerprints import MOST_MARKERS, Fingerprints, marker_genes
 from .gene_order import UsualOrder, looks_like_ct

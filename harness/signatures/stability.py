@@ -13,7 +13,8 @@ from ..core.strategy import Strategy
 from ..core.study import Study
 from ..running.bootstrapping import bootstrap_sample
 from ..running.folds import held_out_folds
-from ..running.training import Model, held_out_predictions, train_all
+from ..running.model import Model
+from ..running.training import held_out_predictions, train_all
 from .performance import Performance
 
 _SIZES = (2, 5, 10, 20, 40, 80, 160)

@@ -11,12 +11,9 @@ from ..core.method import Method
 from ..core.outcome import Outcome
 from ..core.study import Collection, Study
 from ..errors import UserError, a_few
-from ..running.training import (
-    Model,
-    gene_names,
-    train,
-    trainable_genes,
-)
+from ..running.model import Model
+from ..running.samples import gene_names, trainable_genes
+from ..running.training import train
 
 _TRIAL_GENES, _TRIAL_SAMPLES, _TRIAL_STUDIES = 60, 10, 3  # the samples are of each class
 _LARGE = 10**6  # values, from which a trial on a few of them saves time

@@ -15,7 +15,8 @@ from sklearn.pipeline import make_pipeline
 
 from crossstudy import methods
 from crossstudy.harness import LeaveOneStudyOut, Method, Study, TwoClasses, UserError, benchmark
-from crossstudy.harness.running.training import cross_validate, stack, train
+from crossstudy.harness.running.samples import stack
+from crossstudy.harness.running.training import cross_validate, train
 from crossstudy.methods import MetaAnalysisSelector, MetaKTSP, TunedClassifier, learners
 from crossstudy.methods.routing import fit_routed
 from crossstudy.simulators import Heterogeneous

@@ -1,0 +1,51 @@
+"""Training studies as one table, over the genes that can be trained on."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from ...methods.base import Array
+from ...methods.missing import fill_training_gaps, usable_genes
+from ...methods.selection import informative_genes
+from ..core.study import Study
+from ..errors import UserError, a_few
+
+
+class Samples(NamedTuple):
+    """Several studies as one table."""
+
+    X: Array
+    y: Array
+    study: Array
+    patient: Array | None
+
+
+def stack(studies: Sequence[Study], genes: Array) -> Samples:
+    """A new table of some genes, with its gaps filled."""
+    X = np.vstack([fill_training_gaps(study.X.take(genes, axis=1)) for study in studies])
+    sizes = [len(study) for study in studies]
+    patient = None
+    if any(study.patients is not None for study in studies):
+        numbers = [np.arange(len(s)) if s.patients is None else s.patients for s in studies]
+        # A patient's number counts only within the study.
+        patient = np.concatenate(numbers) + np.repeat(np.cumsum([0, *sizes[:-1]]), sizes)
+    names = np.repeat([study.name for study in studies], sizes)
+    return Samples(X, np.concatenate([study.y for study in studies]), names, patient)
+
+
+def trainable_genes(studies: Sequence[Study], gene_filter: int) -> Array:
+    """The columns that are measured well enough in all these studies, and that pass the filter."""
+    genes = np.flatnonzero(np.all([usable_genes(study.X) for study in studies], axis=0))
+    if len(genes) < 2:
+        raise UserError(
+            f"Under two genes have values for 80% of each of {a_few(s.name for s in studies)}."
+        )
+    if gene_filter and gene_filter < len(genes):
+        filled = [fill_training_gaps(study.X[:, genes]) for study in studies]
+        genes = genes[informative_genes(filled, gene_filter)]
+    return genes
+
+
+def gene_names(studies: Sequence[Study]) -> Array:
+    return np.array(studies[0].genes, object)
