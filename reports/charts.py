@@ -1,33 +1,16 @@
 """Figures of estimates and their intervals: bars, forests, and lines over a factor."""
 
-import textwrap
 from collections.abc import Mapping, Sequence
-from math import ceil
 from typing import Any
 
 import numpy as np
 import pandas as pd
 from matplotlib.figure import Figure
 
-from .sheet import INSET, WIDTH, grid, line_options, short, widest
+from .sheet import INSET, grid, line_options, short, widest
 from .styles import GREY, INK, Styles
 
 _ROW = 0.19  # inches
-
-
-def panels(
-    titles: Sequence[Any], height: float, most_columns: int = 4, **shared: Any
-) -> tuple[Figure, list[Any]]:
-    """Titled axes, each `height` inches tall, that matplotlib lays out. See also `sheet.grid`."""
-    n_rows = ceil(len(titles) / most_columns)
-    n_columns = ceil(len(titles) / n_rows)
-    figure = Figure(figsize=(min(WIDTH, 1.5 + 2.5 * n_columns), 0.5 + n_rows * (height + 0.5)))
-    axes = list(figure.subplots(n_rows, n_columns, squeeze=False, **shared).flat)
-    for unused in axes[len(titles) :]:
-        unused.set_visible(False)
-    for panel, title in zip(axes, titles, strict=False):
-        panel.set_title(textwrap.fill(short(title, 90), 90 // n_columns))
-    return figure, axes[: len(titles)]
 
 
 def row_panels(
