@@ -28,14 +28,13 @@ try() {
     echo 'from sklearn.naive_bayes import GaussianNB as Mine' >methods.py
     echo 'mine: {strategy: mega, estimator: {_target_: methods.Mine}}' >conf/method/mine.yaml
     "$work/$1/bin/python" -c 'import crossstudy; print(crossstudy.__file__)' | grep "$work/$1/"
-    "$work/$1/bin/crossstudy" run replicates=2 n_jobs=1
-    "$work/$1/bin/crossstudy" run --config-dir conf method=mine replicates=1 n_jobs=1 out=mine
+    "$work/$1/bin/crossstudy" run "method=$3" replicates=1 n_jobs=1 out=mine
     grep -q ',mine,' mine/results.csv
 }
 
 export NUMBA_CACHE_DIR="$work/kernels"
-try wheel "$(echo "$work"/dist/*.whl)" &
+try wheel "$(echo "$work"/dist/*.whl)" '[mine,meta_ktsp,recommended]' &
 wheel=$!
-try git "git+file://$work/source"
+try git "git+file://$work/source" mine
 wait $wheel
 echo "Both installs work."

@@ -5,7 +5,7 @@ import pytest
 from hypothesis import HealthCheck, settings
 from threadpoolctl import threadpool_limits
 
-from terminal_user import User
+from terminal_user import NO_MLFLOW, User
 
 # No address, so that no test can download from the real hosts.
 os.environ["CROSSSTUDY_MIRROR"] = "none"
@@ -38,12 +38,6 @@ def prostate(shared):
     return StudyFolder(shared / "data/prostate", "tumor", "normal")()
 
 
-@pytest.fixture(scope="session")
-def common_mlflow(tmp_path_factory):
-    """Making a store takes seconds, so tests that do not look into it share one."""
-    return f"sqlite:///{tmp_path_factory.mktemp('mlflow') / 'mlflow.db'}"
-
-
 @pytest.fixture
-def user(tmp_path, common_mlflow):
-    return User(tmp_path, {"MLFLOW_TRACKING_URI": common_mlflow})
+def user(tmp_path):
+    return User(tmp_path, NO_MLFLOW)

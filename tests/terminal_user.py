@@ -14,6 +14,8 @@ from urllib.parse import quote
 
 import pandas as pd
 
+# With a store of no known kind, logging fails at once and the command ends as usual.
+NO_MLFLOW = {"MLFLOW_TRACKING_URI": "none://"}
 # Forked from a server that has done the slow imports.
 _PROCESSES = multiprocessing.get_context("forkserver")
 _PROCESSES.set_forkserver_preload(

@@ -112,7 +112,8 @@ def test_sweeps(user):
 def test_links_lead_somewhere_and_slow_runs_at_least_compose(page, user):
     for target, anchor in re.findall(r"\]\((?!http)([^)#]+)#?([^)]*)\)", page.read_text()):
         headings = re.findall(rb"(?m)^#+ (.*)", (page.parent / target).read_bytes())
-        assert not anchor or anchor.encode() in [h.lower().replace(b" ", b"-") for h in headings]
+        anchors = [re.sub(rb"[^\w -]", b"", h).lower().replace(b" ", b"-") for h in headings]
+        assert not anchor or anchor.encode() in anchors
     for text in (text for language, _, text in blocks(page) if language == "bash"):
         for command in (command for command in commands(text) if command.startswith("run")):
             assert "_target_" in user(f"{command} --cfg job").out

@@ -14,7 +14,7 @@ import pytest
 
 from cohort_files import cohort, save, save_cohorts
 from crossstudy.reports.tracking_store import QUIET
-from terminal_user import User, mlflow_runs, wait_until
+from terminal_user import NO_MLFLOW, User, mlflow_runs, wait_until
 
 RUN = "run -cd conf method=[frail,meta_tsp] replicates=3 evaluator=youden n_jobs=1 out=o"
 PLUGIN = """
@@ -48,8 +48,8 @@ def with_plugin(user):
 
 
 @pytest.fixture(scope="module")
-def calm(tmp_path_factory, common_mlflow):
-    user = User(tmp_path_factory.mktemp("calm"), {"MLFLOW_TRACKING_URI": common_mlflow})
+def calm(tmp_path_factory):
+    user = User(tmp_path_factory.mktemp("calm"), NO_MLFLOW)
     with_plugin(user)(RUN)
     return user
 

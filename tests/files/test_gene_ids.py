@@ -44,18 +44,19 @@ def save_gene_table(folder, name="Homo_sapiens.gene_info.gz", **changes):
 
 @pytest.mark.parametrize("name", GENE_TABLES)
 def test_with_a_gene_table_all_kinds_of_id_meet(tmp_path, name):
-    for kind, ids in KINDS.items():
-        save(tmp_path, kind, TABLE.set_axis(ids), LABELS)
+    studies = {kind: cohort(seed, genes=list(TABLE.index)) for seed, kind in enumerate(KINDS)}
+    for kind, (table, labels) in studies.items():
+        save(tmp_path, kind, table.set_axis(KINDS[kind]), labels)
     with pytest.raises(UserError, match="put a gene table in the folder"):
         read(tmp_path)
     save_gene_table(tmp_path, name)
     collection = read(tmp_path)
     assert name in collection.preparation["entrez"]["sha256"]
-    for kind in KINDS:
-        assert_holds(collection[kind], TABLE, LABELS)
+    for kind, (table, labels) in studies.items():
+        assert_holds(collection[kind], table, labels)
         for signature in KINDS.values():
             new = read_new(tmp_path / f"{kind}.csv", signature[5:1:-1])
-            np.testing.assert_array_equal(new.X, TABLE.T.iloc[:, 5:1:-1])
+            np.testing.assert_array_equal(new.X, table.T.iloc[:, 5:1:-1])
 
 
 def test_no_alias_is_guessed(tmp_path):
