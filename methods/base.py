@@ -42,7 +42,7 @@ def split_studies(study: ArrayLike | None, n_samples: int) -> dict[Any, Array]:
 
 
 def rows_of(metadata: ArrayLike | None, rows: Array | slice) -> Array | None:
-    """Some samples' studies or patients, if those were given."""
+    """These rows of `study` or `patient`, or None if it was not given."""
     return None if metadata is None else np.asarray(metadata)[rows]
 
 

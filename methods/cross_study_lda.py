@@ -68,7 +68,8 @@ class CrossStudyLDA(TakesStudies, BinaryClassifier):
         X, is_case = self._training_data(X, y)
         studies = rows_by_study_and_class(is_case, study)
         fitted = Discriminant.solve(X, studies, self.penalty)
-        # Fitted scores flatter the smaller class more, which would move the threshold towards it.
+        # The threshold comes from held-out scores. Training scores are overfitted, the smaller
+        # class's most, which would move the threshold towards that class.
         scores = held_out_scores(
             X, studies, self.penalty, fitted.scores(X), rows_of(patient, slice(None))
         )
@@ -116,7 +117,8 @@ class CohortLDA(CrossStudyLDA):
         scores = super().decision_function(X)
         if self.spread_ < 1e-9:  # no noise was seen, so no shift is expected
             return scores
-        # Squared scales. That of a t distribution with 3 degrees is a third of its variance.
+        # The squared scales of the site's shift and of the mean's sampling error. For a t
+        # distribution with 3 degrees of freedom, the squared scale is a third of the variance.
         site, chance = self.spread_**2 / _SHIFT_DEGREES, self.spread_**2 / len(scores)
         unexplained = scores.mean() - (_PREVALENCES - 0.5) * max(self.separation_, 0)
         likelihood = stats.t.pdf(unexplained, _SHIFT_DEGREES, scale=np.sqrt(site + chance))

@@ -37,7 +37,8 @@ class Moments:
     @classmethod
     def measure(cls, X: Array, studies: StudyRows) -> Self:
         sizes = np.array([[len(rows) for rows in classes] for classes in studies])
-        # Between equal weights, right if studies differ much, and precision weights, if not at all.
+        # The root of each study's precision is a compromise. Equal weights are best if the studies
+        # differ much, and precision weights if they do not differ at all.
         shares = (1 / sizes).sum(axis=1) ** -0.5
         shares /= shares.sum()
         means = np.empty((len(studies), 2, X.shape[1]))
@@ -66,8 +67,8 @@ class Moments:
     def platform_shifts(self) -> Array:
         """How a platform that no training study used may move the genes, in three directions.
 
-        It keeps only part of the usual order of their levels, it raises or lowers the variable
-        genes together, and it reorders those most. Each row is one standard deviation.
+        The rows are shifts in proportion to each gene's mean level, to its SD, and to their
+        product. Each has the size of one standard deviation between platforms.
         """
         level, spread = self.centre - self.centre.mean(), np.sqrt(self.variances)
         return np.array([level / 2, spread, level * spread])
@@ -94,7 +95,8 @@ class Discriminant:
     @classmethod
     def solve(cls, X: Array, studies: StudyRows, penalty: float) -> Self:
         moments = Moments.measure(X, studies)
-        # On genes scaled so, one ridge is lighter where the difference is large and replicates.
+        # After this scaling, a plain ridge shrinks a gene less if its difference is large and
+        # replicates.
         scale = moments.replicated / moments.padded_variances
         n_samples = sum(len(rows) for classes in studies for rows in classes)
         ridge = max(penalty / n_samples * (moments.variances @ scale**2), 1e-12)
@@ -105,7 +107,8 @@ class Discriminant:
             product = (root @ weights) @ root + (platform @ weights) @ platform
             return np.asarray(scale * product + ridge * vector)
 
-        # The ridge leaves few large eigenvalues, so few steps are needed, each linear in the data.
+        # Conjugate gradients need no genes × genes matrix. They take few steps here, since the
+        # ridge leaves few large eigenvalues.
         system = LinearOperator((len(scale),) * 2, scaled_covariance_times, dtype=np.float64)
         weights = scale * cg(system, scale * moments.difference, rtol=1e-10)[0]
         weights /= moments.difference @ weights or 1

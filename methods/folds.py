@@ -23,7 +23,7 @@ def stratified_folds(
 ) -> list[tuple[Array, Array]]:
     """(training rows, held-out rows) of each fold. There are fewer if a class has fewer patients.
 
-    Of several strata, such as subtypes, the second largest sets that limit.
+    With over two classes, the second largest limits the number of folds.
     """
     n_folds = min(n_folds, int(np.sort(patients_in_each(strata, patient))[-2:].min()))
     if n_folds < 2:

@@ -74,7 +74,7 @@ class ByPairsOfClasses(TakesStudies, MetaEstimatorMixin, Classifier):
 
     @property
     def uses_patient(self) -> bool:
-        return False  # only its estimator may
+        return False  # it only passes the patients on to its estimator
 
     def decision_function(self, X: ArrayLike) -> Array:
         """(samples, classes) worst margins. With two classes, the estimator's own scores."""

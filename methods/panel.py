@@ -187,6 +187,6 @@ class GenePanel(TakesStudies, BinaryClassifier):
     def __sklearn_tags__(self) -> Any:
         tags = super().__sklearn_tags__()
         tags.input_tags.allow_nan = True
-        # The order of two coordinates need not separate blobs.
+        # scikit-learn's checks use two features, whose order need not separate the classes.
         tags.classifier_tags.poor_score = True
         return tags

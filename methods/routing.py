@@ -202,7 +202,7 @@ def _withhold_studies(part: Any) -> None:
 def _mend_folds(part: Any, given: Collection[str]) -> None:
     """Replace scikit-learn's own folds, as in GridSearchCV(cv=5), where they would do harm.
 
-    They may part a patient's samples, or leave a step that needs the studies half of one.
+    They may split a patient's samples, or leave a study with one class in a training fold.
     """
     for inner in nested_parts(part):
         cv: Any = getattr(inner, "cv", "none")

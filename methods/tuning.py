@@ -214,7 +214,7 @@ class TunedClassifier(TakesStudies, MetaEstimatorMixin, Classifier):
         self, samples: _Samples, folds: list[tuple[Array, Array]], grids: dict[int, Grid], seed: int
     ) -> Array:
         X, codes = samples.X, samples.codes
-        # A bag holds samples, not patients or studies.
+        # Out-of-bag scores can replace folds only if no patient or study has to be held out whole.
         bags_suffice = isinstance(self.cv, Integral) and samples.patient is None
         if isinstance(self.learner, RandomForest) and self.selector is None and bags_suffice:
             forests = self._fit_grid(samples, X.shape[1], grids[X.shape[1]], seed)

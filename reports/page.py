@@ -72,7 +72,7 @@ class Picture:
     draw: Callable[[], Figure]
     data: pd.DataFrame | None = None
     subject: str = ""
-    may_fail: bool = False  # as a user's own may, at no cost to the rest of the page
+    may_fail: bool = False  # for a plugin's figure: an error in it does not stop the page
 
 
 @dataclass

@@ -23,7 +23,7 @@ from .styles import styles_for
 
 @dataclass(frozen=True)
 class Run:
-    identity: str  # of what it computes
+    identity: str  # a digest of what it computes
     name: str
     parameters: dict[str, str]
     metrics: dict[str, float]

@@ -15,7 +15,7 @@ from .page import Block, Bullets, Folded, Table, Text, number
 
 MOST_LISTED = 200  # genes in a table; more are folded away
 _LARGEST_SHOWN = 15
-_DIGITS = 6  # significant ones, enough to reproduce a score
+_DIGITS = 6  # significant digits, enough to reproduce a score
 
 
 class Example(NamedTuple):

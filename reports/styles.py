@@ -13,7 +13,7 @@ COLOURS = (
     "#332288", "#999933", "#882255", "#777777", "#117733", "#aa4499",
 )  # fmt: skip
 INK, GREY = "#222222", "#666666"
-MARKERS = "os^DvPX"  # their number shares no factor with that of the colours
+MARKERS = "os^DvPX"  # coprime in number with the colours, so that pairings repeat late
 _DASHES = ("-", "--", ":", "-.")
 
 

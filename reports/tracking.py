@@ -12,7 +12,7 @@ from . import tracking_view
 from .runs import Run
 from .tracking_store import artifact_location, connected, tracking_uri
 
-_MAX_REPORT_BYTES = 50 * 2**20  # of copies of one report
+_MAX_REPORT_BYTES = 50 * 2**20  # in all, for the copies of one report that its runs hold
 _IDENTITY, _CONTENT, _USED = "crossstudy.identity", "crossstudy.content", "crossstudy.used"
 
 

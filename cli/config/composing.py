@@ -77,14 +77,17 @@ class _Composer:
         keys = yaml.safe_load((PACKAGED / f"{primary}.yaml").read_bytes())
         groups = (group for entry in keys["defaults"] if isinstance(entry, dict) for group in entry)
         self._keys = {*keys, *groups} - {"defaults"}
-        # The jobs of a sweep ask these the same questions many times.
+        # Cached, since every job of a sweep would repeat these calls.
         self._options = cache(self._loader.get_group_options)
         self._parsed = cache(self._parse)
         self._loaded = cache(self._load)
         self._template = cache(self._make_template)
 
     def sweep(self, words: Sequence[str], is_allowed: bool) -> list[Words]:
-        """The words of each job. Groups are settled first: they say which values are texts."""
+        """The overrides of each job.
+
+        Groups such as `data` are chosen first, since they decide which keys are taken as typed.
+        """
         groups = [word for word in words if self._is_group(key_of(word))]
         given = {key_of(word) for word in words}
         jobs: list[Words] = []

@@ -24,7 +24,7 @@ def build(config: Any, what: str) -> Any:
     try:
         for node in _nodes(config):
             _check(node)
-        # Hydra resolves a text once when it copies the config, and again when it reads it.
+        # Escaped twice, since Hydra resolves `${...}` when it copies a config and when it reads it.
         wrapped = {"built": literal(literal(config)), "_convert_": "all"}
         return _with_plain_partials(instantiate(wrapped)["built"])
     except (Exception, SystemExit) as error:  # a plugin's module or constructor may do anything

@@ -102,7 +102,7 @@ class _Launched:
 def _launcher(
     hydra: DictConfig, first_config: dict[str, Any], task: _Launched
 ) -> tuple[Launcher, DictConfig]:
-    """The jobs are settled, so Hydra launches their numbers, in a config that holds little else."""
+    """A launcher and its config. The jobs are already composed, so it gets only their numbers."""
     # The launcher's settings may refer to these, as in hydra.launcher.name=${name}.
     keys = {key: value for key, value in first_config.items() if key not in ("method", "evaluator")}
     settings = {

@@ -15,7 +15,8 @@ from omegaconf import DictConfig, OmegaConf
 from ...harness.errors import UserError
 from ..list import PACKAGED
 
-# Hydra fills in the first row itself. The second row works with every command.
+# Keys under `hydra` that may differ from their defaults: first those that Hydra sets itself, then
+# those that a user may set for any command.
 _HONOURED = (
     *("overrides", "runtime", "job.override_dirname", "job.config_name"),
     *("mode", "searchpath", "job.name"),

@@ -43,8 +43,8 @@ def _flags(studies: Mapping[str, tuple[Array, Array]], task: str) -> Iterator[st
         total = sum(t.values())
         return {name: _auc(*study, total - t[name]) for name, study in studies.items()}
 
-    # A reversed study makes sound ones look bad, so the worst is turned round before the next is
-    # judged.
+    # A reversed study spoils the score that judges the others. So flip the worst one's direction
+    # before judging the rest.
     aucs, turned = left_out_aucs(), []
     while suspects := [
         name for name in aucs if name not in turned and _is_reversed(aucs[name], studies[name][1])

@@ -124,7 +124,7 @@ def _check_each_class_occurs(
 def _check_spellings(
     studies: Sequence[Labelled], spellings: Sequence[Spellings], has_several: bool
 ) -> None:
-    """A class that is absent beside an unexplained label is most likely spelled otherwise."""
+    """Refuse a study that lacks a class and has an unknown label: it may be another spelling."""
     pairs = list(zip(studies, spellings, strict=True))
     for study, classes in pairs:
         owners: dict[str, str] = {}
@@ -136,7 +136,7 @@ def _check_spellings(
         for name, labels in classes.items():
             if not labels or _keys(labels) & study.keys:
                 continue
-            # A label that some study has beside the class is no spelling of it.
+            # If some study has both the class and another label, that label means something else.
             beside = [key for s, c in pairs if _keys(c[name]) & s.keys for key in s.keys]
             if study.others([*owners, *beside] if has_several else owners):
                 none = f"classes: {{{name}: []}}" if has_several else f"{name}: []"

@@ -30,7 +30,7 @@ _NO_VALUE = {
     "", "na", "n a", "nan", "null", "unknown", "missing", "not available", "not applicable",
     "not reported", "not evaluated", "discrepancy",
 }  # fmt: skip
-CONFLICT = "\n"  # parts the values of a sample that is listed twice with different ones
+CONFLICT = "\n"  # separates the differing values of a sample that is listed twice
 
 
 def is_covariate(key: str) -> bool:

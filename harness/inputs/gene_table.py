@@ -108,7 +108,8 @@ class GeneTable:
             for name, symbol in symbols.items()
             if symbol is None and not name.isdecimal()
         }
-        # Beside its gene's own row, or another of its aliases, an alias must mean something else.
+        # An alias is translated only if no other row stands for the same gene. If one does, the
+        # alias probably names a different gene here.
         claims = Counter([*symbols.values(), *by_alias.values()])
         symbols |= {
             name: symbol if claims[symbol] == 1 else _AMBIGUOUS

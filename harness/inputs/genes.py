@@ -49,7 +49,7 @@ class Annotations:
     def platform(self, path: Path) -> tuple[Rows, str]:
         if path not in self._platforms:
             with text.naming(path):
-                self._platforms = {path: read_rows(path, "genes")}  # they are large: keep one
+                self._platforms = {path: read_rows(path, "genes")}  # large: keep only the last
         return self._platforms[path]
 
     def gene_table(self, path: Path) -> GeneTable:
@@ -80,7 +80,7 @@ class Annotations:
     def other_namings(
         self, table: Table, files: StudyFiles, keep: Set[str] = frozenset()
     ) -> Iterator[Naming]:
-        """By each other column that describes the genes, unless the settings leave no choice."""
+        """A naming from each other column of ids, unless a platform or `gene_column` decides."""
         if _platform_of(table, files) is None and _named_column(table, files) is None:
             for name, cells in (table.column_fields | _parts_of_ids(table.columns)).items():
                 if cells != table.columns and not are_row_numbers(cells):

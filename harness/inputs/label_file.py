@@ -54,7 +54,7 @@ class LabelFile:
 
     @property
     def cells(self) -> set[str]:
-        """Folded. The samples' ids are among them."""
+        """Every cell's text, as `text.fold` leaves it. The samples' ids are among them."""
         return {text.fold(cell) for row in self.rows for cell in row} - {""}
 
     def join(
@@ -88,7 +88,7 @@ class LabelFile:
     def _locate_ids(
         self, table: Table, samples_in: str | None, files: StudyFiles
     ) -> tuple[Rows, _Match]:
-        """Where the ids are in both files. This one is turned if they run along a row."""
+        """Find the ids in both files. The label file is transposed if they run along a row."""
         sides = [samples_in] if samples_in else ["columns", "rows"]
         rows, matches = self.rows, sorted(_matches(table, sides, self.rows), key=_merit)
         if not matches or matches[-1].n_common < 2:
@@ -128,7 +128,7 @@ def _matches(table: Table, sides: Sequence[str], rows: Rows) -> Iterator[_Match]
 
 
 def _are_ids_in_both(name: str, keys: set[str], column: list[str], cells: set[str]) -> bool:
-    """A field and a column may share values and be no ids: `sex`, or any small numbers."""
+    """Whether shared values are sample ids, and not a field such as `sex` or small numbers."""
     if len(cells) <= 0.8 * len(column) or 2 * len(keys & cells) <= len(keys):
         return False
     if all(key.replace(".", "").isdigit() for key in keys):
@@ -158,9 +158,9 @@ def _is_comment(row: list[str], id_column: int, ids: set[str]) -> bool:
 
 
 def _among_rivals(best: int, rows: Rows, ids: set[str]) -> int:
-    """Where ids are numbers, a column of row or patient numbers matches them too."""
+    """Choose the column of ids where several match, as row numbers do if the ids are numbers."""
     width = len(max(rows, key=len))
-    # R's short header names the last columns.
+    # R's write.table leaves out the first column's name.
     full = [["", *row] if len(row) == width - 1 and not ids & {*row} else row for row in rows[:1]]
     rivals = {}
     for number, column in enumerate(_columns([*full, *rows[1:]])):

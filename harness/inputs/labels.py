@@ -31,7 +31,7 @@ def read_study(files: StudyFiles) -> Described:
 
 
 def _with_own_labels(table: Table, samples_in: str | None, files: StudyFiles) -> Table:
-    """The samples are on the side that the outcome describes."""
+    """Put the samples in rows. They are on the side whose fields hold the outcome."""
     names = set(map(text.name_key, filter(None, (files.label_field, *files.time, files.event))))
     classes = set(map(label_key, files.class_labels))
     for side in [samples_in] if samples_in else ["rows", "columns"]:
@@ -39,7 +39,7 @@ def _with_own_labels(table: Table, samples_in: str | None, files: StudyFiles) ->
         fields = oriented.row_fields
         keys = set(map(text.name_key, (*fields, *oriented.columns)))
         is_named = keys & names if names else any(map(LABEL.fullmatch, keys))
-        words = {label for label in classes if not label.isdigit()}  # an id may be 1, too
+        words = {label for label in classes if not label.isdigit()}  # a number may be an id
         has_classes = any(words.intersection(map(label_key, cells)) for cells in fields.values())
         has_groups = any(1 < len(set(cells)) < len(cells) for cells in fields.values())
         if is_named or has_classes or (samples_in and has_groups):
@@ -79,7 +79,7 @@ def _with_label_files(
         kept = {name: c for name, c in table.row_fields.items() if text.fold(name) not in taken}
         table, samples_in = replace(table, row_fields=added | kept), "rows"
         listed |= rows
-    # What the labels do not list may be no sample at all, and must not sway the scale.
+    # A row with no label may be annotation, so drop it before the values' scale is guessed.
     n_samples = len(table.rows)
     if others := [sample for row, sample in enumerate(table.rows) if row not in listed]:
         table = table.keep_rows([row in listed for row in range(n_samples)])
@@ -90,7 +90,7 @@ def _with_label_files(
 
 
 def with_distinct_ids(table: Table) -> Table:
-    """A table of samples may start with their patients, or have labels and no ids at all."""
+    """Find other row names if these repeat, as when the first column holds patients or labels."""
     if not repeated(table.rows):
         return table
     for name, cells in table.row_fields.items():

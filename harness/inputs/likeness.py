@@ -1,7 +1,7 @@
 """Which samples are one measurement seen twice. No label takes part.
 
 Twins lie far closer to each other than either does to the other samples of its own study. A fixed
-correlation would not do: strangers on one kind of array can reach 0.99.
+correlation would not do: unrelated samples (*strangers*) on one kind of array can reach 0.99.
 """
 
 from collections.abc import Iterator, Sequence
@@ -18,7 +18,8 @@ _PROFILE_GENES = 1000
 _BLOCK = 1000  # samples whose distances are held at once
 # The largest distance between twins, as a share of the distance to a stranger.
 _SAME_ORDER, _SAME_DEPARTURES = 0.05, 0.2
-_CHANCE = 1e-8  # that a sample has a twin by accident; with few genes, this lowers those shares
+# The accepted risk of a twin by accident. With few genes, the two shares are lowered to keep it.
+_CHANCE = 1e-8
 _MOST_COPIES = 3  # of a sample in one study, unless they are exact
 _LEAST_COHORT = 5  # samples, for a gene's order among them to mean something
 _LEAST_DISTINCT = 10  # values in a sample, for an equal sample to be no accident
@@ -26,7 +27,7 @@ _NO_PAIRS = np.empty((0, 2), int)
 
 
 def alike_samples(tables: Sequence[Array]) -> Array:
-    """(pairs, 2) twins among the rows of studies over the same genes, numbered through all."""
+    """The (pairs, 2) row numbers of twins, as if the studies' tables were stacked."""
     genes = _profile_genes(tables)
     studies = [_Samples(X[:, genes]) for X in tables]
     starts = np.cumsum([0, *map(len, tables)])[:-1]
@@ -38,7 +39,10 @@ def alike_samples(tables: Sequence[Array]) -> Array:
 
 
 def _profile_genes(tables: Sequence[Array]) -> Array:
-    """Genes from all over the more variable half. The most variable ones are alike in strangers."""
+    """The genes on which samples are compared, spread evenly over the more variable half.
+
+    The most variable genes alone would not do: they can be alike in unrelated samples.
+    """
     variability = sum(rankdata(fill_training_gaps(X[:200]).var(axis=0)) for X in tables)
     order = np.argsort(-variability, kind="stable")
     if len(order) <= _PROFILE_GENES:
@@ -59,8 +63,9 @@ def _profiles(X: Array, axis: int) -> Array:
 
 
 def _distances(first: Array, second: Array) -> Iterator[tuple[Array, Array]]:
-    """Some of the first profiles at a time, and one minus their correlations with the second."""
-    # A few ranks can be equal by chance, so no two samples are nearer than about a rank a gene.
+    """Yield blocks of row numbers in `first`, with 1 - their correlations with `second`."""
+    # With few genes, ranks can agree by chance. So distances have a floor: that of two samples that
+    # differ by about one rank in each gene.
     least = 6 / first.shape[1] ** 2
     for rows in np.array_split(np.arange(len(first)), len(first) // _BLOCK + 1):
         distances = np.maximum(1 - first[rows] @ second.T, least)
@@ -127,7 +132,8 @@ class _Samples:
             best[rows], nearest[rows] = distances.min(axis=1), distances.argmin(axis=1)
         rows = np.argsort(best, kind="stable")[: (best < 0.7).sum()]
         rows = rows[np.unique(nearest[rows], return_index=True)[1]]
-        # A false match blurs the true ones a little, so the limit tightens as they drop out.
+        # False matches disturb the ranks of the true ones. So start with a loose limit, and tighten
+        # it as the false matches drop out.
         for limit in (0.5, 0.3, 0.1, 0.02):
             if len(rows) < _LEAST_COHORT:
                 return _NO_PAIRS

@@ -41,11 +41,13 @@ def guess_scale(values: Array) -> str:
         return "log"
     if np.fmin.reduce(values, axis=None) < 0:
         return "linear"
-    # Salmon and RSEM share out only the reads that fit several genes, so a tenth or more of their
-    # counts stay whole. Rounding makes whole numbers too, but as many halves.
+    # Salmon's and RSEM's estimated counts are fractional only where reads fit several genes, so a
+    # tenth or more are whole. Rounded values of any kind are sometimes whole too, but they end in
+    # .5 just as often. So an excess of whole numbers over halves marks counts.
     some = values[:: max(1, len(values) // 50)]
     some = some[some > np.fmin.reduce(some, axis=None)]  # the lowest may be a floor
-    some = some[some < 100] if (some < 100).sum() > 100 else some  # fewer digits of large ones stay
+    # Large values are often rounded to whole numbers.
+    some = some[some < 100] if (some < 100).sum() > 100 else some
     n_whole, n_halves = (np.count_nonzero(some % 1 == fraction) for fraction in (0, 0.5))
     are_counts = 2 * n_whole >= some.size or n_whole > 3 * n_halves + some.size / 20 + 5
     return "counts" if are_counts else "linear"
@@ -81,7 +83,7 @@ def prepare(
 
 
 def _check_cells(table: Table) -> None:
-    """Only now is it known which columns are used."""
+    """Refuse unreadable cells, but only in the samples and genes that are really used."""
     if table.unread and (used := table.unread.keys() & {*table.rows, *table.columns}):
         raise UserError(next(problem for name, problem in table.unread.items() if name in used))
     if table.values.size == 0:

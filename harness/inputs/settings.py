@@ -40,7 +40,8 @@ class StudyFiles:
     event_value: tuple[str, ...] = ()
     patient_field: str | None = None  # "" for none, where None looks for a usual name
     study_field: str | None = None  # likewise
-    exclude: dict[str, tuple[str, ...]] = field(default_factory=dict)  # field ("" for ids): values
+    # Field -> the values whose samples are left out. Sample ids are under the field "".
+    exclude: dict[str, tuple[str, ...]] = field(default_factory=dict)
     platform: Path | None = None
     gene_column: str | None = None
     gene_table: Path | None = None

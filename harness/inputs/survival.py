@@ -80,7 +80,8 @@ def _events(cells: list[str], name: str, event_values: tuple[str, ...]) -> Array
         meanings: dict[str, bool | None] = {key: key in named for key in keys}
     else:
         meanings = {key: _usual_meaning(key, name) for key in keys}
-    # A setting for all the studies passes over one that plainly uses another coding.
+    # An `event_value` that this study lacks may be meant for the other studies. That is accepted if
+    # this one's own coding is clear, with both events and censored samples.
     if None in meanings.values() or (named and not named & keys and len({*meanings.values()}) < 2):
         raise UserError(
             f"{name!r} holds {label_counts(cells)}, which does not say when the event happened. "

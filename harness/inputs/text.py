@@ -135,7 +135,7 @@ def find_separator(lines: Sequence[str]) -> str:
     lines = first_lines(lines)
     unquoted = [re.sub('"[^"]*"', "x", line[:2000]).strip(" ") for line in lines]
     counts = {mark: sum(mark in line for line in unquoted) for mark in SEPARATORS}
-    # Titles and notes aside, the separator is in every line. A space also parts words.
+    # The separator is in nearly every line. Spaces count half, since any text has them.
     counts[" "] //= 2
     usual = [mark for mark in SEPARATORS if counts[mark] > 0.7 * max(counts.values())]
     usual = [mark for mark in usual if mark != " "] or usual

@@ -45,7 +45,7 @@ def without_twins(collection: Collection) -> Collection:
 
 
 class _Twins:
-    """The samples of all the studies, numbered through them. An earlier study keeps a patient."""
+    """All the studies' samples, numbered in one sequence. A patient stays in the earliest study."""
 
     def __init__(self, studies: Sequence[Study], outcome: Outcome) -> None:
         self.studies = studies

@@ -61,7 +61,7 @@ def fit_together(
 def _cells(
     codes: Array, studies: Mapping[Any, Array], patients: Array | None, for_folds: bool
 ) -> dict[tuple[Any, int], Array]:
-    """The rows of each class in each study. Folds need two patients there."""
+    """The rows of each class in each study. With `for_folds`, only those of 2 patients or more."""
     return {
         (study, code): cell
         for study, rows in studies.items()
@@ -74,7 +74,7 @@ def _cells(
 def _searches(fit: SharedFit, classes: Array, cells: list[tuple[Any, int]]) -> Iterator[_Search]:
     """Give a model its classes and, if there are several, a copy of itself for each contest."""
     model = fit.estimator
-    # For whatever the model takes for a study, each class's cells.
+    # Study -> the cells of each class. A model that merges its studies has a single entry.
     pooled: dict[Any, list[list[int]]] = defaultdict(lambda: [[] for _ in classes])
     for cell, (study, code) in enumerate(cells):
         if study in fit.studies:

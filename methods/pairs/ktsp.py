@@ -127,10 +127,10 @@ class MetaKTSP(TakesStudies, Classifier):
 
     def batch_key(self, merged: bool) -> Hashable | None:
         """Models with the same key can share a scan. A subclass that fits otherwise cannot."""
-        # Folds over merged studies are not those of each study.
+        # Shared folds are made study by study, so a model that merges the studies cannot use them.
         if type(self).fit not in (MetaKTSP.fit, KTSP.fit) or (self.k == "cv" and merged):
             return None
-        return self.k == "cv"  # its folds must not count in the other models' time
+        return self.k == "cv"  # a scan of their own, so that others are not timed for the folds
 
     @staticmethod
     def fit_many(
@@ -194,7 +194,7 @@ class MetaKTSP(TakesStudies, Classifier):
     def __sklearn_tags__(self) -> Any:
         tags = super().__sklearn_tags__()
         tags.input_tags.allow_nan = True
-        # Blobs in two dimensions offer one pair, which need not separate them.
+        # scikit-learn's checks use two features: one pair, which need not separate the classes.
         tags.classifier_tags.poor_score = True
         return tags
 

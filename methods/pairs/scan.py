@@ -88,7 +88,8 @@ class _Scan:
         if ranks.shape[1] > 4 * _PILOT_GENES:
             self._pilot(ranks, cells, np.argsort(-np.abs(shifts).sum(axis=0))[:_PILOT_GENES])
         self.lock = threading.Lock()
-        # Taken from the end. The first blocks pair a few genes every way, which soon sets floors.
+        # Reversed, since threads pop from the end. The first blocks are quick and hold all the
+        # pairs of a few genes, so they raise the floors early.
         self.blocks = list(reversed(range(len(planes))))
 
     def run(self) -> list[Shortlist]:

@@ -32,7 +32,7 @@ class Query:
 
 
 def contrasts_of(queries: Sequence[Query]) -> list[tuple[int, int]]:
-    """The two cells of each group that pools none."""
+    """The (control, case) cells of each group that is a single study."""
     groups = {group for query in queries for group in query.groups}
     return sorted(
         (controls[0], cases[0]) for controls, cases in groups if len(controls + cases) == 2
@@ -91,7 +91,7 @@ def gate(query: Query, sizes: Array, floor: float) -> float:
     That sum is the same for every query, so one test rules a pair out for all of them.
     """
     n_groups, pooled = len(query.groups), query.pool(sizes)
-    if not contrasts_of([query]):  # a score of merged studies is no function of theirs
+    if not contrasts_of([query]):  # the separate studies' z do not bound a merged score
         return 0
     if query.rule == "fisher":  # a term is at most (|z| + 0.8)² + 0.75
         length = np.sqrt(max(floor - 0.75 * n_groups, 0)) - 0.8 * np.sqrt(n_groups)

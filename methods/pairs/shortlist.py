@@ -15,8 +15,9 @@ RANK_TOLERANCE = 1e-7
 
 
 def _level(values: Array, tolerance: float) -> Array:
-    # Scores are fractions, which can fall exactly on a boundary at one half, where rounding error
-    # would part equal ones. No small fraction lies on an irrational boundary.
+    # Round to steps of `tolerance`, so that scores that differ only by rounding error tie. Scores
+    # are ratios of small whole numbers, so they can land exactly on the usual cut at half a step,
+    # where that error would send equal ones different ways. An irrational cut avoids this.
     levels: Array = np.floor(values / tolerance + np.sqrt(0.3))
     return levels
 
@@ -64,7 +65,7 @@ class Shortlist:
         self._n_sorted = len(kept)
 
     def _oriented(self, pairs: Array, forward: Array, backward: Array) -> tuple[Array, Array]:
-        """Turn each pair towards its evidence, and give it sort keys: the smallest is best."""
+        """Put each pair in the order with more evidence. The smallest sort keys are best."""
         forward, backward = _level(forward, SCORE_TOLERANCE), _level(backward, SCORE_TOLERANCE)
         names = self._name_order[pairs]
         reverse = (backward > forward) | ((backward == forward) & (names[:, 1] < names[:, 0]))

@@ -16,7 +16,8 @@ class _RiskSets:
         self.rows, self.event = rows[order], event[order]
         _, self.times = np.unique(time[order], return_inverse=True)  # numbered from 0
         self.event_times = self.times[self.event]
-        # Efron's rule: each of d tied events finds another 1 / d of every one of them gone.
+        # Efron's rule: for the k-th of d tied events, counted from 0, a share k / d of each of the
+        # d patients has already left the risk set.
         earlier = np.arange(event.sum()) - np.searchsorted(self.event_times, self.event_times)
         self.gone = earlier / np.bincount(self.event_times)[self.event_times]
 

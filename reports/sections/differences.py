@@ -55,7 +55,7 @@ def paired_section(material: Material) -> Section:
     rows = all_differences(overall)
     means = _best_first(findings, rows[(rows["over"] != "study") & rows["low"].notna()])
     drawn = list(drawn_scenarios(findings))
-    if not drawn:  # Of many scenarios, only the first question fits on a page.
+    if not drawn:  # With many scenarios, there is room only for the means over the data at hand.
         over = ["collections"] if len(overall.paired) else ["replicates", "samples"]
         means = means[means["over"].isin(over)]
     if means.empty:
@@ -115,7 +115,7 @@ def _wide_table(material: Material, means: pd.DataFrame) -> pd.DataFrame:
 
 
 def _forest(findings: Findings, panels: dict[str, pd.DataFrame]) -> partial[Figure]:
-    # With few studies, an interval can pass all that a difference is likely to be.
+    # With few studies an interval can be huge, so the axis stops at half the metric's range.
     reach = np.ptp(findings.measure.range) / 2
     note = f"{capitalised(_label(findings))}, with 95% intervals that hold together."
     return partial(charts.forest, panels, "Difference", note, float(reach))

@@ -60,7 +60,8 @@ def _genes_found(findings: Findings, designs: pd.DataFrame) -> list[Block]:
             strategy = findings.methods[fit["method"]].record.strategy
             selector = _SELECTIONS.get(strategy, "all training studies")
             true = float("nan") if truth is None else len(set(significant) & set(truth))
-            # Classifiers share their selections, and the nested levels share the baseline's.
+            # Count each selection once. All classifiers share it, and one that is made in a single
+            # study is the same at every level of the nested parameter.
             level = None if strategy.needs_one_study_only else designs["level"][fit["scenario"]]
             design = designs["design"][fit["scenario"]]
             studies = str(fit["details"].get("selected_on", fit["train"]))
@@ -142,7 +143,7 @@ def _gains_by_level(
     reach = stats.t.ppf((1 + LEVEL) / 2, points["n"] - 1) * points["se"]
     points = points.assign(low=points["value"] - reach, high=points["value"] + reach)
     points = points.rename_axis(["panel", "method", "level"]).reset_index()
-    # A classifier has the look of the method that gains by it.
+    # Each classifier takes the style of its method in the compared family, such as ma_lda.
     styles = {
         name: material.styles.get(model.family + name) or material.styles.get(name, Style())
         for name in points["method"].unique()

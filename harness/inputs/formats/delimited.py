@@ -16,7 +16,7 @@ from .numbers import Column
 
 def parse_table(lines: Sequence[str], decimal: str | None, known: Set[str] = frozenset()) -> Table:
     separator = text.find_separator(lines)
-    if separator == " ":  # Arrow takes no run of spaces for one
+    if separator == " ":  # Arrow cannot treat a run of spaces as one separator
         lines, separator = ["\t".join(row) for row in text.split(lines, " ")], "\t"
     head = [next(text.split([line], separator), []) for line in text.first_lines(lines)]
     header = find_header(head, known)

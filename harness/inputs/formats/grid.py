@@ -22,9 +22,9 @@ _MOST_MIXED_COLUMNS = 50
 class _Named:
     position: int
     cells: Column
-    values: Array | None  # if they are plainly written
+    values: Array | None  # None unless every cell is a plainly written number
     name: str = ""
-    kinds: Array | None = None  # of each cell, if they are not
+    kinds: Array | None = None  # otherwise, whether each cell is a number, blank or text
 
     @property
     def is_text(self) -> bool:
@@ -79,7 +79,7 @@ def table_from_columns(
     id_column = _id_column(named)
     ids = id_column.texts()
     numeric = [c for c in named if c.name and c is not id_column and not c.is_text]
-    # Under the header `gene,patient`, the second column is a sample after all.
+    # Numbers under a name such as `patient` are ids, unless no other column has numbers.
     numeric = [column for column in numeric if not column.has_ids] or numeric
     fields = _as_fields(named, set(numeric), id_column)
     if not numeric:
@@ -156,7 +156,7 @@ def _id_column(named: list[_Named]) -> _Named:
         )
         if not candidates and is_sample and not (are_whole and len(set(cells)) == len(cells)):
             raise UserError(f"its first column, {first.name!r}, holds values. Put the ids there.")
-        # Some rows of a data frame keep their old numbers, beside a column of ids.
+        # A filtered data frame is saved with its old row numbers in front of its column of ids.
         numbers_some_rows = not first.name and is_id_name(named[1].name)
         if not candidates or (are_whole and not is_sample and not numbers_some_rows):
             candidates.insert(0, first)

@@ -52,7 +52,7 @@ def find_header(head: Sequence[Row], known: Set[str]) -> Header:
 
 
 def _is_one_name(row: Row) -> bool:
-    """R's header for a table of one sample."""
+    """Whether it is a lone name, which is the header that R writes for a table of one sample."""
     return len(row) == 1 and row[0][:1].isalnum()
 
 

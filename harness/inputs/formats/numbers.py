@@ -70,7 +70,8 @@ def _has_marks(column: Column) -> bool:
 
 def _evident_mark(cells: Column) -> str | None:
     def evidence(mark: str, other: str) -> int:
-        # Only a decimal mark comes last without exactly three digits after it, or after a zero.
+        # A thousands mark has exactly three digits after it, and never follows a lone zero. A mark
+        # that breaks either rule is the decimal mark.
         last = rf"\{mark}(\d{{0,2}}|\d{{4,}}|\d*[eE].*)$|^[+-]?(0?|\d{{4,}})\{mark}\d+$"
         after_thousands = rf"\{other}\d{{3}}\{mark}|\{other}\d{{3}}\{other}"
         return len(_matching(cells, f"{last}|{after_thousands}"))
@@ -89,7 +90,8 @@ def decimal_mark(columns: Sequence[Column], separator: str) -> str:
         return "."
     if mark := _evident_mark(marked):
         return mark
-    # Every mark has three digits after it, so 1.234 may be 1234: beside 987, it probably is.
+    # Every mark has three digits after it, so 1.234 may mean 1234. That is likely if the table also
+    # has whole numbers such as 987.
     example = marked[0].as_py()
     whole = r"^[+-]?[1-9]\d\d$" if separator == "," else r"^[+-]?[1-9]\d*$"
     if not len(_matching(_tidy(joined(columns)), whole)):
