@@ -15,20 +15,33 @@ _RUN_EXAMPLES = """examples:
   crossstudy run -m data.effect=0.8,1 'method=[meta_ktsp,mega_svm]' replicates=50 seed=1 out=DIR
 
 keys: data, method, protocol, evaluator, experiment (see `crossstudy list`), replicates,
-first_replicate, seed, baseline, gene_filter, name, out, overwrite, n_jobs, time_limit,
-hydra/launcher"""
+first_replicate, seed, common_random_numbers, baseline, gene_filter, name, out, overwrite, n_jobs,
+time_limit, hydra/launcher. Those of data=files are listed by `crossstudy inspect --help`."""
+_DATA_KEYS = """the data:
+  data.path=FOLDER                       enough, if its studies.yaml names the outcome
+  data.case=LABEL data.control=LABEL     two classes; `rest` as the control means all other labels
+  'data.classes=[A,B,C]'                 three or more classes
+  data.time=COLUMN data.event=COLUMN     survival; add data.event_value=VALUE for an unusual coding
+  data.genes=FILE                        use only these genes, one to a line"""
+_INSPECT_EXAMPLES = f"""examples:
+  crossstudy inspect data.path=FOLDER    # lists the labels
+  crossstudy inspect data.path=FOLDER data.case=tumor data.control=normal
+
+{_DATA_KEYS}"""
 _FETCH_EXAMPLES = """examples:
   crossstudy fetch GSE55235 GSE55457 --out arthritis
   crossstudy fetch prostate    # into catalogue/prostate; `crossstudy list` has the names
   crossstudy fetch all
 
 CROSSSTUDY_MIRROR=URL asks for https://HOST/PATH at URL/HOST/PATH."""
-_FIT_EXAMPLES = """examples:
+_FIT_EXAMPLES = f"""examples:
   crossstudy fit data.path=FOLDER data.case=tumor data.control=normal model=signature.json
   crossstudy fit data.path=FOLDER method=panel method.panel.estimator.n_genes=10 sensitivity=0.9
 
-keys: data.path, data.case, data.control, data.classes, data.time, data.event, data.genes, method,
-model, overwrite, sensitivity, specificity, prevalence, bootstraps, seed, gene_filter, n_jobs"""
+{_DATA_KEYS}
+
+other keys: method, model (the file to write), overwrite, sensitivity, specificity, prevalence,
+bootstraps, seed, gene_filter, n_jobs"""
 _LABELS_HELP = """The labels are those of the folder's studies.yaml, or else those of training.
 For others, add data.case and data.control, data.classes, or data.time and data.event."""
 
@@ -58,32 +71,39 @@ def build_parser() -> tuple[argparse.ArgumentParser, dict[str, argparse.Argument
     report.add_argument("--list", action="store_true", help="show the runs that the folder holds")
     report.add_argument("--request", metavar="KEY", help="report on one of those runs")
     report.add_argument("--overwrite", action="store_true", help="replace another merged report")
-    command("ui", "open MLflow's UI on loopback").add_argument("--port", type=int, default=5000)
-    listing = command("list", "show data sources, methods, protocols, evaluators and experiments")
+    command("ui", "open MLflow's UI on loopback").add_argument(
+        "--port", type=int, default=5000, help="by default 5000"
+    )
+    listing = command("list", "show the data sources, methods, other options and the catalogue")
     fetch = command(
         "fetch", "download GEO series, or collections of the catalogue", _FETCH_EXAMPLES
     )
     fetch.add_argument("names", nargs="+", metavar="NAME", help="accessions, collections or `all`")
     fetch.add_argument("--out", metavar="FOLDER", help="by default geo, or catalogue")
-    inspect = command("inspect", "audit cohorts", "example:\n  crossstudy inspect data.path=FOLDER")
+    inspect = command("inspect", "check that cohorts are fit to combine", _INSPECT_EXAMPLES)
     fit = command("fit", "train on all studies and write a signature", _FIT_EXAMPLES)
     predict = command("predict", "apply a signature to new samples; CSV on standard output")
-    predict.add_argument("signature")
+    predict.add_argument("signature", help="the JSON file that `fit` wrote")
     predict.add_argument("file", nargs="+", help="values, in any format that a study may have")
     predict.add_argument("--platform", help="a table that maps probes to genes")
-    predict.add_argument("--gene-column", help="the column of genes, in it or in FILE")
+    predict.add_argument("--gene-column", help="the column of genes, in the platform or the file")
     predict.add_argument("--gene-table", help="NCBI's gene_info or HGNC's table, to join ids")
     predict.add_argument("--column", help="the measure to read, where a sample has several")
-    predict.add_argument("--scale", choices=["counts", "linear", "log", "ct"], type=str.lower)
+    predict.add_argument(
+        "--scale",
+        choices=["counts", "linear", "log", "ct"],
+        type=str.lower,
+        help="by default guessed, but never as ct",
+    )
     predict.add_argument("--blanks", choices=["missing", "zero"], help="what empty cells mean")
-    predict.add_argument("--samples-in", choices=["columns", "rows"])
-    predict.add_argument("--decimal", choices=[".", ","], metavar="MARK")
-    predict.add_argument("--sheet", "--object", help="of a workbook, or of an R file")
+    predict.add_argument("--samples-in", choices=["columns", "rows"], help="by default guessed")
+    predict.add_argument("--decimal", choices=[".", ","], metavar="MARK", help="a point or a comma")
+    predict.add_argument("--sheet", "--object", help="a workbook's sheet, or an R file's object")
     validate = command("validate", "test a signature on labelled cohorts", _LABELS_HELP)
     recalibrate = command("recalibrate", "move a signature's cut-off to a new site", _LABELS_HELP)
     for each in (validate, recalibrate):
-        each.add_argument("signature")
-        each.add_argument("folder", help="of labelled studies, as for `fit`")
+        each.add_argument("signature", help="the JSON file that `fit` wrote")
+        each.add_argument("folder", help="a folder of labelled studies, without `data.path=`")
         each.add_argument("overrides", nargs="*", metavar="KEY=VALUE")
         each.add_argument("--overwrite", action="store_true", help="replace what is at --out")
     validate.add_argument("--out", metavar="DIR", help="by default outputs/SIGNATURE-on-FOLDER")
@@ -92,9 +112,14 @@ def build_parser() -> tuple[argparse.ArgumentParser, dict[str, argparse.Argument
     for each in (predict, validate, recalibrate):
         each.add_argument("--allow-missing", action="store_true", help="go on without some genes")
     for each in (predict, validate):
-        each.add_argument("--prevalence", type=float, metavar="SHARE", help="of cases, such as 0.1")
+        each.add_argument(
+            "--prevalence",
+            type=float,
+            metavar="SHARE",
+            help="the expected share of cases, such as 0.1",
+        )
     check = command("check", "test that a method keeps the contract")
-    check.add_argument("method")
+    check.add_argument("method", help="its name, as `crossstudy list` shows it")
     for each in (run, inspect, fit, check):
         each.add_argument("overrides", nargs="*", metavar="KEY=VALUE")
     for each in (run, report, listing, inspect, fit, check):
