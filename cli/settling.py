@@ -14,6 +14,7 @@ from . import terminal
 from .config.composing import Composed
 from .config.instantiating import build_once
 from .config.jobs import build_data, build_method, settings_for
+from .list import PACKAGED, options
 
 Config = dict[str, Any]
 _SIMULATED_REPLICATES = 10
@@ -88,7 +89,9 @@ def _for_outcome(
 ) -> Config:
     if composed.choices.get("defaults_for"):
         raise UserError("defaults_for follows from the data, and cannot be chosen.")
-    chosen = composed.with_override(f"defaults_for={outcome.kind}").config
+    if outcome.kind in options(PACKAGED, "defaults_for"):
+        composed = composed.with_override(f"defaults_for={outcome.kind}")
+    chosen = composed.config
     if not chosen.get("method"):
         raise UserError("No method was chosen. `crossstudy list` shows them.")
     methods = {

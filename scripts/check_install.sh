@@ -12,7 +12,7 @@ git clone --quiet "$root" source
 "$python" -m build --outdir dist source >build.log 2>&1 || { cat build.log; exit 1; }
 
 # A subpackage that pyproject.toml does not list would silently drop out of the wheel.
-(cd source && git ls-files '*.py' '*.yaml' '*.jinja' py.typed) |
+(cd source && git ls-files '*.py' '*.yaml' '*.jinja' '*.css' '*.R' py.typed) |
     grep -Ev '^(tests|benchmarks|scripts|docs)/' | sort >expected
 "$python" -m zipfile --extract dist/*.whl unpacked
 (cd unpacked/crossstudy && find . -type f | cut -c3- | sort) | diff expected -

@@ -16,10 +16,11 @@ import pandas as pd
 
 # With a store of no known kind, logging fails at once and the command ends as usual.
 NO_MLFLOW = {"MLFLOW_TRACKING_URI": "none://"}
-# Forked from a server that has done the slow imports.
 _PROCESSES = multiprocessing.get_context("forkserver")
-_PROCESSES.set_forkserver_preload(
-    ["crossstudy.cli.run", "crossstudy.cli.report", "mlflow.store.tracking.sqlalchemy_store"]
+_PROCESSES.set_forkserver_preload(["preloaded"])
+# Python 3.11's fork server does not take over sys.path.
+os.environ["PYTHONPATH"] = os.pathsep.join(
+    filter(None, [os.environ.get("PYTHONPATH"), str(Path(__file__).parent)])
 )
 
 

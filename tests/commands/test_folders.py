@@ -10,7 +10,7 @@ from msgspec.structs import replace
 
 from cohort_files import save_cohorts
 from crossstudy.cli import destinations
-from crossstudy.harness import NO_MLFLOW, UserError, files
+from crossstudy.harness import UserError, files
 from crossstudy.harness.analysis.findings import findings_by_outcome
 from crossstudy.harness.running.store import Store
 from terminal_user import NO_MLFLOW, User

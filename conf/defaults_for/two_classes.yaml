@@ -1,2 +1,0 @@
-# @package _global_
-# Chosen by the data's outcome. The lists in config.yaml are those for two classes.
