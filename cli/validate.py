@@ -21,6 +21,8 @@ from .signature_arguments import prevalence_for, refuse_existing
 
 def called_cohorts(signature: Signature, arguments: Namespace) -> Validation:
     """The folder's studies, read as `fit` reads its own and called by the signature."""
+    if any(word.startswith("data.path=") for word in (arguments.folder, *arguments.overrides)):
+        raise UserError("Name the folder right after the signature, without `data.path=`.")
     settings = {}
     if arguments.overrides:
         words = Namespace(overrides=["data.path=.", *arguments.overrides], config_dir=None)

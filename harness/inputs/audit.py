@@ -57,8 +57,8 @@ def _tiny_classes(collection: Collection) -> Iterator[str]:
 def _study_flags(study: Study, collection: Collection) -> Iterator[str]:
     if is_centred(study.X):
         yield (
-            f"{study.name} looks like log ratios, or centred by gene. The order of two genes in a "
-            "sample then means something else than in a study of abundances."
+            f"{study.name} looks like log ratios, or centred by gene. Most methods compare "
+            "genes within a sample, and here the higher of two need not be the more abundant."
         )
     preparation = collection.preparation.get(study.name, {})
     if len(study) < 0.8 * (in_file := preparation.get("samples_in_file", 0)):

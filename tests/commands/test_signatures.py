@@ -76,6 +76,7 @@ def test_validate_scores_what_predict_calls_and_keeps_another_validation(owner):
     assert all(text in page for text in ("ROC", "Precision–recall", "Calibration", "confusion"))
     assert "--overwrite" in owner("validate pairs.json site --out checked", status=2).err
     assert "No sample is left" in owner("validate panel.json cohorts", status=2).err
+    assert "without `data.path=`" in owner("validate panel.json site data.path=x", status=2).err
 
 
 def test_recalibrate_writes_a_new_signature_that_knows_its_reference_samples(owner):
