@@ -3,6 +3,8 @@
 from collections.abc import Iterator
 from functools import partial
 
+import pandas as pd
+
 from ...harness.analysis.comparisons import LEAST_STUDIES, TheseStudies, Verdict
 from ...harness.analysis.findings import Findings
 from ...harness.analysis.overall import Overall
@@ -54,6 +56,7 @@ def _overall_answer(overall: Overall) -> Iterator[str]:
         return
     claim = _best(findings, best["method"], number(best[findings.metric]))
     yield f"{capitalised(scope(overall))}, {claim}."
+    yield from _left_out(findings, overall.ranking)
     if overall.verdict is None:
         yield "These scenarios have no common measure of error, so that may be chance."
     else:
@@ -65,12 +68,14 @@ def _answer(findings: Findings, scenario: Scenario) -> Iterator[str]:
     if verdict is None:
         yield f"{scenario.name}: no method has a complete result."
         return
-    best = rows_of(findings.ranking, scenario).iloc[0]
+    ranking = rows_of(findings.ranking, scenario)
+    best = ranking.iloc[0]
     value = with_error(best[metric], best[f"{metric}_se"] if scenario.simulated else float("nan"))
     defined = rows_of(findings.by_test_study, scenario).groupby("test")[metric].count() > 0
     if not defined.all():
         value += f", in the {defined.sum()} of {len(defined)} where it is defined"
     yield f"{scenario.name}: {_best(findings, verdict.best, value)}."
+    yield from _left_out(findings, ranking)
     if not isinstance(verdict.evidence, TheseStudies):
         yield from _judgement(findings, verdict, "")
         return
@@ -103,16 +108,25 @@ def _best(findings: Findings, method: str, value: str) -> str:
     return f"{marked(findings, method)} has the {extreme} mean {title} on unseen studies, {value}"
 
 
+def _left_out(findings: Findings, ranking: pd.DataFrame) -> Iterator[str]:
+    if names := [marked(findings, m) for m in ranking.loc[~ranking["complete"], "method"]]:
+        yield f"That leaves out {listed(names)}, for lack of a complete result."
+
+
 def _judgement(findings: Findings, verdict: Verdict, where: str) -> Iterator[str]:
     if (over_guessing := verdict.over_guessing) is not None:
         claim = "beats guessing" if verdict.beats_guessing else "is not shown to beat guessing"
         yield f"It {claim}{where}: the difference is {with_interval(*over_guessing)}."
     level = verdict.level_with_best
-    if level is None:
+    if level is None and isinstance(verdict.evidence, TheseStudies):
+        yield "This metric's error cannot be estimated here, so its lead may be chance."
+    elif level is None:
         yield "One replicate or collection cannot show whether its lead is more than chance."
     elif level:
         names = listed(list(map(partial(marked, findings), level)), most=12)
         rest = "; it is ahead of the rest" if len(level) < len(verdict.methods) - 1 else ""
         yield f"{names} cannot be told from it{rest}."
     elif len(verdict.methods) > 1:
-        yield f"It is ahead of every other method{where} by more than chance."
+        is_all = len(verdict.methods) == len(findings.methods)
+        others = "every other method" if is_all else "the rest"
+        yield f"It is ahead of {others}{where} by more than chance."
