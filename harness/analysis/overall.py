@@ -9,7 +9,7 @@ import pandas as pd
 from .comparisons import GUESSING, TheseStudies, Units, Verdict, differences
 from .evidence import COLUMNS, evidence_in_studies
 from .findings import Findings
-from .suite import by_family, standings
+from .suite import by_family, standings, stored_families
 
 
 class Parts(NamedTuple):
@@ -41,10 +41,8 @@ class Overall:
     @cached_property
     def families(self) -> dict[str, str]:
         """The scenarios that count as one. Outside a suite, each counts by itself."""
-        scenarios = self.findings.results.scenarios.values()
-        return {
-            s.name: (s.job.family or s.job.origin) if self.is_suite else s.name for s in scenarios
-        }
+        jobs = {name: scenario.job for name, scenario in self.findings.results.scenarios.items()}
+        return stored_families(jobs) if self.is_suite else {name: name for name in jobs}
 
     def values(self, column: str) -> pd.DataFrame:
         """A column of the ranking as a (scenarios, methods) table, for complete results only."""
@@ -84,10 +82,10 @@ class Overall:
                     **{GUESSING: pd.Series(chances).groupby(self.families).mean()}
                 )
             return Units(values)
-        if simulated == {
-            True
-        }:  # A replicate's scenarios may share random numbers, so it is one unit.
-            return Units(sum(evidence.values for evidence in each) / len(each))
+        if all(simulated):
+            # A replicate's scenarios may share random numbers, so it is one unit.
+            means = (sum(evidence.values for evidence in each) / len(each)).dropna(how="all")
+            return Units(means) if len(means) else None
         labels = {str(scenario.job.outcome) for scenario in findings.results.scenarios.values()}
         digests = {d for s in findings.results.scenarios.values() for d in s.data_digests.values()}
         if len(labels) > 1 or len(digests) > 1:

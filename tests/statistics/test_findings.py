@@ -24,6 +24,7 @@ from crossstudy.harness import (
 from crossstudy.harness.analysis.findings import Findings
 from crossstudy.harness.analysis.overall import Overall
 from crossstudy.harness.analysis.suite import find_families
+from crossstudy.harness.core.records import Audit, StudyFacts
 from crossstudy.harness.running.data import Data
 from crossstudy.harness.running.job import Job, run_jobs
 from crossstudy.harness.running.store import Store
@@ -81,6 +82,42 @@ def test_the_headline_names_the_methods_that_are_level_with_the_best(tmp_path):
     methods = {"meta": METHODS["meta"], "twin": METHODS["meta"], "guess": GUESS}
     text = answer(Findings([stored(tmp_path, methods=methods, replicates=1)], {}))
     assert "twin cannot be told from it; it is ahead of the rest" in text
+
+
+def test_the_headline_says_which_methods_it_could_not_compare(tmp_path):
+    def fussy(p):
+        is_undefined = "pairs" in p.details and np.array_equal(p.labels, FIXED.studies[0].y)
+        return np.nan if is_undefined else metrics.youden(p)
+
+    methods = {"meta": METHODS["meta"], "lda": Method(CrossStudyLDA(), "meta"), "guess": GUESS}
+    other = SIMULATOR(np.random.default_rng(1))
+    jobs = [
+        stored(tmp_path, data, methods, replicates=1, name=name)
+        for name, data in (("a", FIXED), ("b", other))
+    ]
+    for text in (answer(Findings(each, {"m": fussy})) for each in (jobs[:1], jobs)):
+        assert "That leaves out meta, for lack of a complete result." in text
+        assert "every other method" not in text
+
+
+def test_a_metric_with_no_sampling_error_does_not_ask_for_replicates(tmp_path):
+    refitted = replace(metrics.youden, bootstraps=1)
+    assert "error cannot be estimated" in answer(Findings([stored(tmp_path)], {"m": refitted}))
+
+
+def test_scenarios_with_no_replicate_in_common_have_no_common_error(tmp_path):
+    small, jobs = replace(SIMULATOR, n_studies=2), []
+    for seed in range(5):
+        job = Job(
+            Data(small, seed),
+            LeaveOneStudyOut(),
+            {"guess": GUESS},
+            {"guess": ""},
+            range(seed, 5)[:2],
+        )
+        run_jobs([job], store := Store(tmp_path), None)
+        jobs.append((store, job.record()))
+    assert "no common measure of error" in answer(Findings(jobs, {}))
 
 
 def test_a_single_test_study_keeps_its_interval(tmp_path):
@@ -161,6 +198,18 @@ def test_a_suite_counts_each_family_once(tmp_path):
     assert "Over 2 collections of two classes, meta has" in untouched
     assert f"{families.meta[1:].mean():.3f}" in untouched
     assert list(shown_overall(overall))[:3] == ["Method", "Youden", "AUC"]
+
+
+def test_separate_runs_on_the_same_file_are_one_family(tmp_path):
+    small, jobs = replace(SIMULATOR, n_studies=2), []
+    for seed, file in enumerate("aab"):
+        data = small(np.random.default_rng(seed))
+        store, job = stored(tmp_path, data, {"guess": GUESS}, replicates=1, name=f"c{seed}")
+        facts = StudyFacts("A", {"A.csv": file}, 0, {}, 0, 0, [], [])
+        jobs.append(
+            (store, changed(job, family=f"c{seed}", audit=Audit(job.outcome, 0, [facts], [])))
+        )
+    assert Overall(Findings(jobs, {})).families == {"c0": "c0", "c1": "c0", "c2": "c2"}
 
 
 def test_collections_that_share_an_accession_or_a_declared_name_are_one_family():
