@@ -134,6 +134,10 @@ class Performance:
             where = f"In {counted(len(self.studies), 'study')}, each left out of training"
         if [*self.studies] == [self.cross_validated]:
             where = "In cross-validation within its one study, which says nothing of other studies"
+        elif self.cross_validated in self.studies:
+            where = (
+                f"In {len(self.studies)} studies, of which the one trained on was cross-validated"
+            )
         order = means[self.order_metric].value
         if isinstance(outcome, TwoClasses):
             rates = {outcome.case: means["sensitivity"], outcome.control: means["specificity"]}
@@ -148,7 +152,10 @@ class Performance:
                 "of patients, where guessing gets 50%"
             )
         else:
-            result = f"it rightly called {means['balanced_accuracy'].value:.0%} of each class"
+            result = (
+                f"it rightly called {means['balanced_accuracy'].value:.0%} of a class's samples"
+            )
+            result += " (the mean over classes)"
         return f"{where}, {result}{', on average' * (len(self.studies) > 1)}."
 
     def _cautions(self) -> Iterator[str]:
