@@ -12,12 +12,26 @@ from typing import Any
 import numpy as np
 from sklearn import config_context
 from sklearn.base import MetaEstimatorMixin, clone
-from sklearn.model_selection import KFold, StratifiedKFold
+from sklearn.model_selection import (
+    KFold,
+    LeaveOneOut,
+    RepeatedKFold,
+    RepeatedStratifiedKFold,
+    ShuffleSplit,
+    StratifiedKFold,
+    StratifiedShuffleSplit,
+)
 from sklearn.utils.metadata_routing import MetadataRouter, get_routing_for_object
 from sklearn.utils.validation import has_fit_parameter
 
 from .base import Array
 from .folds import WithinStudyFolds
+
+# Those that know nothing of patients.
+_PLAIN_SPLITTERS = (
+    KFold, StratifiedKFold, RepeatedKFold, RepeatedStratifiedKFold, ShuffleSplit,
+    StratifiedShuffleSplit, LeaveOneOut,
+)  # fmt: skip
 
 
 def fit_routed(
@@ -207,9 +221,9 @@ def _mend_folds(part: Any, given: Collection[str]) -> None:
     for inner in nested_parts(part):
         cv: Any = getattr(inner, "cv", "none")
         is_default = cv is None or isinstance(cv, int)
-        parts_patients = "patient" in given and (
-            is_default or isinstance(cv, KFold | StratifiedKFold)
-        )
+        is_plain = isinstance(cv, _PLAIN_SPLITTERS)
+        parts_patients = "patient" in given and (is_default or is_plain)
         cuts_studies = "study" in given and is_default and wants(inner, "study")
         if (parts_patients or cuts_studies) and isinstance(_routing(inner), MetadataRouter):
-            inner.cv = WithinStudyFolds((cv or 5) if is_default else cv.n_splits)
+            n_folds = cv.n_splits if isinstance(cv, KFold | StratifiedKFold) else 5
+            inner.cv = WithinStudyFolds(cv if isinstance(cv, int) else n_folds)

@@ -9,7 +9,12 @@ from sklearn.base import BaseEstimator, ClassifierMixin, clone
 from sklearn.ensemble import AdaBoostClassifier, StackingClassifier
 from sklearn.linear_model import LogisticRegression
 from sklearn.metrics import balanced_accuracy_score
-from sklearn.model_selection import GridSearchCV, LeaveOneGroupOut, cross_val_score
+from sklearn.model_selection import (
+    GridSearchCV,
+    LeaveOneGroupOut,
+    RepeatedStratifiedKFold,
+    cross_val_score,
+)
 from sklearn.neighbors import KNeighborsClassifier
 from sklearn.pipeline import make_pipeline
 
@@ -155,6 +160,7 @@ def repeated_patients(seed):
 
 
 NEAREST = KNeighborsClassifier(1)
+REPEATED_FOLDS = RepeatedStratifiedKFold(n_repeats=2, random_state=0)
 
 
 @pytest.mark.parametrize(
@@ -163,8 +169,9 @@ NEAREST = KNeighborsClassifier(1)
         (TunedClassifier(NEAREST), lambda model: model.cv_scores_.mean()),
         (TunedClassifier(learners.RandomForest(n_trees=20)), lambda model: model.cv_scores_.mean()),
         (make_pipeline(GridSearchCV(NEAREST, {})), lambda model: model[0].best_score_),
+        (GridSearchCV(NEAREST, {}, cv=REPEATED_FOLDS), lambda model: model.best_score_),
     ],
-    ids=["folds", "bags", "scikit-learn's folds"],
+    ids=["folds", "bags", "scikit-learn's folds", "its other splitters"],
 )
 def test_tuning_keeps_a_patients_samples_together(model, score):
     studies = [repeated_patients(seed) for seed in range(4)]
