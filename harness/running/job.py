@@ -57,13 +57,27 @@ class Job:
         if not isinstance(self.protocol, Protocol):
             raise UserError("A protocol needs a method splits(names, rng).")
         try:
-            self.plan(self.data.outline, self.replicates[0])
+            self._check_every_method_trains(self.data.outline)
         except UserError as error:  # A study may be lacking because it was a copy of another.
             preparation = self.data.fixed.preparation if self.data.fixed else {}
             twins = [note for facts in preparation.values() for note in facts.get("twins", [])]
             raise UserError(" ".join([str(error), *dict.fromkeys(twins)])) from None
         advice = "Keep fewer genes or samples."
         check_memory(_FEWEST_COPIES * self.data.n_bytes, f"Fitting on {self.data.name}", advice)
+
+    def _check_every_method_trains(self, collection: Collection) -> None:
+        """Only before the run. An unlucky replicate of a simulation is just a gap."""
+        plan = self.plan(collection, self.replicates[0])
+        for name, method in self.methods.items():
+            if not any(fit.name == name for fit in plan.fits):
+                why = "".join(
+                    f"\n  {s.study}: {s.reason}" for s in plan.skipped if s.method == name
+                )
+                need = "three" if method.strategy.selects_elsewhere else "two"
+                raise UserError(
+                    f"Method {name} needs {need} usable studies among "
+                    f"{a_few(collection.names)}.{why}"
+                )
 
     @cached_property
     def scenario(self) -> str:
@@ -135,7 +149,7 @@ def run_jobs(
                 new = {f.key: f for f in plan.fits if f.key not in shares}
                 missing = [fit for key, fit in new.items() if not store.is_done(key, fit.sizes)]
                 shares.update({fit.key: 1 / len(plan.fits) for fit in missing})
-                advance(1 - len(missing) / len(plan.fits))
+                advance(1 - len(missing) / max(len(plan.fits), 1))
                 for batch in batches(missing):
                     yield Task(batch, store, threads, job.named_files, job.time_limit)
 

@@ -85,12 +85,6 @@ def plan_fits(
     for name, method in methods.items():
         tests, reasons = _tests_by_design(method, splits, studies, outcome)
         plan.skipped.extend(Skip(name, study, reason) for study, reason in reasons.items())
-        if not tests:
-            why = "".join(f"\n  {study}: {reason}" for study, reason in reasons.items())
-            need = "three" if method.strategy.selects_elsewhere else "two"
-            raise UserError(
-                f"Method {name} needs {need} usable studies among {a_few(studies)}.{why}"
-            )
         for design, tested in sorted(tests.items(), key=lambda item: item[0].folds > 0):
             train, select_on, test = (
                 tuple(studies[n] for n in names)

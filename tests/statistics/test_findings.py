@@ -133,6 +133,19 @@ def test_a_study_where_the_metric_is_undefined_is_named(tmp_path):
     assert "undefined in 'study1'" in " ".join(footnotes(findings))
 
 
+def test_a_replicate_with_no_study_to_train_on_is_a_gap_and_the_rest_go_on(tmp_path):
+    def sometimes_one_class(rng):
+        studies = replace(SIMULATOR, n_studies=2)(rng).studies
+        is_unlucky = len(studies[0]) == unlucky_size
+        return Collection([s.subset(s.y == 1) if is_unlucky else s for s in studies])
+
+    unlucky_size = len(Data(replace(SIMULATOR, n_studies=2)).draw(1).studies[0])
+    findings = Findings([stored(tmp_path, sometimes_one_class, replicates=3)], {})
+    assert set(findings.results.table["replicate"]) == {0, 2}
+    assert set(findings.results.gaps["kind"]) == {"skipped"}
+    assert list(findings.ranking["youden_replicates"]) == [2, 2]
+
+
 def test_a_mean_says_what_it_rests_on_and_its_differences_are_paired(tmp_path):
     def sometimes(p):
         return np.nan if len(p.details["genes"]) > 2 and len(p.labels) % 7 == 0 else p.calls.mean()
