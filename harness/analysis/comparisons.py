@@ -153,7 +153,8 @@ class Verdict:
             differences(self.evidence, self.methods, GUESSING, self.metric)
         )
         possible = np.subtract(self.metric.range, self.evidence.values[GUESSING].mean())
-        return None if np.isnan(low) else (value, *np.clip([low, high], *possible))
+        low, high = np.clip([low, high], *possible)
+        return None if np.isnan(low) else (value, low, high)
 
     @property
     def beats_guessing(self) -> bool:

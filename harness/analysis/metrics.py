@@ -66,7 +66,7 @@ def specificity(p: Predictions) -> float:
     range=(-1, 1),
     outcomes=_CLASSES,
     chance=lambda p: 0.0,
-    credits=_right_calls(lambda sizes: (sizes > 0) / max(np.count_nonzero(sizes) - 1, 1)),
+    credits=_right_calls(lambda sizes: (sizes > 0) / max(int(np.count_nonzero(sizes)) - 1, 1)),
 )
 def youden(p: Predictions) -> float:
     recalls = _recalls(p)

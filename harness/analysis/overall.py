@@ -1,7 +1,8 @@
 """One ranking over all the scenarios of a sweep, or all the collections of a suite."""
 
 from dataclasses import dataclass, replace
-from functools import cached_property
+from functools import cached_property, reduce
+from operator import add
 from typing import NamedTuple
 
 import pandas as pd
@@ -84,7 +85,8 @@ class Overall:
             return Units(values)
         if all(simulated):
             # A replicate's scenarios may share random numbers, so it is one unit.
-            means = (sum(evidence.values for evidence in each) / len(each)).dropna(how="all")
+            totals = reduce(add, (evidence.values for evidence in each))
+            means = totals.dropna(how="all") / len(each)
             return Units(means) if len(means) else None
         labels = {str(scenario.job.outcome) for scenario in findings.results.scenarios.values()}
         digests = {d for s in findings.results.scenarios.values() for d in s.data_digests.values()}

@@ -49,7 +49,7 @@ def _join(marks: Mapping[str, Sequence[str]], declared: Mapping[str, str | None]
         family = [f"family {declared[name]}"] if declared[name] else []
         for mark in (*family, *marks[name]):
             joined.merge(name, holders.setdefault(mark, name))
-    names = {}
+    names: dict[str, str] = {}
     for members in joined.subsets():
         family_name = min((declared[m] is None, declared[m] or m) for m in members)[1]
         names |= dict.fromkeys(members, family_name)
