@@ -44,7 +44,7 @@ def shown_ranking(findings: Findings, ranking: pd.DataFrame, all_errors: bool) -
 def _basis(row: dict[str, float], metric: str) -> str:
     """What a mean rests on, if that is less than was asked for."""
     for count, noun in (("replicates", "replicates"), ("tests", "test studies")):
-        if 0 < row[f"{metric}_{count}"] < row[count]:
+        if pd.notna(row[metric]) and row[f"{metric}_{count}"] < row[count]:
             return f" [{row[f'{metric}_{count}']} of {row[count]} {noun}]"
     return ""
 

@@ -98,6 +98,8 @@ def test_the_headline_says_which_methods_it_could_not_compare(tmp_path):
     for text in (answer(Findings(each, {"m": fussy})) for each in (jobs[:1], jobs)):
         assert "That leaves out meta, for lack of a complete result." in text
         assert "every other method" not in text
+    shown = shown_overall(Overall(Findings(jobs, {"m": fussy}))).set_index("Method")
+    assert shown.loc["meta ‡", "M"] == "–"
 
 
 def test_a_metric_with_no_sampling_error_does_not_ask_for_replicates(tmp_path):
