@@ -140,7 +140,7 @@ def _undecided(rule: Rule, values: pd.DataFrame, scores: Array) -> Array:
     if isinstance(rule, ClassRules):
         reasons, calls = np.full(len(values), "", object), scores.argmax(axis=1)
         for part in rule.parts:
-            matters = (reasons == "") & np.isin(calls, [part.case, part.control])
+            matters = (reasons == "") & ((calls == part.case) | (calls == part.control))
             reasons = np.where(matters, _undecided(part.rule, values, scores), reasons)
         return reasons
     X = values[rule.gene_names].to_numpy()
