@@ -1,4 +1,4 @@
-"""How often the 95% intervals for paired differences cover the truth.
+"""How often the headline finds what is not there, and how often the intervals cover the truth.
 
 python benchmarks/interval_coverage.py
 """
@@ -7,99 +7,103 @@ import numpy as np
 import pandas as pd
 from joblib import Parallel, delayed
 
-from crossstudy.harness import Method, Predictions
-from crossstudy.harness.analysis import intervals
-from crossstudy.harness.analysis.metrics import STANDARD
-from crossstudy.harness.running.training import train
-from crossstudy.methods import CrossStudyLDA, MetaKTSP, NormalScores, SignatureScore
+from crossstudy.harness import Method, Predictions, TwoClasses, metrics
+from crossstudy.harness.analysis.comparisons import OtherStudies, Units, Verdict, differences
+from crossstudy.harness.analysis.evidence import compare_in_studies
+from crossstudy.harness.running.training import train_all
+from crossstudy.methods import CrossStudyLDA, GenePanel, MetaKTSP, NormalScores
 from crossstudy.simulators import Heterogeneous
+from measuring import show
 
-METHODS = [
-    Method(MetaKTSP(), "meta"),  # the baseline
-    Method(CrossStudyLDA(), "meta", NormalScores()),
-    Method(SignatureScore(), "meta", NormalScores()),
-    Method(MetaKTSP(k=1), "meta"),
-]
-COMPARISONS = len(METHODS) - 1
-COLLECTIONS = 600
-
-
-def predictions(training, test):
-    models = (train(method.seeded(0), training) for method in METHODS)
-    return [Predictions(test.y, *model.predict(test.X)) for model in models]
+METHODS = {
+    "meta_ktsp": Method(MetaKTSP(), "meta"),
+    "recommended": Method(CrossStudyLDA(), "meta", NormalScores()),
+    "panel": Method(GenePanel(), "meta"),
+    "meta_tsp": Method(MetaKTSP(k=1), "meta"),
+}
+BASELINE, *OTHERS = METHODS
+SIZE = 50  # of a study
+NULLS, COLLECTIONS, POPULATIONS, DRAWS = 600, 200, 8, 25
 
 
-def differences(found, metric="youden"):
-    """Each method's difference from the baseline in one study, and its standard error."""
-    baseline, *others = found
-    score, credits = STANDARD[metric], intervals.sample_credits
-    return [
-        (
-            score(p) - score(baseline),
-            intervals.paired_se(metric, credits(metric, p) - credits(metric, baseline), p.labels),
-        )
-        for p in others
-    ]
+def simulated(n_studies, seed, n_samples=SIZE, **settings):
+    simulator = Heterogeneous(n_studies, 100, n_samples, n_true=20, n_specific=5, **settings)
+    return simulator(np.random.default_rng(seed)).studies
 
 
-def leave_one_study_out(simulator, seed):
-    studies = simulator(np.random.default_rng(seed)).studies
-    return [differences(predictions([s for s in studies if s is not t], t)) for t in studies]
+def evidence(studies, tests):
+    """Each test study is called by models of all the other `studies`."""
+    by_study = {test.name: {} for test in tests}
+    for name, method in METHODS.items():
+        wanted = [(method.seeded(0), [s for s in studies if s is not test]) for test in tests]
+        for test, model in zip(tests, train_all(wanted, TwoClasses()), strict=True):
+            by_study[test.name][name] = [Predictions(test.y, *model.predict(test.X))]
+    return compare_in_studies(by_study, metrics.youden)
 
 
-def coverage(estimates, truths):
-    """The share of single intervals that cover, and of adjusted families that all do."""
-
-    def covers(comparisons):
-        bounds = np.array([[e.interval(comparisons) for e in family] for family in estimates])
-        return (bounds[..., 0] <= truths) & (truths <= bounds[..., 1])
-
-    return {"each": covers(1).mean(), "all together": covers(COMPARISONS).all(axis=1).mean()}
+def intervals(question):
+    """(methods, [difference, low, high]) from the baseline."""
+    return np.array([row[1:4] for row in differences(question, OTHERS, BASELINE, metrics.youden)])
 
 
-def pooled_and_replicated(label, n_studies, **settings):
-    simulator = Heterogeneous(n_studies=n_studies, n_genes=150, n_samples=50, **settings)
-    runs = Parallel(-1)(delayed(leave_one_study_out)(simulator, s) for s in range(COLLECTIONS))
-    runs = np.transpose(runs, (0, 2, 3, 1))  # collection, method, (difference, se), study
-    means = runs[:, :, 0].mean(axis=2)
-    truth, setting = means.mean(axis=0), f"{n_studies} studies, {label}"
-    pooled = [[intervals.mean_over_studies(*method) for method in run] for run in runs]
-    yield {"interval": "pooled over studies", "setting": setting, **coverage(pooled, truth)}
-    plain = [[intervals.mean_over_replicates(method[0]) for method in run] for run in runs]
-    yield {"interval": "(a plain t over studies)", "setting": setting, **coverage(plain, truth)}
-    draws = np.random.default_rng(0).choice(means, (2000, 10))
-    replicated = [[intervals.mean_over_replicates(method) for method in d.T] for d in draws]
-    yield {"interval": "over 10 replicates", "setting": setting, **coverage(replicated, truth)}
+def all_cover(found, truths):
+    found = np.asarray(found)
+    return ((found[..., 1] <= truths) & (truths <= found[..., 2])).all(axis=-1).mean()
 
 
-def within_study(per_class, metric):
-    """The truth is the trained models' difference on a very large sample of the test study."""
-    estimates, truths = [], []
-    for seed in range(40):
-        rng = np.random.default_rng(seed)
-        test, *others = Heterogeneous(4, 150, 4000, size_spread=0)(rng).studies
-        found = predictions([study.subset(np.arange(50)) for study in others], test)
-        truth = [value for value, _ in differences(found, metric)]
-        for _ in range(50):
-            rows = np.ravel([rng.choice(np.flatnonzero(test.y == c), per_class) for c in (0, 1)])
-            drawn = [Predictions(p.labels[rows], p.calls[rows], p.scores[rows]) for p in found]
-            estimates.append([intervals.Estimate(*each) for each in differences(drawn, metric)])
-            truths.append(truth)
-    setting = f"{metric}, {per_class} in each class"
-    return {"interval": "one test study", "setting": setting, **coverage(estimates, truths)}
+def headline(these):
+    ranked = these.values[list(METHODS)].mean().sort_values(ascending=False).index
+    verdict = Verdict(these, list(ranked), metrics.youden)
+    claims = verdict.beats_guessing, len(verdict.level_with_best) < len(OTHERS)
+    return {"beats guessing": claims[0], "ahead of a method": claims[1], "either": any(claims)}
+
+
+def each(work, arguments):
+    return Parallel(-1)(delayed(work)(*row) for row in arguments)
+
+
+def null_headline(n_studies, seed):
+    studies = simulated(n_studies, seed, effect=0)
+    return headline(evidence(studies, studies))
+
+
+def other_studies(n_studies, seed):
+    further, *studies = simulated(n_studies + 1, seed)
+    these = evidence(studies, studies)
+    new = intervals(evidence(studies, [further]))[:, 0]
+    found = [intervals(OtherStudies(these, one_further)) for one_further in (False, True)]
+    return headline(these), these.values[list(METHODS)].mean(), new, *found
+
+
+def same_studies(n_studies, seed):
+    """New patients from the same populations, again and again. The truth is their mean."""
+    populations, rng = simulated(n_studies, seed, 3000, size_spread=0), np.random.default_rng(seed)
+    found = []
+    for _ in range(DRAWS):
+        studies = [s.subset(rng.choice(len(s), SIZE, replace=False)) for s in populations]
+        found.append(intervals(evidence(studies, studies)))
+    return all_cover(found, np.mean(found, axis=0)[:, 0])
 
 
 def main():
-    alike = {"effect_spread": 0, "n_specific": 0, "batch_shift": 0, "batch_scale": 0}
-    rows = [
-        row
-        for n_studies in (3, 5, 8)
-        for label, settings in (("alike", alike), ("heterogeneous", {}), ("null", {"effect": 0}))
-        for row in pooled_and_replicated(label, n_studies, **settings)
-    ]
-    rows += [within_study(n, metric) for metric in ("youden", "auc") for n in (5, 15, 100)]
-    table = pd.DataFrame(rows).sort_values("interval", kind="stable")
-    print(table.round(3).to_string(index=False))
+    rows = []
+    for n in (2, 4, 8):
+        null = pd.DataFrame(each(null_headline, [(n, seed) for seed in range(NULLS)])).mean()
+        runs = each(other_studies, [(n, seed) for seed in range(COLLECTIONS)])
+        claims, means, new, of_all, of_further = zip(*runs, strict=True)
+        means, rng = pd.DataFrame(means), np.random.default_rng(0)
+        truth = (means[OTHERS].mean() - means[BASELINE].mean()).to_numpy()
+        tens = (means.sample(10, replace=True, random_state=rng) for _ in range(500))
+        row = {"studies": n, **null.add_prefix("no signal: "), "recommended's lead": truth[0]}
+        row |= dict(pd.DataFrame(claims).mean().drop("either").add_prefix("signal: "))
+        row["these studies"] = np.mean(each(same_studies, [(n, s) for s in range(POPULATIONS)]))
+        row["10 replicates"] = all_cover([intervals(Units(t.reset_index())) for t in tens], truth)
+        if n >= 5:
+            row["all such studies"] = all_cover(of_all, truth)
+            row["one further study"] = all_cover(of_further, np.array(new))
+        rows.append(row)
+        table = pd.DataFrame(rows).set_index("studies").T.reset_index(names="studies")
+        show("Shares of claims made, and of three intervals that all cover", table)
 
 
 if __name__ == "__main__":
