@@ -8,7 +8,7 @@ demo: .venv/.installed
 	$(BIN)/crossstudy run
 
 test: .venv/.installed-dev
-	$(BIN)/pytest -n auto
+	$(BIN)/pytest -n auto --dist worksteal
 
 # mypy names a package after its folder, so it sees this one through a link.
 lint: .venv/.installed-dev

@@ -1,6 +1,6 @@
 #!/bin/sh
 # Install the committed project outside the checkout, from a wheel and from a git URL, and use it
-# beside a user's own methods.py and conf/. Run `make test` first: its packages are reused.
+# beside a user's own methods.py and conf/. It reuses the packages of `make test`'s .venv.
 set -eu
 root=$(cd "$(dirname "$0")/.." && pwd)
 python="$root/.venv/bin/python"

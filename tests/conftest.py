@@ -5,7 +5,7 @@ import pytest
 from hypothesis import HealthCheck, settings
 from threadpoolctl import threadpool_limits
 
-from terminal_user import NO_MLFLOW, User
+from terminal_user import QUICK, User
 
 # No address, so that no test can download from the real hosts.
 os.environ["CROSSSTUDY_MIRROR"] = "none"
@@ -40,4 +40,4 @@ def prostate(shared):
 
 @pytest.fixture
 def user(tmp_path):
-    return User(tmp_path, NO_MLFLOW)
+    return User(tmp_path, QUICK)

@@ -3,6 +3,7 @@
 import multiprocessing
 import os
 import shlex
+import signal
 import subprocess
 import sys
 import tempfile
@@ -14,8 +15,9 @@ from urllib.parse import quote
 
 import pandas as pd
 
-# With a store of no known kind, logging fails at once and the command ends as usual.
-NO_MLFLOW = {"MLFLOW_TRACKING_URI": "none://"}
+# For tests that look at neither MLflow nor a PDF. With a store of no known kind, logging fails at
+# once and the command ends as usual. Figures are still drawn, for the page.
+QUICK = {"MLFLOW_TRACKING_URI": "none://", "EMPTY_PDFS": "1"}
 _PROCESSES = multiprocessing.get_context("forkserver")
 _PROCESSES.set_forkserver_preload(["preloaded"])
 # Python 3.11's fork server does not take over sys.path.
@@ -26,11 +28,16 @@ os.environ["PYTHONPATH"] = os.pathsep.join(
 
 def _command(words, folder, environment, streams):
     from crossstudy.cli.main import main
+    from crossstudy.reports import drawing
 
     os.setsid()
     os.chdir(folder)
     os.environ.pop("MLFLOW_TRACKING_URI", None)
     os.environ.update(environment)
+    # As in a terminal. A suite that runs in the background inherits an order to ignore Ctrl-C.
+    signal.signal(signal.SIGINT, signal.default_int_handler)
+    if "EMPTY_PDFS" in environment:
+        drawing._as_pdf = lambda *_: b""
     for stream, name in ((sys.stdout, "out"), (sys.stderr, "err")):
         os.dup2(os.open(Path(streams, name), os.O_WRONLY | os.O_CREAT), stream.fileno())
     main(words)

@@ -14,7 +14,7 @@ import pytest
 
 from cohort_files import cohort, save, save_cohorts
 from crossstudy.reports.tracking_store import QUIET
-from terminal_user import NO_MLFLOW, User, mlflow_runs, wait_until
+from terminal_user import QUICK, User, mlflow_runs, wait_until
 
 RUN = "run -cd conf method=[frail,meta_tsp] replicates=3 evaluator=youden n_jobs=1 out=o"
 PLUGIN = """
@@ -49,7 +49,7 @@ def with_plugin(user):
 
 @pytest.fixture(scope="module")
 def calm(tmp_path_factory):
-    user = User(tmp_path_factory.mktemp("calm"), NO_MLFLOW)
+    user = User(tmp_path_factory.mktemp("calm"), QUICK)
     with_plugin(user)(RUN)
     return user
 

@@ -13,14 +13,14 @@ from crossstudy.cli import destinations
 from crossstudy.harness import UserError, files
 from crossstudy.harness.analysis.findings import findings_by_outcome
 from crossstudy.harness.running.store import Store
-from terminal_user import NO_MLFLOW, User
+from terminal_user import QUICK, User
 
 RUN = "run data=files data.case=tumor evaluator=youden n_jobs=1"
 
 
 @pytest.fixture(scope="module")
 def finished(tmp_path_factory):
-    user = User(tmp_path_factory.mktemp("finished"), NO_MLFLOW)
+    user = User(tmp_path_factory.mktemp("finished"), QUICK)
     save_cohorts(user.folder / "2024/tiny", "AB")
     user(f"{RUN} data.path=2024/tiny method=meta_tsp")
     return user.folder
@@ -30,7 +30,7 @@ def finished(tmp_path_factory):
 def owner(finished, tmp_path):
     """Someone who has moved a project with one finished run, outputs/tiny."""
     shutil.copytree(finished, tmp_path, dirs_exist_ok=True)
-    return User(tmp_path, NO_MLFLOW)
+    return User(tmp_path, QUICK)
 
 
 @pytest.fixture
@@ -112,9 +112,7 @@ def test_opening_a_folder_runs_no_code_that_it_brought(owner, store, target, whe
     edit(
         store.folder / "predictions/latest.json", lambda r: r["evaluators"].update(youden=evaluator)
     )
-    assert (
-        "Left out evaluator youden" in User(owner.folder / where, NO_MLFLOW)(f"report {folder}").err
-    )
+    assert "Left out evaluator youden" in User(owner.folder / where, QUICK)(f"report {folder}").err
     assert not (owner.folder / "ran").exists()
 
 

@@ -180,6 +180,7 @@ def test_tuning_keeps_a_patients_samples_together(model, score):
     assert np.mean(together) < 0.62 < 0.85 < np.mean(apart)
 
 
+@pytest.mark.filterwarnings("ignore:In .*count as one patient")
 def test_validation_within_a_study_keeps_a_patients_samples_together():
     method, studies = Method(NEAREST, "single"), [repeated_patients(seed) for seed in range(4)]
     right = [cross_validate(method, s, TwoClasses(), 5, 0).calls == s.y for s in studies]
