@@ -85,6 +85,11 @@ def same_studies(n_studies, seed):
     return all_cover(found, np.mean(found, axis=0)[:, 0])
 
 
+def many_studies():
+    claims = pd.DataFrame(each(null_headline, [(16, seed) for seed in range(NULLS * 2 // 5)]))
+    show("Shares of claims made with 16 studies and no signal", [claims.mean()])
+
+
 def main():
     rows = []
     for n in (2, 4, 8):
@@ -104,6 +109,7 @@ def main():
         rows.append(row)
         table = pd.DataFrame(rows).set_index("studies").T.reset_index(names="studies")
         show("Shares of claims made, and of three intervals that all cover", table)
+    many_studies()
 
 
 if __name__ == "__main__":

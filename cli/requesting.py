@@ -75,7 +75,12 @@ def _job_records(
         {name: getattr(data.source, "family", None) for name, data in real.items()},
     )
     named = set(configs[0].get("chosen_on", ()))
-    used = {family for name, family in families.items() if {name, family} & named}
+    # Choosing a classifier on some cohorts does not flatter a survival model of them.
+    used = {
+        (real[name].outcome.kind, family)
+        for name, family in families.items()
+        if {name, family} & named
+    }
     audits: dict[str, Audit] = {}
     distinct = {job.identities[name]: each for job in jobs for name, each in job.methods.items()}
     parameters = {identity: dict(_parameters(vars(each))) for identity, each in distinct.items()}
@@ -106,7 +111,7 @@ def _job_records(
                 config=as_yaml(config),
                 audit=None if collection is None else audits[collection.digest],
                 family=families.get(job.data.name, ""),
-                chosen_on=families.get(job.data.name) in used,
+                chosen_on=(record.outcome.kind, families.get(job.data.name)) in used,
             )
         )
     return records

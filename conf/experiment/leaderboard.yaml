@@ -25,5 +25,17 @@ defaults:
 
 data:
   path: catalogue
-  # The families that recommended, recommended_cohort and panel were chosen on.
-  chosen_on: [bladder, breast, colorectal, leukaemia, lupus, prostate, tuberculosis]
+  # What recommended, recommended_cohort and panel were chosen on. No survival time took part.
+  # Each stands for all of its family's collections with the same outcome.
+  chosen_on:
+    - aml
+    - bladder_invasive
+    - breast_er_array
+    - crc_16s
+    - lupus_blood
+    - prostate
+    - tb_active_latent
+    - aml_subtype3
+    - breast_grade
+    - islet_cell_type
+    - tb_status

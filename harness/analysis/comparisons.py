@@ -20,6 +20,7 @@ LEAST_STUDIES = 5  # to say anything of other studies
 # Left-out studies train each other's models. With no signal, A's score on B and B's score on A are
 # nearly one number, so the variance of the mean is up to twice the sum of its parts.
 DEPENDENCE = 2.0
+_STUDIES_FOR_DOUBLING = 8
 GUESSING = "\0guessing"  # a column that no method can be called
 
 
@@ -68,12 +69,26 @@ class TheseStudies:
             paired = study[np.ix_(rows, rows)] - study[rows, base] - study[rows, base, None]
             shares = np.outer(weight, weight)
             covariance += np.where(shares > 0, shares * (paired + study[base, base]), 0)
-        if self.train_each_other and len(self.values) > 1:
-            covariance *= DEPENDENCE
+        covariance *= self._inflation
         errors, df = np.sqrt(np.diag(covariance).clip(0)), np.full(len(methods), np.inf)
         return Contrasts(
             differences.mean().to_numpy(), errors, df, correlation_of(covariance), counts
         )
+
+    def mean(self, methods: Sequence[str]) -> tuple[pd.Series, Array]:
+        """The means of guessing and of methods that have every study, and their covariance."""
+        columns = [*methods, *([GUESSING] if GUESSING in self.values else [])]
+        positions = self.values.columns.get_indexer(columns)
+        total = self.covariances.sum(axis=0)[np.ix_(positions, positions)]
+        return self.values[columns].mean(), total * self._inflation / len(self.values) ** 2
+
+    @property
+    def _inflation(self) -> float:
+        if not self.train_each_other or len(self.values) == 1:
+            return 1.0
+        # With many studies, nearly all the folds choose the same genes, and so the same chance
+        # finding. Doubling then no longer suffices for a method of very few genes.
+        return DEPENDENCE * float(np.sqrt(max(len(self.values) / _STUDIES_FOR_DOUBLING, 1)))
 
     def only(self, study: str) -> "TheseStudies":
         rows = np.asarray(self.values.index == study)

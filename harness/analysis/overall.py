@@ -1,13 +1,15 @@
 """One ranking over all the scenarios of a sweep, or all the collections of a suite."""
 
+from collections import defaultdict
 from dataclasses import dataclass, replace
 from functools import cached_property, reduce
 from operator import add
 from typing import NamedTuple
 
+import numpy as np
 import pandas as pd
 
-from .comparisons import GUESSING, TheseStudies, Units, Verdict, differences
+from .comparisons import TheseStudies, Units, Verdict, differences
 from .evidence import COLUMNS, evidence_in_studies
 from .findings import Findings
 from .suite import by_family, standings, stored_families
@@ -69,20 +71,14 @@ class Overall:
 
     @cached_property
     def evidence(self) -> Units | TheseStudies | None:
-        """Families for a suite, replicates for simulations, patients for one real collection."""
+        """Replicates for simulations. For real data, the patients of the studies at hand."""
         findings = self.findings
         each = list(findings.evidence.values())
         simulated = {scenario.simulated for scenario in findings.results.scenarios.values()}
         if len(each) < len(findings.results.scenarios) or len(simulated) > 1:
             return None
         if self.is_suite:
-            values = self._by_family
-            if findings.measure.chance is not None:
-                chances = {name: e.values[GUESSING].mean() for name, e in findings.evidence.items()}
-                values = values.assign(
-                    **{GUESSING: pd.Series(chances).groupby(self.families).mean()}
-                )
-            return Units(values)
+            return self._these_collections()
         if all(simulated):
             # A replicate's scenarios may share random numbers, so it is one unit.
             totals = reduce(add, (evidence.values for evidence in each))
@@ -107,9 +103,20 @@ class Overall:
         baseline, rows = self.findings.baseline, []
         if self.is_suite and self.verdict is not None and baseline in self.verdict.methods:
             methods = [method for method in self.verdict.methods if method != baseline]
-            found = differences(self.verdict.evidence, methods, baseline, self.findings.measure)
+            found = differences(Units(self._by_family), methods, baseline, self.findings.measure)
             rows = [("all", method, "collections", "", *numbers) for method, *numbers in found]
         return pd.DataFrame(rows, columns=COLUMNS)
+
+    def _these_collections(self) -> TheseStudies:
+        """Each family as one study. Its collections share patients, so their errors average."""
+        methods, values, covariances = list(self._by_family.dropna(axis=1)), {}, defaultdict(list)
+        for name, evidence in self.findings.evidence.items():
+            if isinstance(evidence, TheseStudies):
+                values[name], covariance = evidence.mean(methods)
+                covariances[self.families[name]].append(covariance)
+        means = pd.DataFrame(values).T.groupby(self.families).mean()
+        by_row = np.array([np.mean(covariances[family], axis=0) for family in means.index])
+        return TheseStudies(means, by_row, train_each_other=False)
 
     @cached_property
     def _by_family(self) -> pd.DataFrame:

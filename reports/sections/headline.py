@@ -30,6 +30,8 @@ def answers(overall: Overall) -> list[str]:
         if overall.parts is not None:
             opening = "Methods were chosen on some of those, so the fair test is on the others."
             paragraphs.append(" ".join([opening, *_overall_answer(overall.parts.untouched)]))
+        elif all(job.chosen_on for _, job in overall.findings.jobs):
+            paragraphs[0] += " Methods were chosen on all of them, which flatters those methods."
         return paragraphs
     return [" ".join(_answer(overall.findings, scenario)) for scenario in scenarios]
 
@@ -59,8 +61,15 @@ def _overall_answer(overall: Overall) -> Iterator[str]:
     yield from _left_out(findings, overall.ranking)
     if overall.verdict is None:
         yield "These scenarios have no common measure of error, so that may be chance."
-    else:
-        yield from _judgement(findings, overall.verdict, "")
+        return
+    where = " in these collections" if len(set(overall.families.values())) > 1 else " there"
+    yield from _judgement(findings, overall.verdict, where if overall.is_suite else "")
+    for lead in overall.paired[overall.paired["method"] == best["method"]].dropna().itertuples():
+        yield (
+            "Over all such collections, its mean difference from "
+            f"{marked(findings, findings.baseline)} is "
+            f"{with_interval(lead.difference, lead.low, lead.high)}."
+        )
 
 
 def _answer(findings: Findings, scenario: Scenario) -> Iterator[str]:
@@ -121,7 +130,7 @@ def _judgement(findings: Findings, verdict: Verdict, where: str) -> Iterator[str
     if level is None and isinstance(verdict.evidence, TheseStudies):
         yield "This metric's error cannot be estimated here, so its lead may be chance."
     elif level is None:
-        yield "One replicate or collection cannot show whether its lead is more than chance."
+        yield "One replicate cannot show whether its lead is more than chance."
     elif level:
         names = listed(list(map(partial(marked, findings), level)), most=12)
         rest = "; it is ahead of the rest" if len(level) < len(verdict.methods) - 1 else ""

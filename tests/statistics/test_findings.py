@@ -208,6 +208,9 @@ def test_a_suite_counts_each_family_once(tmp_path):
     assert (row.over, row.low, row.high) == pytest.approx(
         ("collections", *test.confidence_interval())
     )
+    errors = [e.contrasts(["meta"], "single").errors[0] for e in overall.findings.evidence.values()]
+    expected = np.sqrt(pd.Series(np.square(errors)).groupby(list("aabc")).mean().sum()) / 3
+    assert overall.evidence.contrasts(["meta"], "single").errors == pytest.approx([expected])
     whole, untouched = headline.answers(overall)
     assert "Over 4 collections of two classes in 3 families" in whole
     assert "Over 2 collections of two classes, meta has" in untouched

@@ -163,6 +163,13 @@ def test_studies_that_train_each_other_double_the_variance_of_their_mean():
         assert evidence.contrasts(["a"], "b").errors == pytest.approx([error])
 
 
+@pytest.mark.parametrize(("n_studies", "factor"), [(1, 1), (8, 2), (32, 4)])
+def test_the_allowance_for_dependence_grows_with_many_studies(n_studies, factor):
+    values = pd.DataFrame(0.0, range(n_studies), ["a", "b"])
+    evidence = TheseStudies(values, np.tile(np.diag([1.0, 0]), (n_studies, 1, 1)))
+    assert evidence.contrasts(["a"], "b").errors ** 2 == pytest.approx([factor / n_studies])
+
+
 def test_the_mean_of_all_studies_and_a_further_study_are_each_covered():
     """Left-out results share their training data: Nadeau and Bengio put the correlation at 1/n."""
     rng, n, covered = np.random.default_rng(0), 6, []
