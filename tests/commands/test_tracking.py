@@ -162,3 +162,12 @@ def test_runs_that_are_logged_during_the_fitting_are_those_of_the_report(tmp_pat
 def is_listening(port):
     with socket.socket() as client:
         return client.connect_ex(("127.0.0.1", port)) == 0
+
+
+def test_a_methods_name_may_hold_a_space(tmp_path):
+    user = User(tmp_path)
+    settings = "{estimator: {_target_: sklearn.dummy.DummyClassifier}}"
+    user.write("conf/method/two.yaml", f"my other: {settings}\nmy third: {settings}")
+    user("run method=two replicates=1 n_jobs=1 data=de_jong protocol=fixed_roles")
+    logged = {run.data.params["method"] for run in mlflow_runs(tmp_path).values()}
+    assert logged == {"my other", "my third"}
