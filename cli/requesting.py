@@ -71,7 +71,7 @@ def _job_records(
 ) -> list[JobRecord]:
     real = {job.data.name: job.data for job in jobs if job.data.fixed is not None}
     families = find_families(
-        {name: data.draw(0) for name, data in real.items()},
+        {name: data.fixed for name, data in real.items() if data.fixed},
         {name: getattr(data.source, "family", None) for name, data in real.items()},
     )
     named = set(configs[0].get("chosen_on", ()))

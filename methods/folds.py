@@ -4,10 +4,16 @@ from collections.abc import Iterator
 from typing import Any, ClassVar
 
 import numpy as np
+from numpy.typing import ArrayLike
 from sklearn.base import BaseEstimator
 from sklearn.model_selection import StratifiedGroupKFold, StratifiedKFold
 
 from .base import Array
+
+
+def each_samples_patient(patient: ArrayLike | None, n_samples: int) -> Array:
+    """With no patients given, every sample is from another."""
+    return np.arange(n_samples) if patient is None else np.asarray(patient)
 
 
 def patients_in_each(strata: Array, patient: Array | None) -> Array:
@@ -18,14 +24,16 @@ def patients_in_each(strata: Array, patient: Array | None) -> Array:
     return np.unique(strata, return_counts=True)[1]
 
 
+def fold_limit(strata: Array, patient: Array | None) -> int:
+    """The patients in the smaller class, or with over two classes, in the second largest."""
+    return int(np.sort(patients_in_each(strata, patient))[-2:].min())
+
+
 def stratified_folds(
     strata: Array, n_folds: int, seed: int, patient: Array | None = None
 ) -> list[tuple[Array, Array]]:
-    """(training rows, held-out rows) of each fold. There are fewer if a class has fewer patients.
-
-    With over two classes, the second largest limits the number of folds.
-    """
-    n_folds = min(n_folds, int(np.sort(patients_in_each(strata, patient))[-2:].min()))
+    """(training rows, held-out rows) of each fold. There are fewer if a class has few patients."""
+    n_folds = min(n_folds, fold_limit(strata, patient))
     if n_folds < 2:
         raise ValueError("Folds need 2 patients in each class; one class has 1 sample or patient.")
     kind = StratifiedKFold if patient is None else StratifiedGroupKFold
@@ -57,7 +65,7 @@ class WithinStudyFolds(BaseEstimator):
         columns = [classes, np.zeros(len(y)) if study is None else study]
         codes = np.transpose([np.unique(column, return_inverse=True)[1] for column in columns])
         cells = np.unique(codes, axis=0, return_inverse=True)[1].ravel()
-        patients = np.arange(len(y)) if patient is None else np.asarray(patient)
+        patients = each_samples_patient(patient, len(y))
         sizes = patients_in_each(cells, patients)
         is_too_small = sizes - np.ceil(sizes / self.n_splits) < 2
         rows = np.flatnonzero(~np.isin(patients, patients[is_too_small[cells]]))

@@ -10,6 +10,7 @@ from numpy.typing import ArrayLike
 from sklearn.utils import check_random_state
 
 from .base import Array, BinaryClassifier, TakesStudies, checked_input
+from .folds import each_samples_patient
 from .r_session import RError, call_r, find_r
 
 _GIVEN_TO_FIT = {"X", "y", "study", "patient"}
@@ -72,7 +73,7 @@ class RScript(TakesStudies, BinaryClassifier):
         self.code_ = self._path.read_text("utf-8-sig", errors="replace")
         seed = self.random_state
         self.seed_ = seed if isinstance(seed, Integral) else check_random_state(seed).randint(2**31)
-        patient = np.arange(len(X)) if patient is None else np.asarray(patient)
+        patient = each_samples_patient(patient, len(X))
         fitted = self._call(
             "fit",
             X,

@@ -6,6 +6,7 @@ import numpy as np
 from scipy import special
 
 from ...methods.base import Array
+from ...methods.folds import each_samples_patient
 from ..core.metric import Metric
 from ..core.predictions import Predictions
 from .metrics import placements
@@ -69,7 +70,7 @@ def auc_interval(p: Predictions, inflation: float = 1) -> Interval:
         return Interval(np.nan, np.nan, np.nan)
     shares = placements(is_case, p.scores)
     area = float(shares[is_case].mean())
-    patients = np.arange(len(shares)) if p.patients is None else p.patients
+    patients = each_samples_patient(p.patients, len(shares))
     sizes = np.array([len(set(patients[side])) for side in (~is_case, is_case)])
     scales = np.sqrt(sizes / np.maximum(sizes - 1, 1)) / np.bincount(p.labels)
     influences = np.bincount(patients, (shares - area) * scales[p.labels])

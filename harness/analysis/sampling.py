@@ -5,6 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from ...methods.base import Array
+from ...methods.folds import each_samples_patient
 from ..core.metric import Metric
 from ..core.predictions import Predictions
 
@@ -25,7 +26,7 @@ def sampling_covariance(metric: Metric, methods: Sequence[Sequence[Predictions]]
     each = [[metric.credits(predictions) for predictions in models] for models in methods]
     values = np.transpose([np.mean([c.values for c in credits], axis=0) for credits in each])
     _, strata, weights, widest_gap = each[0][0]
-    patients = _patients(methods[0][0])
+    patients = each_samples_patient(methods[0][0].patients, len(strata))
     by_patient = np.zeros((patients.max() + 1, len(methods)))
     padding = np.zeros((len(methods) + 1, len(methods) + 1))
     for stratum in np.unique(strata):
@@ -40,11 +41,6 @@ def sampling_covariance(metric: Metric, methods: Sequence[Sequence[Predictions]]
         added = np.diag([widest_gap**2] * len(methods) + [0])
         padding += (scale / n) ** 2 * (added + 2 * n / (n + 2) * np.outer(offsets, offsets))
     return np.asarray(np.pad(by_patient.T @ by_patient, (0, 1)) + padding)
-
-
-def _patients(predictions: Predictions) -> Array:
-    given = predictions.patients
-    return np.arange(len(predictions.labels)) if given is None else given
 
 
 def resampled_rows(strata: Array, patients: Array | None, rng: np.random.Generator) -> Array:

@@ -8,7 +8,7 @@ from sklearn.base import clone
 
 from ...methods import QuantileNormalizer, hooks, routing
 from ..errors import UserError, unknown
-from .outcome import OUTCOME_KINDS, Outcome
+from .outcome import Outcome, check_kinds
 from .strategy import Strategy
 
 DEFAULT_FILTER_SIZE = 3000
@@ -123,8 +123,7 @@ class Method:
             raise UserError("calibrate is true or false.")
         if isinstance(self.outcomes, str):
             object.__setattr__(self, "outcomes", [self.outcomes])
-        for kind in set(self.outcomes or ()) - set(OUTCOME_KINDS):
-            raise unknown("outcome", kind, OUTCOME_KINDS)
+        check_kinds(self.outcomes or ())
 
     def _check_parts(self) -> None:
         for name, part in self._parts.items():

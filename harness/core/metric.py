@@ -9,7 +9,7 @@ import numpy as np
 
 from ...methods.base import Array
 from ..errors import UserError, unknown
-from .outcome import OUTCOME_KINDS, Outcome
+from .outcome import OUTCOME_KINDS, Outcome, check_kinds
 from .predictions import Predictions
 
 _NEEDS = ("calls", "scores", "probabilities", "genes", "votes")
@@ -75,8 +75,7 @@ class Metric:
     def __post_init__(self) -> None:
         if self.needs not in _NEEDS:
             raise unknown("need of a metric:", self.needs, _NEEDS)
-        for kind in set(self.outcomes) - set(OUTCOME_KINDS):
-            raise unknown("outcome", kind, OUTCOME_KINDS)
+        check_kinds(self.outcomes)
 
     def __call__(self, predictions: Predictions) -> float:
         lacks = {

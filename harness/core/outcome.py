@@ -12,7 +12,7 @@ from numpy.typing import ArrayLike
 
 from ...methods.base import Array
 from ...methods.hooks import most_classes, predicts_risk
-from ..errors import UserError, a_few, counted
+from ..errors import UserError, a_few, counted, unknown
 from .predictions import Outputs
 
 SURVIVAL_DTYPE = np.dtype([("event", bool), ("time", np.float64)])
@@ -255,6 +255,11 @@ class Survival(_Outcome, frozen=True, tag="survival"):
 
 Outcome: TypeAlias = TwoClasses | SeveralClasses | Survival
 OUTCOME_KINDS = ("two_classes", "several_classes", "survival")
+
+
+def check_kinds(kinds: Sequence[str]) -> None:
+    for kind in set(kinds) - set(OUTCOME_KINDS):
+        raise unknown("outcome", kind, OUTCOME_KINDS)
 
 
 def outcome_of(labels: Sequence[Array]) -> Outcome:

@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from ...methods.base import Array
-from ...methods.folds import patients_in_each, stratified_folds
+from ...methods.folds import fold_limit, stratified_folds
 from ..core.outcome import Outcome
 from ..core.study import Study
 
@@ -37,7 +37,7 @@ def fold_rows(study: Study, outcome: Outcome, n_folds: int, seed: int) -> list[t
     if _patients_for_folds(study, outcome) == _LEAST_FOR_FOLDS:
         n_folds = _LEAST_FOR_FOLDS
     strata = outcome.strata(study.y)
-    if np.sort(patients_in_each(strata, study.patients))[-2:].min() < _LEAST_FOR_FOLDS:
+    if fold_limit(strata, study.patients) < _LEAST_FOR_FOLDS:
         strata = np.zeros_like(strata)  # hardly any time is censored
     return stratified_folds(strata, n_folds, seed, study.patients)
 

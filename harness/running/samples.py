@@ -6,6 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from ...methods.base import Array
+from ...methods.folds import each_samples_patient
 from ...methods.missing import fill_training_gaps, usable_genes
 from ...methods.selection import informative_genes
 from ..core.study import Study
@@ -27,7 +28,7 @@ def stack(studies: Sequence[Study], genes: Array) -> Samples:
     sizes = [len(study) for study in studies]
     patient = None
     if any(study.patients is not None for study in studies):
-        numbers = [np.arange(len(s)) if s.patients is None else s.patients for s in studies]
+        numbers = [each_samples_patient(s.patients, len(s)) for s in studies]
         # A patient's number counts only within the study.
         patient = np.concatenate(numbers) + np.repeat(np.cumsum([0, *sizes[:-1]]), sizes)
     names = np.repeat([study.name for study in studies], sizes)

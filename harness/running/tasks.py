@@ -13,6 +13,7 @@ import numpy as np
 from msgspec.structs import replace
 from numba.core import event
 
+from ...methods.folds import each_samples_patient
 from ...methods.r_session import cpu_time
 from ..core.outcome import Outcome
 from ..core.records import Answers, Failed, Finished, FitRecord, InternalValidation, Truth
@@ -130,7 +131,7 @@ def _hold_out(
     Two of each class stay.
     """
     rng, strata = generator_from(seed, study.name), outcome.strata(study.y)
-    patients = np.arange(len(study)) if study.patients is None else study.patients
+    patients = each_samples_patient(study.patients, len(study))
     first_samples = np.unique(patients, return_index=True)[1]
     aside = np.zeros(len(study), bool)
     for stratum in np.unique(strata):

@@ -9,7 +9,7 @@ import numpy as np
 import pandas as pd
 
 from ...methods.base import Array
-from ..core.outcome import Outcome, SeveralClasses, TwoClasses
+from ..core.outcome import OUTCOME_KINDS, Outcome, SeveralClasses, TwoClasses
 from ..core.predictions import Predictions
 from ..core.study import Collection, Study
 from ..errors import UserError, a_few, counted
@@ -21,7 +21,7 @@ from .performance import Performance
 from .scoring import Batch, score_batch
 from .signature import Signature
 
-_KEYS = dict(zip(("two_classes", "several_classes", "survival"), OUTCOME_KEYS, strict=True))
+_KEYS = dict(zip(OUTCOME_KINDS, OUTCOME_KEYS, strict=True))
 
 
 @dataclass(frozen=True)
