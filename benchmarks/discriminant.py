@@ -6,7 +6,8 @@ from scipy.stats import rankdata
 from crossstudy.harness import Method, benchmark
 from crossstudy.methods import CrossStudyLDA, GenePanel, NormalScores
 from crossstudy.methods.hooks import SharedFit
-from crossstudy.methods.normalisation import normal_quantiles, onto_reference
+from crossstudy.methods.normalisation import normal_quantiles
+from crossstudy.methods.ranking import onto_reference
 from crossstudy.simulators import Heterogeneous
 from measuring import seconds, show
 

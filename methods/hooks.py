@@ -54,6 +54,11 @@ def compares_within_samples(estimator: Any) -> bool:
     return bool(getattr(unwrapped(estimator), "compares_within_samples", False))
 
 
+def reads_ranks_only(transformer: Any) -> bool:
+    """Whether it learns only the number of genes, and reads its `reference_` at each rank."""
+    return bool(getattr(transformer, "reads_ranks_only", False))
+
+
 def needs_gene_names(estimator: Any) -> bool:
     """Whether it, or a part inside it, wants X as a DataFrame whose columns name the genes."""
     return any(getattr(inner, "needs_gene_names", False) for inner in nested_parts(estimator))

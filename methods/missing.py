@@ -3,7 +3,6 @@
 import numpy as np
 
 from .base import Array
-from .normalisation import onto_reference
 
 MAX_MISSING_SHARE = 0.2
 
@@ -25,10 +24,9 @@ def fill_training_gaps(X: Array) -> Array:
     return np.where(gaps, medians, X)
 
 
-def median_rank_levels(X: Array) -> Array:
+def median_rank_levels(doubled_ranks: Array) -> Array:
     """Each gene's median within-sample rank, from 0 (lowest) to 1 (highest)."""
-    ranks = onto_reference(X, np.arange(X.shape[1]))
-    levels: Array = np.median(ranks, axis=0, overwrite_input=True) / max(X.shape[1] - 1, 1)
+    levels: Array = np.median(doubled_ranks, axis=0) / (2 * max(doubled_ranks.shape[1] - 1, 1))
     return levels
 
 

@@ -9,43 +9,7 @@ from sklearn.base import BaseEstimator, OneToOneFeatureMixin, TransformerMixin
 from sklearn.utils.validation import validate_data
 
 from .base import Array, TakesStudies, checked_input, split_studies
-
-_BLOCK_VALUES = 2**15  # ranked at a time, so that the temporary arrays stay in the cache
-
-
-def onto_reference(X: Array, reference: Array) -> Array:
-    """Give each gene the reference's value at its rank in its own sample; ties lie in between.
-
-    X has shape (samples, genes) and no missing values. `reference` has a value for each rank.
-
-    >>> onto_reference(np.array([[5, 9, 7, 7]]), np.array([0, 10, 20, 100])).tolist()
-    [[0.0, 100.0, 15.0, 15.0]]
-    """
-    # Tied genes share their mean rank, which is whole or a half.
-    by_half_rank = np.repeat(np.asarray(reference, np.float64), 2)[:-1]
-    by_half_rank[1::2] += np.diff(reference) / 2
-    mapped = np.empty(X.shape)
-    step = max(_BLOCK_VALUES // X.shape[1], 1)
-    for start in range(0, len(X), step):
-        _map_block(X[start : start + step], by_half_rank, mapped[start : start + step])
-    return mapped
-
-
-def _map_block(X: Array, by_half_rank: Array, mapped: Array) -> None:
-    n_genes = X.shape[1]
-    # Ties get one value, so the sort need not be stable, and the unstable one is much faster.
-    order = np.argsort(X, axis=1)
-    order += np.arange(0, X.size, n_genes)[:, None]
-    ascending = X.take(order)
-    is_new_value = np.ones(X.shape, bool)
-    np.not_equal(ascending[:, 1:], ascending[:, :-1], out=is_new_value[:, 1:])
-    if is_new_value.all():
-        mapped.reshape(-1)[order] = by_half_rank[::2]
-        return
-    starts = np.flatnonzero(is_new_value)
-    lengths = np.diff(starts, append=X.size)
-    shared = by_half_rank[2 * (starts % n_genes) + lengths - 1]
-    mapped.reshape(-1)[order.ravel()] = np.repeat(shared, lengths)
+from .ranking import blocks_of_rows, onto_reference
 
 
 def normal_quantiles(n_genes: int) -> Array:
@@ -66,6 +30,13 @@ class ThroughRanks(OneToOneFeatureMixin, TransformerMixin, BaseEstimator):
     def transform(self, X: ArrayLike) -> Array:
         """Map each sample through its own ranks. No other sample takes part."""
         return onto_reference(checked_input(self, X), self.reference_)
+
+    @property
+    def reads_ranks_only(self) -> bool:
+        """Whether `reference_` depends only on the number of genes, and `transform` is this one."""
+        kind = type(self)
+        learns_nothing = kind.fit in (WithinSampleRanks.fit, NormalScores.fit)
+        return learns_nothing and kind.transform is ThroughRanks.transform
 
 
 class WithinSampleRanks(ThroughRanks):
@@ -118,8 +89,9 @@ class QuantileNormalizer(TakesStudies, ThroughRanks):
         values = validate_data(self, X, dtype=np.float64)
         normalised, references = np.empty_like(values), []
         for rows in split_studies(study, len(values)).values():
-            reference = np.sort(values[rows], axis=1).mean(axis=0)
-            normalised[rows] = _standardised(onto_reference(values[rows], reference))
+            reference = np.asarray(sum(np.sort(values[row]) for row in rows)) / len(rows)
+            for block in (rows[part] for part in blocks_of_rows(len(rows), len(reference))):
+                normalised[block] = _standardised(onto_reference(values[block], reference))
             references.append(_standardised(reference))
         self.reference_ = np.mean(references, axis=0)
         return np.asarray(normalised)

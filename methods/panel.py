@@ -21,7 +21,8 @@ from .cross_study_lda import CrossStudyLDA
 from .discriminant import Discriminant, Moments, StudyRows, rows_by_study_and_class
 from .hooks import SharedFit
 from .missing import fill_test_gaps, fill_training_gaps, median_rank_levels, usable_genes
-from .normalisation import normal_quantiles, onto_reference
+from .normalisation import normal_quantiles
+from .ranking import doubled_ranks, onto_reference
 from .rules import Features, LinearRule
 
 # The sizes at which the genes are ranked and weighed again. They do not depend on the size that is
@@ -156,7 +157,7 @@ class GenePanel(TakesStudies, BinaryClassifier):
     ) -> None:
         self.genes_ = order[: self.n_genes].copy()
         values = X[:, self.genes_][rows]
-        self.levels_ = median_rank_levels(values)
+        self.levels_ = median_rank_levels(doubled_ranks(values))
         self.classifier_ = CrossStudyLDA(self.penalty)
         self.classifier_.fit(_normal_scores(values), is_case[rows], rows_of(study, rows))
 

@@ -11,8 +11,8 @@ from numpy.typing import ArrayLike
 from .base import Array
 from .contests import Contest, contestants
 from .missing import fill_test_gaps
-from .normalisation import onto_reference
 from .pairs.voting import decision_scores, pair_votes
+from .ranking import onto_reference
 
 
 class _Rule(Struct, frozen=True, tag_field="kind"):

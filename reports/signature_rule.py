@@ -9,11 +9,12 @@ import pandas as pd
 from ..harness.core.outcome import TwoClasses
 from ..harness.files import as_csv
 from ..harness.signatures.signature import Signature
-from ..methods.normalisation import onto_reference
+from ..methods.ranking import onto_reference
 from ..methods.rules import ClassRules, LinearRule, PairRule
 from .page import Block, Bullets, Folded, Table, Text, number
 
 MOST_LISTED = 200  # genes in a table; more are folded away
+_MOST_FOLDED = 100_000  # rows; a browser is slow to open a page with more
 _LARGEST_SHOWN = 15
 _DIGITS = 6  # significant digits, enough to reproduce a score
 
@@ -123,6 +124,11 @@ def _decision(signature: Signature) -> Iterator[str]:
 
 
 def _listing(name: str, caption: str, table: pd.DataFrame) -> Block:
+    if len(table) > _MOST_FOLDED:
+        return Text(
+            f"{caption} Its {len(table):,} rows are too many for this page. They follow from "
+            "`genes` and `reference` in the signature's file."
+        )
     if len(table) > MOST_LISTED:
         numbers = table.select_dtypes(float)
         scales = 10.0 ** (_DIGITS - 1 - np.floor(np.log10(numbers.abs().clip(1e-15))))

@@ -90,3 +90,32 @@ def predict(studies, pairs, samples):
         majority = sum(vote * ((s > 0) - (s < 0)) for vote, s in ballots)
         calls.append(int((majority or sum(vote * s for vote, s in ballots)) > 0))
     return calls
+
+
+def best_pairs_of_many(studies, rule, n_pairs):
+    """`best_pairs` in whole arrays, for hundreds of genes."""
+
+    def lower(rows):
+        return sum(1 + np.sign(x[None, :] - x[:, None]) for x in rows) / (2 * len(rows))
+
+    scores = np.array([lower(X[y == 1]) - lower(X[y == 0]) for X, y in studies])
+    sd = np.array([sqrt(0.25 / sum(y == 0) + 0.25 / sum(y == 1)) for _, y in studies])
+    z = scores / sd[:, None, None]
+    merits = {
+        "mean": lambda: scores.mean(axis=0),
+        "weighted_mean": lambda: np.average(scores, 0, [len(y) for _, y in studies]),
+        "stouffer": lambda: z.sum(axis=0) / sqrt(len(z)),
+        "fisher": lambda: -2 * norm.logsf(z).sum(axis=0),
+    }[rule]()
+    ranked = [(rankdata(X, axis=1), y) for X, y in studies]
+    shift = np.mean([R[y == 1].mean(axis=0) - R[y == 0].mean(axis=0) for R, y in ranked], axis=0)
+    gaps = np.abs(shift[:, None] - shift)
+    chosen, used = [], set()
+    for place in np.lexsort([-gaps.round(7).ravel(), -merits.round(9).ravel()]).tolist():
+        i, j = divmod(place, len(shift))
+        if i != j and not used & {i, j}:
+            chosen.append((i, j))
+            used |= {i, j}
+            if len(chosen) == n_pairs:
+                break
+    return chosen

@@ -11,6 +11,8 @@ import pandas as pd
 from numpy.typing import ArrayLike
 
 from ...methods.base import Array
+from ...methods.missing import fill_training_gaps
+from ...methods.ranking import doubled_ranks
 from ..digests import digest
 from ..errors import UserError, a_few
 from .outcome import Outcome, as_labels, outcome_of
@@ -101,6 +103,17 @@ class Study:
         names = "\0".join(self.samples), "\0".join(self.genes)
         patients = [] if self.patients is None else [self.patients]
         return digest(self.name, self.X, self.y, *names, *patients)
+
+    def doubled_ranks(self, columns: Array) -> Array:
+        """Of these genes among themselves, with gaps filled as for training.
+
+        The last answer is kept, since fit after fit asks about the same genes.
+        """
+        kept = self.__dict__.get("_ranked")
+        if kept is None or not np.array_equal(kept[0], columns):
+            kept = columns, doubled_ranks(fill_training_gaps(self.X.take(columns, axis=1)))
+            self.__dict__["_ranked"] = kept
+        return np.asarray(kept[1])
 
     def subset(self, rows: Array) -> "Study":
         samples = np.array(self.samples, object)[rows]

@@ -12,12 +12,12 @@ from ...methods import hooks
 from ...methods.base import Array
 from ...methods.missing import fill_test_gaps, median_rank_levels
 from ...methods.pairs.voting import pair_votes
+from ...methods.ranking import at_ranks
 from ..core.calibration import Calibration
 from ..core.method import Method
 from ..core.outcome import Outcome
 from ..core.predictions import Outputs
 from ..core.study import Study
-from .samples import stack
 
 
 @dataclass
@@ -36,7 +36,7 @@ class Model:
 
     @cached_property
     def levels(self) -> Array:
-        return median_rank_levels(stack(self.studies, self.genes).X)
+        return median_rank_levels(np.vstack([s.doubled_ranks(self.genes) for s in self.studies]))
 
     @property
     def pooled_name(self) -> str:
@@ -50,6 +50,18 @@ class Model:
             X = fill_test_gaps(X, self.levels)
         if method.preprocess is not None:
             X = np.asarray(method.preprocess.transform(X))
+        return self._from_preprocessed(X, align)
+
+    def predict_study(self, study: Study, align: bool = True) -> Outputs:
+        """As `predict`, without ranking the samples again if another fit has ranked them."""
+        preprocess = self.method.preprocess
+        if not hooks.reads_ranks_only(preprocess) or np.isnan(study.X).any():
+            return self.predict(study.X, align)
+        X = at_ranks(preprocess.reference_, study.doubled_ranks(self.genes))
+        return self._from_preprocessed(X, align)
+
+    def _from_preprocessed(self, X: Array, align: bool) -> Outputs:
+        method = self.method
         if self.columns is not None:
             X = X[:, self.columns]
         if align and method.align is not None:

@@ -8,6 +8,7 @@ import numpy as np
 from ...methods.base import Array
 from ...methods.folds import each_samples_patient
 from ...methods.missing import fill_training_gaps, usable_genes
+from ...methods.ranking import at_ranks
 from ...methods.selection import informative_genes
 from ..core.study import Study
 from ..errors import UserError, a_few
@@ -22,10 +23,15 @@ class Samples(NamedTuple):
     patient: Array | None
 
 
-def stack(studies: Sequence[Study], genes: Array) -> Samples:
-    """A new table of some genes, with its gaps filled."""
-    X = np.vstack([fill_training_gaps(study.X.take(genes, axis=1)) for study in studies])
+def stack(studies: Sequence[Study], genes: Array, reference: Array | None = None) -> Samples:
+    """A new table of some genes, with its gaps filled. It holds a `reference` at their ranks."""
     sizes = [len(study) for study in studies]
+    X = np.empty((sum(sizes), len(genes)))
+    for study, rows in zip(studies, np.split(X, np.cumsum(sizes[:-1], dtype=int)), strict=True):
+        if reference is None:
+            rows[:] = fill_training_gaps(study.X.take(genes, axis=1))
+        else:
+            rows[:] = at_ranks(reference, study.doubled_ranks(genes))
     patient = None
     if any(study.patients is not None for study in studies):
         numbers = [each_samples_patient(s.patients, len(s)) for s in studies]

@@ -153,7 +153,7 @@ def _fit_and_predict(fit: Fit, shared: _SharedWork) -> Finished:
             model = train(fit.method.seeded(fit.seed), studies, fit.outcome, selection)
         seconds = stopwatch.seconds
     tests = {
-        test.name: Answers.from_outputs(model.predict(test.X), model.votes(test.X))
+        test.name: Answers.from_outputs(model.predict_study(test), model.votes(test.X))
         for test in fit.tests
     }
     internal = None

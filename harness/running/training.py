@@ -51,14 +51,9 @@ def train(
 ) -> Model:
     """Fit a fresh copy of a method (see `Method.seeded`). `selection` was made elsewhere."""
     genes = trainable_genes(studies, method.gene_filter if selection is None else 0)
-    samples, names = stack(studies, genes), gene_names(studies)[genes]
     model = Model(method, outcome, studies, genes)
     model.calibration = _calibration(method, studies, outcome, selection=selection)
-    if method.preprocess is not None:
-        samples = samples._replace(X=fit_transform_routed(method.preprocess, *samples))
-        names = hooks.transformed_names(method.preprocess, names)
-        if samples.X.shape[1] != len(names):
-            names = np.array([f"feature {at + 1}" for at in range(samples.X.shape[1])], object)
+    samples, names = _preprocessed(method.preprocess, studies, genes)
     if selection is not None:
         usable = selection.columns[np.isin(selection.columns, genes)]
         selection = Selection(np.searchsorted(genes, usable), selection.details)
@@ -79,6 +74,21 @@ def train(
         model.cutoff = outcome.cutoff(method.estimator, samples.X)
     model.note_estimator(names)
     return model
+
+
+def _preprocessed(step: Any, studies: Sequence[Study], genes: Array) -> tuple[Samples, Array]:
+    """Fit the step, if any. Return what it makes of the studies, and its columns' names."""
+    names = gene_names(studies)[genes]
+    if hooks.reads_ranks_only(step):
+        return stack(studies, genes, step.fit(np.zeros((1, len(genes)))).reference_), names
+    samples = stack(studies, genes)
+    if step is None:
+        return samples, names
+    samples = samples._replace(X=fit_transform_routed(step, *samples))
+    names = hooks.transformed_names(step, names)
+    if samples.X.shape[1] != len(names):
+        names = np.array([f"feature {at + 1}" for at in range(samples.X.shape[1])], object)
+    return samples, names
 
 
 def batch_key(method: Method) -> Hashable | None:
@@ -171,7 +181,7 @@ def held_out_predictions(
         models = train_all(wanted, outcome, threads, selection)
         for model, (fold, answers) in zip(models, product(batch, parts), strict=True):
             for test in fold.tests:
-                calls, scores, _ = model.predict(test.X, align=not rows)
+                calls, scores, _ = model.predict_study(test, align=not rows)
                 answers[test.name].append(Outputs(calls, model.margins(scores)))
     return [
         {

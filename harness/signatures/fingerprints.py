@@ -14,7 +14,7 @@ from msgspec import Meta, Struct
 
 from ...methods.base import Array
 from ...methods.missing import fill_test_gaps, fill_training_gaps
-from ...methods.normalisation import onto_reference
+from ...methods.ranking import doubled_ranks
 from ..core.study import Study
 
 MOST_MARKERS = 256
@@ -148,7 +148,7 @@ def _is_measured(X: Array) -> Array:
 
 def _doubled_ranks(X: Array) -> Array:
     """Whole numbers even where genes tie, so that no processor rounds a sum otherwise."""
-    return onto_reference(X, 2 * np.arange(X.shape[1]))
+    return doubled_ranks(X).astype(float)
 
 
 def _filled_ranks(X: Array, centre: Array) -> Array:

@@ -4,6 +4,7 @@ import warnings
 from collections.abc import Sequence
 
 import numpy as np
+import pandas as pd
 
 from ...methods import hooks
 from ...methods.rules import Features, Rule
@@ -97,9 +98,12 @@ def _not_plain_data(name: str) -> UserError:
 
 
 def _reproduces(rule: Rule, model: Model) -> bool:
+    """On samples from all over each study. They are ranked anew, as a patient's will be."""
+    columns = pd.Index(model.studies[0].genes).get_indexer(rule.gene_names)
     for study in model.studies:
-        calls, scores, _ = model.predict(study.X)
-        stored = rule.scores(study.with_genes(rule.gene_names).X)
+        X = study.X[:: -(-study.X.size // _LARGE)]
+        calls, scores, _ = model.predict(X)
+        stored = rule.scores(X[:, columns])
         if stored.shape != scores.shape:
             return False
         tolerance = 1e-7 * max(1, np.abs(scores).max())

@@ -1,13 +1,13 @@
 """The inner loops of the pair scan.
 
-Ranks are bit-sliced: a 32-bit word holds one bit of one gene's rank in 32 samples. `a < b` is the
-borrow of `a - b`, which costs one three-input logic operation for each bit of the ranks, and a
-population count then tallies the 32 samples. Vectors hold that word for `LANES` genes. They are
-LLVM's generic vectors, so the code compiles for any processor.
+Genes come in blocks of `LANES`, and a vector holds one block's ranks in one sample. The vectors are
+LLVM's generic ones, so the code compiles for any processor.
+
+A pair's *count* in a cell adds 2 for each sample in which its first gene is lower, and 1 for a tie.
 """
 
 from collections.abc import Callable
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 from llvmlite import ir
@@ -18,11 +18,34 @@ from numba.extending import intrinsic, models, register_model
 from ..base import Array
 from ..compiling import compiled, inlined
 
-WORD = 32  # samples in a word
 LANES = 64  # genes in a vector, or block
 TILE = LANES * LANES  # the pairs between two blocks of genes
 TAIL_STEPS = 64  # entries of the table of Fisher terms for each unit of z
-RUN = 4  # words of a vector that fit in the L1 cache together
+_LINE = 32  # ranks in a line of the cache
+_RUN = 64  # samples counted at a time: two blocks of so many stay in the L1 cache
+
+
+class Blocks(NamedTuple):
+    """The data, as `blocks.layouts` lays it out."""
+
+    ranks: Array  # (blocks, samples × LANES), with the samples of one cell after another
+    starts: Array  # each cell's first sample, and at last the number of samples
+    tied: Array  # whether each cell has a sample with equal values
+    most_above: Array  # (blocks, cells, levels): the most samples in which a gene passes a level
+    most_below: Array  # and the most in which a gene does not
+
+
+class Screens(NamedTuple):
+    """The queries, as `screening` writes them."""
+
+    weights: Array  # each row turns a pair's counts and Fisher terms into evidence
+    owners: Array  # the query of each row of them
+    allowed: Array  # (queries, genes)
+    floors: Array  # the least evidence with which a pair contends; they rise during the scan
+    gates: Array  # see `screening.gate`
+    contrasts: Array
+    to_z: Array
+    tails: Array
 
 
 class _Lanes(types.Type):
@@ -57,7 +80,7 @@ def _address(context: Any, builder: Any, array_type: Any, array: Any, offset: An
 def _load(_: Any, array: Any, offset: Any) -> Any:
     def emit(context: Any, builder: Any, signature: Any, args: Any) -> Any:
         vector = context.get_value_type(signature.return_type)
-        return builder.load(_address(context, builder, array, *args), align=4, typ=vector)
+        return builder.load(_address(context, builder, array, *args), align=2, typ=vector)
 
     return _Lanes(array.dtype)(array, types.intp), emit
 
@@ -92,52 +115,34 @@ def _repeat(_: Any, value: Any) -> Any:
     return _Lanes(value)(value), emit
 
 
-def _ternary_logic(builder: Any, table: int, *operands: Any) -> Any:
-    """AVX-512's three-input instruction, on each of the four registers that a vector spans."""
+@_instruction
+def _add_less(_: Any, total: Any, a: Any, b: Any) -> Any:
+    """Add one in each lane where a < b."""
 
-    def shuffle(first: Any, second: Any, lanes: range) -> Any:
-        order = ir.VectorType(ir.IntType(32), len(lanes))(list(lanes))
-        return builder.shuffle_vector(first, second, order)
+    def emit(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        is_less = builder.icmp_signed("<", args[1], args[2])
+        return builder.add(args[0], builder.zext(is_less, args[0].type))
 
-    parts = []
-    for start in range(0, LANES, 16):
-        inputs = [shuffle(vector, vector, range(start, start + 16)) for vector in operands]
-        name = "llvm.x86.avx512.pternlog.d.512"
-        parts.append(_call(builder, name, inputs[0].type, *inputs, ir.IntType(32)(table)))
-    low, high = shuffle(parts[0], parts[1], range(32)), shuffle(parts[2], parts[3], range(32))
-    return shuffle(low, high, range(LANES))
+    return total(total, a, b), emit
 
 
 @_instruction
-def _borrow(_: Any, a: Any, b: Any, borrow: Any) -> Any:
-    """The borrow out of one bit of `a - b`: b's bit where they differ, else the borrow in."""
+def _subtract_less(_: Any, total: Any, a: Any, b: Any) -> Any:
+    """Take one away in each lane where a < b."""
 
     def emit(context: Any, builder: Any, signature: Any, args: Any) -> Any:
-        a, b, borrow = args
-        # Left to itself, LLVM spends three instructions where AVX-512 has one.
-        if "+avx512f" in context.codegen().magic_tuple()[2].split(","):
-            return _ternary_logic(builder, 0b10110010, borrow, a, b)
-        not_a = builder.not_(a)
-        return builder.or_(builder.and_(not_a, b), builder.and_(builder.or_(not_a, b), borrow))
+        is_less = builder.icmp_signed("<", args[1], args[2])
+        return builder.sub(args[0], builder.zext(is_less, args[0].type))
 
-    return a(a, b, borrow), emit
+    return total(total, a, b), emit
 
 
 @_instruction
-def _add_bits(_: Any, total: Any, words: Any) -> Any:
+def _as_floats(_: Any, counts: Any) -> Any:
     def emit(context: Any, builder: Any, signature: Any, args: Any) -> Any:
-        bits = _call(builder, f"llvm.ctpop.v{LANES}i32", args[1].type, args[1])
-        return builder.add(args[0], bits)
+        return builder.sitofp(args[0], _FLOATS)
 
-    return total(total, words), emit
-
-
-@_instruction
-def _add_counts(_: Any, total: Any, counts: Any) -> Any:
-    def emit(context: Any, builder: Any, signature: Any, args: Any) -> Any:
-        return builder.fadd(args[0], builder.sitofp(args[1], _FLOATS))
-
-    return total(total, counts), emit
+    return _Lanes(types.float32)(counts), emit
 
 
 @_instruction
@@ -160,16 +165,14 @@ def _reaching(_: Any, values: Any, floor: Any) -> Any:
 
 
 @compiled
-def dense_ranks(values: Array, order: Array, ranks: Array) -> None:
-    """Number each sample's distinct values from 0, given its argsort."""
-    for sample in range(values.shape[0]):
-        row, ranked = values[sample], ranks[sample]
-        rank, previous = 0, row[order[sample, 0]]
-        for position in range(len(row)):
-            gene = np.uint64(order[sample, position])
-            rank += row[gene] != previous
-            previous = row[gene]
-            ranked[gene] = rank
+def dense_ranks(places: Array, rises: Array, ranks: Array) -> None:
+    """Number each sample's distinct values from 0, given what `sorted_places` says of them."""
+    flat = ranks.reshape(-1)
+    for sample in range(len(places)):
+        rank = -1
+        for position in range(places.shape[1]):
+            rank += rises[sample, position]
+            flat[np.uint64(places[sample, position])] = rank
 
 
 @compiled
@@ -192,65 +195,57 @@ def rank_sums(ranks: Array, samples: Array, genes: Array) -> Array:
     return sums
 
 
-@compiled
-def slice_word(ranks: Array, samples: Array, planes: Array, word: int) -> None:
-    """Write up to `WORD` samples into `planes[block, word, bit, lane]`."""
-    for block in range(planes.shape[0]):
-        for position, sample in enumerate(samples):
-            genes = ranks[sample, block * LANES : (block + 1) * LANES]
-            for bit in range(planes.shape[2]):
-                plane = planes[block, word, bit]
-                source, target = np.uint32(1 << bit), np.uint32(1 << position)
-                for lane in range(len(genes)):
-                    plane[lane] |= target if genes[lane] & source else np.uint32(0)
+@inlined
+def _count_run(rows: Array, i: int, j: int, columns: Array, offsets: range,
+               tied: bool) -> tuple[Any, Any]:  # fmt: skip
+    """For two rows, which share each load: how often each is lower than each column.
+
+    With ties, it is how much more often it is lower than higher.
+    """
+    first = second = _repeat(np.int16(0))
+    for at in offsets:
+        a, b = _repeat(rows[np.uint64(at + i)]), _repeat(rows[np.uint64(at + j)])
+        others = _load(columns, at)
+        first, second = _add_less(first, a, others), _add_less(second, b, others)
+        if tied:
+            first, second = _subtract_less(first, others, a), _subtract_less(second, others, b)
+    return _as_floats(first), _as_floats(second)
 
 
 @inlined
-def _count_word(rows: Array, row: int, columns: Array, offsets: range, tied: bool, first: Any,
-                second: Any) -> tuple[Any, Any]:  # fmt: skip
-    """Add one word's samples to the counts of two rows, which share each load of the columns."""
-    less1 = less2 = _repeat(np.uint32(0))
-    if tied:
-        at_most1 = at_most2 = _repeat(np.uint32(0xFFFFFFFF))
-        for at in offsets:
-            a1, a2 = _repeat(rows[np.uint64(at + row)]), _repeat(rows[np.uint64(at + row + 1)])
-            b = _load(columns, at)
-            less1, at_most1 = _borrow(a1, b, less1), _borrow(a1, b, at_most1)
-            less2, at_most2 = _borrow(a2, b, less2), _borrow(a2, b, at_most2)
-    else:
-        for at in offsets:
-            a1, a2 = _repeat(rows[np.uint64(at + row)]), _repeat(rows[np.uint64(at + row + 1)])
-            b = _load(columns, at)
-            less1, less2 = _borrow(a1, b, less1), _borrow(a2, b, less2)
-        at_most1, at_most2 = less1, less2
-    first, second = _add_bits(first, less1), _add_bits(second, less2)
-    return _add_bits(first, at_most1), _add_bits(second, at_most2)
+def _count_cell(rows: Array, columns: Array, begin: int, end: int, tied: bool, live: Array,
+                counts: Array) -> None:  # fmt: skip
+    """Count the samples from `begin` to `end`, for each `live` row against all the columns."""
+    # With ties, every sample starts as one, and then gains or loses one.
+    each, empty = _repeat(np.float32(1 if tied else 2)), _repeat(np.float32(tied * (end - begin)))
+    for start in range(begin, end, _RUN):
+        offsets = range(start * LANES, min(start + _RUN, end) * LANES, LANES)
+        for position in range(0, len(live), 2):
+            i, j = live[position], live[min(position + 1, len(live) - 1)]
+            for line in range(4):  # The rows' next run comes from memory a little at a time.
+                _prefetch(rows, offsets.stop + position * _RUN + line * _LINE)
+            if tied:  # A constant in each call, so that each gets a loop of its own.
+                first, second = _count_run(rows, i, j, columns, offsets, True)
+            else:
+                first, second = _count_run(rows, i, j, columns, offsets, False)
+            first = _multiply_add(each, first, _load(counts, i * LANES) if start > begin else empty)
+            second = _multiply_add(
+                each, second, _load(counts, j * LANES) if start > begin else empty
+            )
+            _store(counts, i * LANES, first)
+            _store(counts, j * LANES, second)
 
 
-@compiled
-def _count_tile(rows: Array, columns: Array, cell_words: Array, padding: Array, tied: Array,
-                tile: Array) -> None:  # fmt: skip
-    """For each cell and pair of two blocks: 2 where the row's gene is lower, 1 where they tie."""
-    stride = len(rows) // cell_words[-1]
-    for cell in range(len(padding)):
-        begin, end = cell_words[cell], cell_words[cell + 1]
-        # Unused positions of the last word look like ties.
-        empty = _repeat(np.float32(-padding[cell] if tied[cell] else 0))
-        for start in range(begin, end, RUN):
-            for row in range(0, LANES, 2):
-                first = second = _repeat(np.uint32(0))
-                for word in range(start, min(start + RUN, end)):
-                    # The next block of rows follows in memory: fetch it a little at a time.
-                    _prefetch(rows, len(rows) + word * stride + row * 16)
-                    _prefetch(rows, len(rows) + word * stride + row * 16 + 16)
-                    offsets = range(word * stride, (word + 1) * stride, LANES)
-                    first, second = _count_word(
-                        rows, row, columns, offsets, tied[cell], first, second
-                    )
-                at = cell * TILE + row * LANES
-                _store(tile, at, _add_counts(empty if start == begin else _load(tile, at), first))
-                at += LANES
-                _store(tile, at, _add_counts(empty if start == begin else _load(tile, at), second))
+@inlined
+def _evidence(tile: Array, i: int, weights: Array, start: float) -> Any:
+    """For the pairs of one row, `start` plus the weighted sum of the tile's first terms."""
+    evidence = _repeat(np.float32(start))
+    for term, weight in enumerate(weights):
+        if weight != 0:
+            evidence = _multiply_add(
+                _repeat(weight), _load(tile, term * TILE + i * LANES), evidence
+            )
+    return evidence
 
 
 @inlined
@@ -281,51 +276,136 @@ def _look_up_tails(tile: Array, i: int, contrasts: Array, to_z: Array, tails: Ar
 
 
 @compiled
-def scan_block(planes: Array, cell_words: Array, padding: Array, tied: Array, contrasts: Array,
-               to_z: Array, tails: Array, weights: Array, owners: Array, gates: Array,
-               floors: Array, allowed: Array, block: int, row: int, tile: Array, pairs: Array,
-               counts: Array, hits: Array, found: int) -> tuple[int, int]:  # fmt: skip
-    """Compare the genes from `row` on with the later genes of `block`, and keep the contenders.
+def _bound_terms(blocks: Blocks, screens: Screens, lower: int, upper: int, bounds: Array) -> None:
+    """The least and the most that each term can be, for any pair between two blocks.
 
-    Each row of `weights` turns a pair's counts into evidence for the query `owners[row]`. A pair
-    whose evidence reaches a query's floor is appended to `pairs`, `counts` and `hits`; one that
-    does not pass the query's gate cannot. Returns the next row, which is short of the block's end
-    if the buffers filled, and their new length.
+    The lower block's gene is the lower one in each sample in which a level lies between the two.
     """
-    n_cells, n_genes = len(padding), allowed.shape[1]
-    slots = np.empty(LANES, np.int64)
-    while row < (block + 1) * LANES and found + TILE <= len(pairs):
-        _count_tile(planes[row // LANES], planes[block], cell_words, padding, tied, tile)
-        lowest_gate = _repeat(gates.min())
-        for i in range(min(LANES, n_genes - row)):
-            length, earlier = _squared_length(tile, i, contrasts, to_z), found
-            if _reaching(length, lowest_gate) == 0:
+    n_cells = len(blocks.tied)
+    for cell in range(n_cells):
+        above, below = blocks.most_above[lower, cell], blocks.most_below[upper, cell]
+        size = blocks.starts[cell + 1] - blocks.starts[cell]
+        in_doubt = np.int32(size)
+        for level in range(len(above)):
+            in_doubt = min(in_doubt, np.int32(above[level] + below[level]))
+        bounds[cell, 0], bounds[cell, 1] = 2 * (size - in_doubt), 2 * size
+    for contrast in range(len(screens.contrasts) if len(screens.tails) else 0):
+        controls, cases = screens.contrasts[contrast, 0], screens.contrasts[contrast, 1]
+        for side in range(2):
+            z = screens.to_z[contrast, 0] * bounds[controls, side]
+            z += screens.to_z[contrast, 1] * bounds[cases, 1 - side]
+            most = screens.tails[int(len(screens.tails) // 2 + TAIL_STEPS * z), side]
+            term = n_cells + 2 * contrast + side
+            bounds[term, 0], bounds[term, 1] = 0, most
+
+
+@compiled
+def _bound_rest(weights: Array, bounds: Array, middles: Array, radii: Array) -> None:
+    """For each screen, the interval of what the terms from each one on can add to the evidence."""
+    for screen in range(len(weights)):
+        middle = radius = 0.0
+        for term in range(weights.shape[1] - 1, -1, -1):
+            least, most = bounds[term, 0], bounds[term, 1]
+            middle += weights[screen, term] * (most + least) / 2
+            radius += abs(weights[screen, term]) * (most - least) / 2
+            middles[term, screen], radii[term, screen] = middle, radius
+
+
+@compiled
+def _drop_rows(screens: Screens, tile: Array, n_counted: int, middles: Array, radii: Array,
+               live: Array) -> int:  # fmt: skip
+    """Move to the front the rows that the uncounted cells may still lift to a floor. Count them."""
+    for screen, query in enumerate(screens.owners):
+        if radii[screen] >= screens.floors[query]:
+            return len(live)
+    n_live = 0
+    for i in live:
+        for screen, query in enumerate(screens.owners):
+            evidence = _evidence(tile, i, screens.weights[screen, :n_counted], middles[screen])
+            if _reaching(evidence, _repeat(np.float32(screens.floors[query] - radii[screen]))):
+                live[n_live] = i
+                n_live += 1
+                break
+    return n_live
+
+
+@compiled
+def _count_tile(blocks: Blocks, screens: Screens, lower: int, upper: int, middles: Array,
+                radii: Array, live: Array, tile: Array) -> Array:  # fmt: skip
+    """Count cell after cell, for as long as a row may hold a contender. Return the rows left."""
+    for screen, query in enumerate(screens.owners):
+        if abs(middles[0, screen]) + radii[0, screen] >= screens.floors[query]:
+            break
+    else:
+        return live[:0]
+    starts = blocks.starts
+    for cell, tied in enumerate(blocks.tied):
+        # Testing a row costs about as much as counting a sample for each of the weights so far.
+        if 0 < cell * len(screens.weights) < starts[-1] - starts[cell]:
+            live = live[: _drop_rows(screens, tile, cell, middles[cell], radii[cell], live)]
+        if len(live) == 0:
+            break
+        rows, columns = blocks.ranks[lower], blocks.ranks[upper]
+        _count_cell(rows, columns, starts[cell], starts[cell + 1], tied, live, tile[cell])
+    return live
+
+
+@compiled
+def _keep_contenders(screens: Screens, row: int, column: int, live: Array, tile: Array,
+                     pairs: Array, counts: Array, hits: Array, found: int) -> int:  # fmt: skip
+    """Append the pairs that reach a floor. `row` and `column` are the tile's first genes."""
+    allowed, floors, gates = screens.allowed, screens.floors, screens.gates
+    slots, lowest_gate = np.empty(LANES, np.int64), _repeat(gates.min())
+    for i in live:
+        length, earlier = _squared_length(tile, i, screens.contrasts, screens.to_z), found
+        if _reaching(length, lowest_gate) == 0:
+            continue
+        _look_up_tails(tile, i, screens.contrasts, screens.to_z, screens.tails)
+        for screen, query in enumerate(screens.owners):
+            if not (allowed[query, row + i] and _reaching(length, _repeat(gates[query]))):
                 continue
-            _look_up_tails(tile, i, contrasts, to_z, tails)
-            for screen, query in enumerate(owners):
-                if not (allowed[query, row + i] and _reaching(length, _repeat(gates[query]))):
-                    continue
-                evidence = _repeat(np.float32(0))
-                for term in range(weights.shape[1]):
-                    if weights[screen, term] != 0:
-                        values = _load(tile, term * TILE + i * LANES)
-                        evidence = _multiply_add(_repeat(weights[screen, term]), values, evidence)
-                reached = _reaching(evidence, _repeat(floors[query]))
-                if reached == 0:
-                    continue
-                if found == earlier:
-                    slots[:] = -1
-                for lane in range(LANES):
-                    column, at = block * LANES + lane, i * LANES + lane
-                    contends = (reached >> np.uint64(lane)) & np.uint64(1)
-                    if contends and row + i < column < n_genes and allowed[query, column]:
-                        if slots[lane] < 0:
-                            slots[lane] = found
-                            pairs[found, 0], pairs[found, 1] = row + i, column
-                            for cell in range(n_cells):
-                                counts[found, cell] = tile[cell, at]
-                            hits[:, found] = False
-                            found += 1
-                        hits[query, slots[lane]] = True
-        row += LANES
-    return row, found
+            evidence = _evidence(tile, i, screens.weights[screen], 0)
+            reached = _reaching(evidence, _repeat(floors[query]))
+            if reached == 0:
+                continue
+            if found == earlier:
+                slots[:] = -1
+            for lane in range(min(LANES, allowed.shape[1] - column)):
+                contends = (reached >> np.uint64(lane)) & np.uint64(1)
+                if contends and row + i < column + lane and allowed[query, column + lane]:
+                    if slots[lane] < 0:
+                        slots[lane] = found
+                        pairs[found, 0], pairs[found, 1] = row + i, column + lane
+                        for cell in range(counts.shape[1]):
+                            counts[found, cell] = tile[cell, i * LANES + lane]
+                        hits[:, found] = False
+                        found += 1
+                    hits[query, slots[lane]] = True
+    return found
+
+
+@compiled
+def scan_block(blocks: Blocks, screens: Screens, lower: int, end: int, upper: int, tile: Array,
+               pairs: Array, counts: Array, hits: Array,
+               found: int) -> tuple[int, int]:  # fmt: skip
+    """Compare block `upper` with the blocks from `lower` to `end`, and keep the contenders.
+
+    A pair whose evidence reaches a query's floor is appended to `pairs`, `counts` and `hits`.
+    Returns the next lower block, which is short of `end` if these filled, and their new length.
+    """
+    bounds, live = np.empty((len(tile), 2)), np.empty(LANES, np.int64)
+    middles = np.empty((len(tile), len(screens.weights)))
+    radii = np.empty_like(middles)
+    while lower < end and found + TILE <= len(pairs):
+        _bound_terms(blocks, screens, lower, upper, bounds)
+        _bound_rest(screens.weights, bounds, middles, radii)
+        rows = live[: min(LANES, screens.allowed.shape[1] - lower * LANES)]
+        for i in range(len(rows)):
+            rows[i] = i
+        rows = _count_tile(blocks, screens, lower, upper, middles, radii, rows, tile)
+        if len(rows):
+            found = _keep_contenders(
+                screens, lower * LANES, upper * LANES, rows, tile, pairs, counts, hits, found
+            )
+        lower += 1
+    return lower, found

@@ -8,7 +8,7 @@ from sklearn.linear_model import LogisticRegression
 
 from crossstudy import methods
 from crossstudy.methods.missing import fill_test_gaps
-from crossstudy.methods.normalisation import onto_reference
+from crossstudy.methods.ranking import onto_reference
 
 y, STUDY = np.tile([0, 1], 60), np.repeat(list("ABC"), [20, 40, 60])
 SIGNAL = np.outer(y - 0.5, np.r_[2, 2, 2, -2, -2, -2, np.zeros(34)])
@@ -36,6 +36,14 @@ def test_mapping_onto_a_reference_equals_interpolating_scipys_ranks(shape, n_val
     reference = np.sort(rng.normal(size=shape[1]))
     expected = np.interp(stats.rankdata(X, axis=1) - 1, range(shape[1]), reference)
     assert_allclose(onto_reference(X, reference), expected, atol=1e-15)
+
+
+def test_values_that_differ_in_their_last_bit_or_their_sign_alone():
+    values = [-np.inf, -1e300, *np.nextafter(-1, [-2, -1, 0]), -5e-324, -0.0, 0.0, 5e-324, 1e300]
+    X = np.random.default_rng(0).permuted(
+        np.tile([*values, *(1 + np.arange(40) * 2e-16)], (9, 1)), axis=1
+    )
+    assert_allclose(onto_reference(X, np.arange(50) + 1), stats.rankdata(X, axis=1), rtol=0)
 
 
 def test_quantile_normalisation_is_by_study_and_new_samples_go_by_rank():

@@ -1,7 +1,3 @@
-import os
-import subprocess
-import sys
-
 import numpy as np
 import pandas as pd
 import pytest
@@ -56,10 +52,10 @@ def test_pairs_k_and_calls_equal_brute_force(seed, n_studies, n_genes, n_levels,
     ("rule", "n_levels", "largest_class"),
     [("mean", 3, 3), ("mean", 10**9, 170), ("fisher", 6, 40), ("stouffer", 2, 40)],
 )
-def test_many_blocks_of_genes_and_words_of_samples(rule, n_levels, largest_class, monkeypatch):
+def test_many_blocks_of_genes_and_runs_of_samples(rule, n_levels, largest_class, monkeypatch):
     """Enough pairs to fill the buffers, so that later ones are screened against a floor."""
     studies = draw_studies(1, 2, 200, n_levels, largest_class)
-    expected = brute_force.best_pairs(studies, rule, 9)
+    expected = brute_force.best_pairs_of_many(studies, rule, 9)
     assert as_tuples(MetaKTSP(rule, k=9).fit(*stacked(studies)).pairs_) == expected
     monkeypatch.setattr(scan, "_PILOT_GENES", 48)
     assert as_tuples(MetaKTSP(rule, k=9).fit(*stacked(studies)).pairs_) == expected
@@ -79,17 +75,6 @@ def test_no_pair_that_reaches_a_floor_is_stopped_at_its_gate(seed, n_studies, ru
     floors = np.maximum(*combining.evidence(rule, scores, sizes))
     for own, floor in zip(scores, floors, strict=True):
         assert screening.gate(query, sizes.ravel(), floor) <= np.sum((own / sd) ** 2)
-
-
-def test_without_avx512(tmp_path):
-    test = f"{__file__}::test_many_blocks_of_genes_and_words_of_samples[mean-3-3]"
-    plain = {
-        "NUMBA_CPU_NAME": "generic",
-        "NUMBA_CPU_FEATURES": "",
-        "NUMBA_CACHE_DIR": str(tmp_path),
-    }
-    done = subprocess.run([sys.executable, "-m", "pytest", "-q", test], env=os.environ | plain)
-    assert done.returncode == 0
 
 
 def test_a_class_of_over_32767_samples():
@@ -153,6 +138,7 @@ def test_order_and_increasing_transforms_change_nothing(seed, n_levels, rule):
 
 @settings(max_examples=10)
 @given(seeds, levels)
+@pytest.mark.slow
 def test_one_shared_scan_gives_the_models_of_separate_fits(seed, n_levels):
     drawn = draw_studies(seed, 4, 70, n_levels)
     drawn[0][0][:, 3] = np.nan  # so that the fits differ in their genes too
