@@ -18,6 +18,7 @@ from .panel import GenePanel
 from .r_script import RScript
 from .selection import LimmaSelector, MetaAnalysisSelector
 from .signature_score import SignatureScore
+from .support_vectors import LinearSVM
 from .survival.marginal import MasOMenos, MetaCox
 from .survival.ridge import CrossStudyCox, RidgeCox
 from .tuning import TunedClassifier
@@ -32,6 +33,7 @@ __all__ = [
     "CrossStudyLDA",
     "GenePanel",
     "LimmaSelector",
+    "LinearSVM",
     "MasOMenos",
     "MetaAnalysisSelector",
     "MetaCox",

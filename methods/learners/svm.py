@@ -7,6 +7,7 @@ import numpy as np
 from sklearn.svm import SVC
 
 from ..base import Array, class_weights
+from ..support_vectors import is_too_tall_for_libsvm, widest_margin
 from .base import Grid, Learner, LinearModels
 
 
@@ -24,7 +25,12 @@ class SVM(Learner):
         return [{"cost": cost} for cost in sorted(self.costs)]
 
     def fit(self, X: Array, is_case: Array, grid: Grid, seed: int) -> LinearModels:
-        kernel, weights = X @ X.T, class_weights(is_case)
+        weights = class_weights(is_case)
+        if is_too_tall_for_libsvm(X):
+            planes = (widest_margin(X, is_case, point["cost"] * weights) for point in grid)
+            coefficients, intercepts = map(np.array, zip(*planes, strict=True))
+            return LinearModels(coefficients.T, intercepts)
+        kernel = X @ X.T
         duals, intercepts = np.zeros((len(X), len(grid))), np.zeros(len(grid))
         for index, point in enumerate(grid):
             svm = SVC(kernel="precomputed", C=point["cost"]).fit(kernel, is_case, weights)

@@ -19,6 +19,7 @@ ESTIMATORS = [
     methods.CrossStudyLDA(),
     methods.CohortLDA(),
     methods.GenePanel(),
+    methods.LinearSVM(),
     methods.SignatureScore(),
     methods.ByPairsOfClasses(methods.CrossStudyLDA()),
     methods.StudyEnsemble(LogisticRegression()),
@@ -36,6 +37,7 @@ ESTIMATORS = [
 
 @pytest.mark.filterwarnings("ignore")
 @pytest.mark.parametrize("estimator", ESTIMATORS, ids=lambda estimator: type(estimator).__name__)
+@pytest.mark.slow
 def test_check_estimator(estimator):
     by_design = {}
     if getattr(estimator, "uses_test_cohort", False):

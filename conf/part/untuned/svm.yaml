@@ -1,2 +1,1 @@
-_target_: sklearn.svm.SVC
-kernel: linear
+_target_: crossstudy.methods.LinearSVM

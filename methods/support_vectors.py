@@ -1,0 +1,166 @@
+"""The linear support vector machine, for many more samples than libsvm can take.
+
+libsvm adjusts two samples at a time. Once the samples outnumber the genes and the classes overlap,
+it needs hundreds of millions of such steps. An interior point method solves the same problem in a
+few dozen steps, each linear in the samples.
+"""
+
+import warnings
+from collections.abc import Mapping
+from typing import Any, Literal, Self
+
+import numpy as np
+from numpy.typing import ArrayLike
+from scipy.linalg import lu_factor, lu_solve
+from sklearn.exceptions import ConvergenceWarning
+from sklearn.svm import SVC
+from sklearn.utils import gen_batches
+from sklearn.utils.class_weight import compute_sample_weight
+
+from . import hooks
+from .base import Array, Classifier, checked_input
+
+_MANY_SAMPLES = 1000
+_TOLERANCE, _MOST_STEPS = 1e-8, 200
+_TO_THE_BOUNDARY = 0.99  # the share of the way that a step may go
+
+
+def is_too_tall_for_libsvm(X: Array) -> bool:
+    return bool(len(X) > max(_MANY_SAMPLES, 1.5 * X.shape[1]))
+
+
+def widest_margin(X: Array, is_case: Array, costs: Array) -> tuple[Array, float]:
+    """The weights and the intercept that minimise ‖weights‖² / 2 + Σ cost × hinge loss.
+
+    This is Mehrotra's predictor-corrector method, as Ferris and Munson (2002) apply it to SVMs.
+    """
+    centre, signs = X.mean(axis=0), np.where(is_case, 1.0, -1.0)
+    signed = np.ones((len(X), X.shape[1] + 1))  # its product with `plane` is each sample's margin
+    np.subtract(X, centre, out=signed[:, :-1])
+    signed *= signs[:, None]
+    plane, is_penalised = np.zeros(signed.shape[1]), np.arange(signed.shape[1]) < X.shape[1]
+    # A sample's margin is 1 + excess - loss. The duals are the multipliers of those two slacks, and
+    # add up to its cost. At the optimum, each slack or its dual is zero.
+    slacks, duals = np.ones((2, len(X))), np.array([costs, costs]) / 2
+    for _ in range(_MOST_STEPS):
+        imbalance = duals[0] @ signed - is_penalised * plane
+        shortfall = 1 + slacks[0] - slacks[1] - signed @ plane
+        gap = np.sum(slacks * duals)
+        objective = plane[:-1] @ plane[:-1] / 2 + costs @ slacks[1]
+        if gap < _TOLERANCE * objective and np.abs(shortfall).max() < _TOLERANCE:
+            break
+        system = _NewtonSystem(signed, is_penalised, slacks, duals, imbalance, shortfall)
+        _, to_slacks, to_duals = system.step(-slacks * duals)
+        gap_after = np.sum((slacks + to_slacks) * (duals + to_duals))
+        wanted = (gap_after / gap) ** 3 * gap / slacks.size
+        to_plane, to_slacks, to_duals = system.step(wanted - slacks * duals - to_slacks * to_duals)
+        plane, slacks, duals = plane + to_plane, slacks + to_slacks, duals + to_duals
+    else:
+        warnings.warn(
+            "The SVM did not converge. Scale the genes.", ConvergenceWarning, stacklevel=2
+        )
+    return plane[:-1], float(plane[-1] - centre @ plane[:-1])
+
+
+class _NewtonSystem:
+    """The conditions for the optimum, made linear at one point and reduced to one for each gene."""
+
+    def __init__(
+        self,
+        signed: Array,
+        is_penalised: Array,
+        slacks: Array,
+        duals: Array,
+        imbalance: Array,
+        shortfall: Array,
+    ) -> None:
+        self.signed, self.slacks, self.duals = signed, slacks, duals
+        self.imbalance, self.shortfall = imbalance, shortfall
+        self.weights = 1 / (slacks / duals).sum(axis=0)
+        matrix = np.diag(is_penalised.astype(float))
+        for rows in gen_batches(len(signed), _MANY_SAMPLES):
+            part = signed[rows] * np.sqrt(self.weights[rows, None])
+            matrix += part.T @ part
+        # Rounding can lose the penalty beside large values. Equal genes would then be singular.
+        matrix[np.diag_indices_from(matrix)] *= 1 + 1e-14
+        self.factors = lu_factor(matrix)
+
+    def step(self, change: Array) -> tuple[Array, Array, Array]:
+        """Towards this change in slacks × duals, as far as they all stay above zero."""
+        target = self.shortfall + change[0] / self.duals[0] - change[1] / self.duals[1]
+        to_plane = lu_solve(self.factors, self.imbalance + (self.weights * target) @ self.signed)
+        to_duals = np.outer([1, -1], self.weights * (target - self.signed @ to_plane))
+        to_slacks = (change - self.slacks * to_duals) / self.duals
+        steepest = max(np.max(-to_slacks / self.slacks), np.max(-to_duals / self.duals))
+        length = _TO_THE_BOUNDARY / max(steepest, _TO_THE_BOUNDARY)
+        return length * to_plane, length * to_slacks, length * to_duals
+
+
+class LinearSVM(Classifier):
+    """The flat boundary with the widest gap between the classes, for any number of samples.
+
+    It is scikit-learn's `SVC(kernel="linear")`. For two classes with over 1,000 samples and over
+    1.5 for each gene, an interior point method finds the same boundary far sooner.
+
+    Parameters
+    ----------
+    C : float, default=1.0
+        The cost of a sample inside the gap.
+    class_weight : dict, "balanced" or None
+        What each class's cost is multiplied by.
+
+    Attributes
+    ----------
+    coef_, intercept_ : ndarray
+        As those of `SVC`.
+
+    References
+    ----------
+    Ferris and Munson (2002). Interior-point methods for massive support vector machines. SIAM
+    Journal on Optimization 13, 783-804.
+
+    Examples
+    --------
+    >>> LinearSVM().fit([[0], [1], [3], [4]], [0, 0, 1, 1]).predict([[1.9], [2.1]]).tolist()
+    [0, 1]
+    """
+
+    def __init__(
+        self, C: float = 1.0, class_weight: Mapping[Any, float] | Literal["balanced"] | None = None
+    ) -> None:
+        self.C = C
+        self.class_weight = class_weight
+
+    def fit(self, X: ArrayLike, y: ArrayLike) -> Self:
+        """Train on X of shape (samples, genes)."""
+        self.check_settings()
+        X, codes = self._coded_data(X, y)
+        labels = self.classes_[codes]
+        if len(self.classes_) == 2 and is_too_tall_for_libsvm(X):
+            costs = self.C * compute_sample_weight(self.class_weight, labels)
+            weights, intercept = widest_margin(X, codes == 1, costs)
+            self.coef_, self.intercept_, self.voter_ = weights[None], np.array([intercept]), None
+            return self
+        fitted = self._libsvm().fit(X, labels)
+        self.coef_, self.intercept_ = fitted.coef_, fitted.intercept_
+        # Several classes vote in pairs. Two need no copy of their support vectors.
+        self.voter_ = fitted if len(self.classes_) > 2 else None
+        return self
+
+    def decision_function(self, X: ArrayLike) -> Array:
+        """Each sample's score, with a column for each of several classes."""
+        X = checked_input(self, X)
+        if self.voter_:
+            return np.asarray(self.voter_.decision_function(X))
+        return np.asarray(X @ self.coef_[0] + self.intercept_[0])
+
+    def predict(self, X: ArrayLike) -> Array:
+        """Each sample's class."""
+        values = checked_input(self, X)
+        return np.asarray(self.voter_.predict(values)) if self.voter_ else super().predict(X)
+
+    def check_settings(self) -> None:
+        hooks.check_settings(self._libsvm())
+
+    def _libsvm(self) -> SVC:
+        return SVC(kernel="linear", C=self.C, class_weight=self.class_weight)

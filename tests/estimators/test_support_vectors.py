@@ -1,0 +1,67 @@
+import numpy as np
+import pytest
+from numpy.testing import assert_allclose, assert_array_equal
+from sklearn.svm import SVC
+
+from crossstudy.methods import LinearSVM, support_vectors
+from crossstudy.methods.base import class_weights
+from crossstudy.methods.learners import SVM
+
+
+def samples(n_samples, n_genes, effect, n_classes=2):
+    rng = np.random.default_rng(0)
+    y = rng.choice(n_classes, n_samples, p=np.arange(1, n_classes + 1) / sum(range(n_classes + 1)))
+    return rng.normal(8, 1, (n_samples, n_genes)) + effect * (y[:, None] == np.arange(n_genes)), y
+
+
+def loss(weights, intercept, X, y, costs):
+    hinges = np.maximum(0, 1 - (2 * y - 1) * (X @ weights + intercept))
+    return weights @ weights / 2 + costs @ hinges
+
+
+@pytest.mark.parametrize("effect", [0, 1, 12])  # from no signal to classes that do not touch
+@pytest.mark.parametrize("cost", [0.001, 1, 20])
+def test_the_interior_point_is_libsvms_optimum(effect, cost):
+    X, y = samples(150, 12, effect)
+    costs = cost * class_weights(y == 1)
+    exact = SVC(kernel="linear", tol=1e-7).fit(X - 8, y, costs)
+    weights, intercept = support_vectors.widest_margin(X, y == 1, costs)
+    best = loss(exact.coef_[0], exact.intercept_[0], X - 8, y, costs)
+    assert loss(weights, intercept, X, y, costs) <= best * (1 + 1e-7)
+    assert_allclose(weights, exact.coef_[0], atol=2e-3 * np.abs(weights).max())
+
+
+@pytest.mark.parametrize("scale", [1e-3, 1e4])
+def test_repeated_samples_and_constant_genes_on_any_scale(scale, recwarn):
+    X, y = samples(100, 5, 1)
+    X = scale * np.column_stack([X, X[:, 0], np.ones(len(X))])
+    once = support_vectors.widest_margin(X, y == 1, np.full(100, 2.0))
+    twice = support_vectors.widest_margin(np.tile(X, (2, 1)), np.tile(y == 1, 2), np.ones(200))
+    assert_allclose(X @ twice[0] + twice[1], X @ once[0] + once[1], atol=1e-3)
+    assert not recwarn
+
+
+@pytest.mark.parametrize(("n_samples", "tolerance"), [(200, 1e-9), (1100, 0.02)])
+@pytest.mark.parametrize("class_weight", [None, "balanced", {"b": 3}])
+def test_it_scores_as_scikit_learn_does(n_samples, tolerance, class_weight):
+    X, y = samples(n_samples, 10, 1)
+    labels, settings = np.array(["a", "b"])[y], {"C": 0.5, "class_weight": class_weight}
+    expected = SVC(kernel="linear", **settings).fit(X, labels).decision_function(X)
+    assert_allclose(
+        LinearSVM(**settings).fit(X, labels).decision_function(X), expected, 0, tolerance
+    )
+
+
+def test_several_classes_vote_as_in_scikit_learn():
+    X, y = samples(200, 10, 0.5, n_classes=4)
+    assert_array_equal(LinearSVM().fit(X, y).predict(X), SVC(kernel="linear").fit(X, y).predict(X))
+
+
+def test_the_tuned_svm_gives_the_same_models_from_either_solver(monkeypatch):
+    X, y = samples(120, 8, 1)
+    X, learner = X - 8, SVM(costs=[0.1, 1, 5])
+    grid = learner.grid(*X.shape)
+    few = learner.fit(X, y == 1, grid, 0)
+    monkeypatch.setattr(support_vectors, "_MANY_SAMPLES", 50)
+    many = learner.fit(X, y == 1, grid, 0)
+    assert 0 < np.abs(many.scores(X) - few.scores(X)).max() < 0.02
