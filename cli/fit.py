@@ -45,9 +45,10 @@ def main(arguments: Namespace) -> int:
     threads = effective_n_jobs(whole_number(config, "n_jobs", -1, 4096) or 1)
     seed = seed_from(whole_number(config, "seed", 0), 0)  # that of a run's first replicate
     folder = folder_of(config)
-    collection = folder()
-    name, settings, method = _method(composed, collection.outcome, arguments.overrides)
-    facts = audit(collection)
+    with terminal.progress_bar("Reading and checking the data", transient=True):
+        collection = folder()
+        name, settings, method = _method(composed, collection.outcome, arguments.overrides)
+        facts = audit(collection)
     for flag in facts.flags:
         terminal.warn(f"Note: {flag}")
     with threadpool_limits(threads):
@@ -76,11 +77,13 @@ def main(arguments: Namespace) -> int:
     labels = training_labels(folder.studies, collection.outcome)
     signature = structs.replace(fitted.signature, provenance=provenance, labels=labels)
     path, page_path, scores_path = _destinations(config)  # again, for minutes may have passed
-    page = signature_page(signature, path.name, fitted.model.studies, training)
+    with terminal.progress_bar("Writing the page", transient=True):
+        content = signature.as_json()
+        page = signature_page(signature, path.name, fitted.model.studies, training)
     held_out = labelled_table(signature, collection.studies, fitted.performance.studies)
     write_atomically(page_path, page)
     write_atomically(scores_path, as_csv(held_out))
-    write_atomically(path, signature.as_json())
+    write_atomically(path, content)
     tables = [performance_table(fitted.performance)] if fitted.performance.studies else []
     for table in tables + ([size_table(training.by_size)] if training.by_size else []):
         print(table.caption)

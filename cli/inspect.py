@@ -30,7 +30,8 @@ def main(arguments: Namespace) -> int:
     (composed,) = compose_jobs("inspect", arguments)
     folder = folder_of(composed.config)
     has_classes = folder.has_outcome
-    found = audit(folder() if has_classes else folder.without_classes(), has_classes)
+    with terminal.progress_bar("Reading and checking the data", transient=True):
+        found = audit(folder() if has_classes else folder.without_classes(), has_classes)
     print(audit_heading(found) if has_classes else f"{found.common_genes:,} common genes.", "\n")
     hidden = ["Preparation"] if has_classes else ["Preparation", "Cases", "Controls"]
     terminal.show_table(audit_table(found).drop(columns=hidden))

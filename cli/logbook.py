@@ -98,7 +98,7 @@ def _finished_runs(
 
 
 def _portions(jobs: Sequence[JobRecord]) -> Iterator[list[JobRecord]]:
-    """Whole scenarios, in the order of their fitting. The last few are left to the report."""
+    """Whole scenarios, in the order of their fitting. A small run is left to its report."""
     by_scenario = defaultdict(list)
     for job in jobs:
         by_scenario[job.scenario].append(job)
@@ -109,3 +109,5 @@ def _portions(jobs: Sequence[JobRecord]) -> Iterator[list[JobRecord]]:
             yield portion
             portion = []
         portion += scenario
+    if len(portion) < len(jobs):
+        yield portion

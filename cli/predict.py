@@ -8,6 +8,7 @@ from ..harness.files import as_csv
 from ..harness.inputs.settings import StudyFiles, parse_settings
 from ..harness.signatures.applying import predict
 from ..harness.signatures.signature import Signature
+from . import terminal
 from .signature_arguments import prevalence_for
 
 _READING_FLAGS = (
@@ -24,9 +25,10 @@ def _files(arguments: Namespace) -> StudyFiles:
 
 def main(arguments: Namespace) -> int:
     path = Path(arguments.signature).expanduser()
-    signature = Signature.read(path)
-    prevalence, files = prevalence_for(signature, arguments), _files(arguments)
-    table, notes = predict(signature, files, arguments.allow_missing, [path.parent], prevalence)
+    with terminal.progress_bar("Reading and calling the samples", transient=True):
+        signature = Signature.read(path)
+        prevalence, files = prevalence_for(signature, arguments), _files(arguments)
+        table, notes = predict(signature, files, arguments.allow_missing, [path.parent], prevalence)
     sys.stdout.write(as_csv(table))
     for note in notes:
         print(note, file=sys.stderr)

@@ -121,8 +121,9 @@ def publish_in_store(
             return _publish(
                 findings, [request], destinations.side_folder(store, request), again, logbook
             )
-        for each in findings:
-            each.results  # noqa: B018 (whatever is refused, is refused before anything is written)
+        with terminal.progress_bar("Scoring the predictions", transient=True):
+            for each in findings:
+                each.results  # noqa: B018 (what is refused, is refused before anything is written)
         if earlier != (reported := replace(request, reported=True)):
             store.write_request(reported)
             store.write_latest(reported)

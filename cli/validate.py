@@ -32,7 +32,8 @@ def called_cohorts(signature: Signature, arguments: Namespace) -> Validation:
         }
     beside = [Path(arguments.signature).expanduser().parent]
     folder = Path(arguments.folder).expanduser()
-    validation = validate(signature, folder, settings, arguments.allow_missing, beside)
+    with terminal.progress_bar("Reading and calling the samples", transient=True):
+        validation = validate(signature, folder, settings, arguments.allow_missing, beside)
     for note in validation.notes:
         terminal.warn(f"Note: {note}")
     return validation

@@ -15,7 +15,6 @@ import yaml
 from ..harness.analysis.findings import Findings
 from ..harness.analysis.scenarios import Scenario, Variant, flatten
 from ..harness.digests import digest
-from ..harness.files import as_yaml
 from ..methods.hooks import plain_settings
 from .sections.common import marked
 from .styles import styles_for
@@ -27,7 +26,7 @@ class Run:
     name: str
     parameters: dict[str, str]
     metrics: dict[str, float]
-    config: str
+    config: Mapping[str, Any]
     status: str
     tags: dict[str, str] = field(default_factory=dict)
     leads: bool = True  # the best of its scenario: it carries the report even in a huge sweep
@@ -140,9 +139,7 @@ def method_runs(findings: Findings) -> Iterator[Run]:
             name=f"{marked(findings, row.method)} · {row.scenario}"[:240],
             parameters=parameters,
             metrics=_finite(metrics[unit] | numbers),
-            config=as_yaml(
-                configs[row.scenario] | common | {"method": {name: method.record.settings}}
-            ),
+            config=configs[row.scenario] | common | {"method": {name: method.record.settings}},
             status="FAILED" if "failed" in kinds else "RUNNING" if kinds else "FINISHED",
             tags={
                 "scenario": row.scenario,
@@ -173,7 +170,7 @@ def mlflow_runs(findings: Findings) -> list[Run]:
                 name=f"{name} · {getattr(analysis, 'title', finding.kind)}",
                 parameters=_parameters(settings),
                 metrics=_finite(estimates),
-                config=as_yaml({name: settings}),
+                config={name: settings},
                 status="RUNNING" if len(findings.results.unfinished) else "FINISHED",
                 tags={"mlflow.note.content": " ".join(finding.notes)},
             )

@@ -8,6 +8,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
+from ..harness.files import as_yaml
 from . import tracking_view
 from .runs import Run
 from .tracking_store import artifact_location, connected, tracking_uri
@@ -99,7 +100,7 @@ class Logbook:
             [RunTag(key, value) for key, value in tags.items()],
         )
         with tempfile.TemporaryDirectory() as folder:
-            Path(folder, "config.yaml").write_text(run.config, "utf-8")
+            Path(folder, "config.yaml").write_text(as_yaml(run.config), "utf-8")
             _repository(logged).log_artifacts(folder)
         if run.status != "RUNNING":
             client.set_terminated(logged.run_id, run.status)

@@ -4,12 +4,14 @@ In a simulation it is the Monte Carlo error. In real studies it is that of sampl
 """
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
+from typing import Any
 
 import numpy as np
 import pandas as pd
 from scipy import stats
 
+from ...methods.base import Array
 from .comparisons import DEPENDENCE, TheseStudies
 from .findings import Findings
 from .multiplicity import LEVEL
@@ -73,12 +75,13 @@ def _guessing(findings: Findings) -> dict[tuple[str, str], float]:
     return dict(by_test.to_dict()) | {(scenario, ""): mean for scenario, mean in means.items()}
 
 
-def mean_over(units: pd.DataFrame, members: Sequence[object]) -> tuple[float, float, float]:
+def mean_over(units: Mapping[Any, Array], members: Sequence[Any]) -> tuple[float, float, float]:
     """(value, se, df) of the mean of some columns, whose rows are independent units.
 
     The columns are averaged within a unit first, so they may share random numbers.
     """
-    means = units.reindex(columns=members).to_numpy(float).mean(axis=1)
+    missing = np.full(len(next(iter(units.values()), ())), np.nan)
+    means = np.mean([units.get(member, missing) for member in members], axis=0)
     means = means[~np.isnan(means)]
     if len(means) < 2:
         return (means[0] if len(means) else np.nan), np.nan, np.nan

@@ -10,6 +10,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from ...methods.base import Array
 from ..core.records import Settings
 from .estimates import mean_over, with_interval
 from .findings import Findings
@@ -169,9 +170,10 @@ class Sweep:
         return rows["value"].mean(skipna=False), rows["se"].mean(skipna=False), np.inf
 
     @cached_property
-    def _by_replicate(self) -> pd.DataFrame:
+    def _by_replicate(self) -> dict[tuple[str, str], Array]:
         means = by_replicate(self.findings.by_test_study, self.findings.metric)
-        return means.pivot(index="replicate", columns=["scenario", "method"], values="mean")
+        table = means.pivot(index="replicate", columns=["scenario", "method"], values="mean")
+        return dict(zip(table.columns, table.to_numpy(float).T, strict=True))
 
 
 def _level(value: Any) -> Any:

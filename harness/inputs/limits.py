@@ -16,7 +16,8 @@ MAX_WORKBOOK_BYTES = 2**31  # unpacked
 MAX_R_BYTES = 2**31  # unpacked
 MAX_R_ITEMS = 10_000_000  # texts and elements of lists
 MAX_WORKBOOK_CELLS = 50_000_000  # in the rectangle that a sheet's rows span
-MAX_SMALL_FILE_BYTES = 2**28  # label files, gene lists and signatures
+MAX_SMALL_FILE_BYTES = 2**28  # label files and gene lists
+MAX_SIGNATURE_BYTES = 2**31  # a linear rule takes about 130 for each gene
 MAX_MANIFEST_BYTES = 2**20
 
 _CGROUP_LIMITS = {"": "memory.max", "memory": "memory.limit_in_bytes"}  # versions 2 and 1

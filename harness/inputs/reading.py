@@ -8,6 +8,7 @@ from typing import Literal
 
 import numpy as np
 import pandas as pd
+import pyarrow
 
 from ..core.study import repeated
 from ..errors import UserError, a_few
@@ -75,6 +76,8 @@ def read_table(path: Path, files: StudyFiles | None = None, known: Set[str] = fr
             lines = text.lines_of(content)
             del content
             table = _parse_text(lines, files.decimal, known)
+        # Arrow keeps the memory of the file's cells for later, where NumPy cannot use it.
+        pyarrow.default_memory_pool().release_unused()
         table = apply_layout(table, _sample_name(path), files.column, known)
         if _is_long(table):
             raise UserError("it has a row for each gene and sample. Give each sample a column.")

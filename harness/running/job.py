@@ -62,8 +62,7 @@ class Job:
             preparation = self.data.fixed.preparation if self.data.fixed else {}
             twins = [note for facts in preparation.values() for note in facts.get("twins", [])]
             raise UserError(" ".join([str(error), *dict.fromkeys(twins)])) from None
-        advice = "Keep fewer genes or samples."
-        check_memory(_FEWEST_COPIES * self.data.n_bytes, f"Fitting on {self.data.name}", advice)
+        check_memory_to_fit(self.data.n_bytes, self.data.name)
 
     def _check_every_method_trains(self, collection: Collection) -> None:
         """Only before the run. An unlucky replicate of a simulation is just a gap."""
@@ -117,6 +116,11 @@ class Job:
     @property
     def _protocol_record(self) -> dict[str, Any]:
         return {"name": type(self.protocol).__name__, **self.protocol_settings}
+
+
+def check_memory_to_fit(n_bytes: int, name: str) -> None:
+    """`n_bytes` is the size of a collection's values, which are held already."""
+    check_memory(_FEWEST_COPIES * n_bytes, f"Fitting on {name}", "Keep fewer genes or samples.")
 
 
 def workers_in_memory(jobs: Sequence[Job]) -> int:

@@ -27,6 +27,7 @@ from .fingerprint import fitting_code
 from .tasks import Task, run_task
 
 News = Literal["ready", "stored", "done", "dead"] | BaseException | None
+_NICENESS = 5
 _THREAD_COUNTS = ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS")
 
 
@@ -108,6 +109,9 @@ def _serve(
             signal.signal(number, signal.SIG_IGN)
     threading.Thread(target=_end_with_parent, args=(parent,), daemon=True).start()
     _use_one_thread()
+    # The parent hands out the work, and another process logs it. Neither can be done by many, so
+    # if they fell behind, the other cores would stand idle at the end.
+    os.nice(_NICENESS)
     if sources:
         plugins.keep_sources(sources)
     if fitting_code() != code:

@@ -14,6 +14,7 @@ from ..core.predictions import Predictions
 from ..core.study import Collection
 from ..errors import UserError
 from ..running.folds import held_out_folds
+from ..running.job import check_memory_to_fit
 from ..running.model import Model
 from ..running.training import held_out_predictions, train_all
 from .cutoffs import cutoff_for, rates_with_cutoffs_from_elsewhere
@@ -48,6 +49,7 @@ def fit_signature(
             f"sensitivity, specificity and prevalence are for two classes, not for {outcome.title}."
         )
     studies = training_studies(name, method, collection)
+    check_memory_to_fit(sum(study.X.nbytes for study in studies), "these studies")
     try_storing(name, method.seeded(seed), studies, outcome)
     (model,) = train_all([(method.seeded(seed), studies)], outcome, threads)
     signature = _with_checks(Signature(outcome, as_rule(name, model), {"method": name}), model)

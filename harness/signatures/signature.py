@@ -147,12 +147,15 @@ class Signature(Struct, frozen=True, omit_defaults=True):
             **fields.pop("rule"),
             **fields,
         }
-        return msgspec.json.format(msgspec.json.encode(record), indent=1).decode() + "\n"
+        content = msgspec.json.format(msgspec.json.encode(record), indent=1)
+        # One that could not be read again is not written.
+        limits.check_bytes(len(content) + 1, limits.MAX_SIGNATURE_BYTES, "The signature")
+        return content.decode() + "\n"
 
     @classmethod
     def read(cls, path: Path) -> "Signature":
         with text.naming(path):
-            content = text.load(path, limits.MAX_SMALL_FILE_BYTES, is_text=False)[0]
+            content = text.load(path, limits.MAX_SIGNATURE_BYTES, is_text=False)[0]
             try:
                 return cls._parse(msgspec.json.decode(text.decode(content), type=dict))
             except UserError:

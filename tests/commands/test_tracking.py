@@ -156,7 +156,8 @@ def test_runs_that_are_logged_during_the_fitting_are_those_of_the_report(tmp_pat
     assert next(early) == []
     run_jobs(jobs[1:], store, None)
     (findings,) = findings_by_outcome([(store, request)], {})
-    assert list(early) == [list(method_runs(findings))[:2]]
+    runs = list(method_runs(findings))
+    assert list(early) == [runs[:2], runs[2:]]
 
 
 def is_listening(port):

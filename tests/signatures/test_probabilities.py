@@ -116,6 +116,7 @@ def test_benchmark_calibrates_for_a_metric_that_needs_it():
     assert results.groupby("method")["brier"].count().to_dict() == {"off": 0, "on": 3}
 
 
+@pytest.mark.slow
 def test_probabilities_hold_in_new_simulated_studies():
     stated, labels = [], []
     for seed in range(12):

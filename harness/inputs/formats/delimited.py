@@ -36,12 +36,12 @@ def _read_columns(lines: Sequence[str], separator: str, width: int) -> list[Colu
 
     body = "\n".join([*lines, ""]).encode()
     names = [str(index) for index in range(width)]
+    # Arrow copies a block as it parses. Blocks of few rows would cut each column into many pieces.
+    block_size = min(max(2**24, 1000 * max(map(len, lines), default=0)), 2**28)
     try:
         table = pyarrow.csv.read_csv(
             pa.py_buffer(body),
-            pyarrow.csv.ReadOptions(
-                column_names=names, use_threads=False, block_size=min(len(body) + 1, 2**28)
-            ),
+            pyarrow.csv.ReadOptions(column_names=names, use_threads=False, block_size=block_size),
             pyarrow.csv.ParseOptions(
                 delimiter=separator, newlines_in_values=True, invalid_row_handler=on_ragged
             ),
