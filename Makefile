@@ -2,13 +2,16 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: demo test lint bench leaderboard
+.PHONY: demo test quick lint bench leaderboard
 
 demo: .venv/.installed
 	$(BIN)/crossstudy run
 
 test: .venv/.installed-dev
 	$(BIN)/pytest -n auto --dist worksteal
+
+quick: .venv/.installed-dev
+	$(BIN)/pytest -n auto --dist worksteal -m "not slow"
 
 # mypy names a package after its folder, so it sees this one through a link.
 lint: .venv/.installed-dev

@@ -79,6 +79,7 @@ def test_a_framework_is_imported_in_one_place(libraries, home):
         ("crossstudy.harness, crossstudy.cli.predict", {"mlflow", "hydra", "matplotlib"}),
     ],
 )
+@pytest.mark.slow
 def test_heavy_libraries_load_only_where_needed(modules, unwanted):
     code = f"import sys, {modules}; print(*sys.modules)"
     loaded = subprocess.check_output([sys.executable, "-P", "-c", code], text=True).split()

@@ -14,17 +14,28 @@ def broken_promises(method, outcome=OUTCOMES[0]):
     return {promise: problem for promise, problem in check_contract(method, outcome) if problem}
 
 
+SMALLER = {
+    "RandomForest": {"n_trees": 40},
+    "RandomForestClassifier": {"n_estimators": 25},
+    "ElasticNet": {"mixings": [0.5]},
+    "Ridge": {"penalties": [0.25, 4]},
+    "SVM": {"costs": [0.01, 1]},
+}
+
+
+def make_smaller(settings):
+    settings |= SMALLER.get(settings.get("_target_", "").rpartition(".")[2], {})
+    for value in settings.values():
+        if isinstance(value, dict):
+            make_smaller(value)
+
+
 @pytest.mark.parametrize("name", options(PACKAGED, "method"))
+@pytest.mark.slow
 def test_every_built_in_method_keeps_the_contract(name):
     with initialize_config_module("crossstudy.conf", version_base="1.3"):
         settings = OmegaConf.to_container(compose(f"method/{name}").method[name])
-    learner = settings["estimator"].get("learner", {})
-    if learner.get("_target_", "").endswith("RandomForest"):
-        learner["n_trees"] = 40  # for speed
-    if learner.get("_target_", "").endswith("ElasticNet"):
-        learner["mixings"] = [0.5]
-    if learner.get("_target_", "").endswith("Ridge"):
-        learner["penalties"] = [0.25, 4]
+    make_smaller(settings)
     methods = {each: build_method(name, settings_for(each, name, settings))[0] for each in OUTCOMES}
     served = [outcome for outcome, method in methods.items() if method.serves(outcome)]
     assert served

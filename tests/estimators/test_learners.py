@@ -100,6 +100,7 @@ def test_boosting(decimals):
 
 
 @pytest.mark.parametrize(("factor", "leaf_size", "decimals"), [(0.25, 1, 4), (2, 3, 4), (1, 2, 0)])
+@pytest.mark.slow
 def test_forest_agrees_within_the_noise_of_its_draws(factor, leaf_size, decimals):
     """Balanced classes, for releases of scikit-learn differ in how they weigh a bootstrap."""
     rows = np.r_[np.flatnonzero(y), np.flatnonzero(~y)[:30]]

@@ -155,6 +155,7 @@ os.kill(os.getpid(), 9)
 
 
 @needs_r
+@pytest.mark.slow
 def test_an_edit_refits_from_the_command_line(user):
     yaml = "in_r: {estimator: {_target_: crossstudy.methods.RScript, script: mine.R}}"
     user.write("conf/method/in_r.yaml", yaml)

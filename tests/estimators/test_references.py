@@ -94,6 +94,7 @@ def test_combat(reference, prostate):
     assert_allclose(ComBat().fit_transform(X, study=study).T, expected[columns], atol=1e-3)
 
 
+@pytest.mark.slow
 def test_lme4(reference):
     data = reference("lme4_input.csv.gz").rename(columns={"n_studies": "level"})
     names = {"slope_se": "se", "slope_df": "df", "slope_p": "p", "sd_n_studies": "sd_level"}

@@ -90,6 +90,7 @@ def c_in_new_studies(estimator, effect, replicates):
 
 
 @every_estimator
+@pytest.mark.slow
 def test_chance_on_noise_and_better_with_a_signal(estimator):
     assert np.mean(list(c_in_new_studies(estimator, 0, 16))) == pytest.approx(0.5, abs=0.03)
     assert np.mean(list(c_in_new_studies(estimator, 1.5, 3))) > 0.68

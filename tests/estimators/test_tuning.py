@@ -36,6 +36,7 @@ def test_scores_equal_those_of_a_pipeline_refitted_in_each_fold():
 
 @each_learner
 @pytest.mark.parametrize("selector", [None, LimmaSelector()], ids=["given", "limma"])
+@pytest.mark.slow
 def test_the_mean_over_the_grid_is_at_chance_on_noise(learner, selector):
     """With genes chosen outside the folds it would be near 0.95."""
     if isinstance(learner, learners.RandomForest):

@@ -105,6 +105,7 @@ def test_a_test_study_cannot_reach_a_model(tmp_path):
     assert changed != original
 
 
+@pytest.mark.slow
 def test_no_number_depends_on_the_workers_or_the_other_methods():
     together = benchmark(SIMULATOR, METHODS, replicates=2, n_jobs=2)
     for name, method in METHODS.items():

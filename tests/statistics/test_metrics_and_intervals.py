@@ -78,6 +78,7 @@ def paired_error(metric, both):
 
 @pytest.mark.parametrize(("per_class", "excess"), [(6, 1.6), (80, 1.1)])
 @pytest.mark.parametrize("name", ["youden", "accuracy", "auc"])
+@pytest.mark.slow
 def test_paired_intervals_in_one_study_cover_and_are_not_much_too_wide(name, per_class, excess):
     rng, metric = np.random.default_rng(0), metrics.BUILT_IN[name]
     rate = stats.norm.cdf(np.array([1.6, 0.8]) / (np.sqrt(2) if name == "auc" else 2))
@@ -111,6 +112,7 @@ def times_to_event(rng):
         ("c_index", times_to_event),
     ],
 )
+@pytest.mark.slow
 def test_errors_by_formula_agree_with_the_bootstrap(name, draw):
     metric, both = metrics.BUILT_IN[name], draw(np.random.default_rng(0))
     by_bootstrap = paired_error(replace(metric, credits=None), both)
@@ -170,6 +172,7 @@ def test_the_allowance_for_dependence_grows_with_many_studies(n_studies, factor)
     assert evidence.contrasts(["a"], "b").errors ** 2 == pytest.approx([factor / n_studies])
 
 
+@pytest.mark.slow
 def test_the_mean_of_all_studies_and_a_further_study_are_each_covered():
     """Left-out results share their training data: Nadeau and Bengio put the correlation at 1/n."""
     rng, n, covered = np.random.default_rng(0), 6, []

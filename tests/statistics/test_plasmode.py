@@ -114,6 +114,7 @@ def test_bad_settings_are_refused(folder):
             Plasmode(folder, "tumor", **settings)
 
 
+@pytest.mark.slow
 def test_its_results_are_kept_apart_from_the_real_ones(folder, user):
     common = f"data.path={folder} data.case=tumor method=meta_tsp n_jobs=1"
     user(f"run -m data=plasmode {common} replicates=2 data.same_model=false,true")
