@@ -1,38 +1,64 @@
-"""Whole commands, as a user waits for them."""
+"""The papers' experiments and the smallest run, as a user waits for them."""
 
-import os
 import subprocess
 import sys
 import tempfile
 import time
 from pathlib import Path
 
+import pandas as pd
+
+from commands import command, compile_kernels
 from measuring import seconds, show
 
+LIBRARIES = (
+    "import hydra, matplotlib.figure, mlflow.store.tracking.sqlalchemy_store, numba, sklearn.svm"
+)
 
-def command(folder, *words, tracking="mlflow.db"):
-    """Wall seconds, and the CPU seconds of all its processes."""
-    # With a store of no known kind, logging fails at once and the run ends as usual.
-    uri = f"sqlite:///{folder}/{tracking}" if tracking else "none://"
-    environment = os.environ | {"MLFLOW_TRACKING_URI": uri}
-    script, before = Path(sys.executable).with_name("crossstudy"), os.times()
-    subprocess.run([script, *words], cwd=folder, env=environment, capture_output=True, check=True)
-    after = os.times()
-    return after.elapsed - before.elapsed, sum(after[2:4]) - sum(before[2:4])
+
+def _experiment(folder, name):
+    cost = command(folder, "run", f"experiment={name}", tracking=f"{name}.db")
+    out = Path(folder, "outputs", name)
+    started = min(path.stat().st_mtime for path in out.glob("predictions/plans/*"))
+    fits = list(out.glob("predictions/fits/*/*.json"))
+    fitting = max(path.stat().st_mtime for path in fits) - started
+    in_fits = sum(pd.read_json(path, typ="series")["seconds"] for path in fits)
+    return {
+        "experiment": name,
+        "s": cost.wall,
+        "cores busy": cost.cpu / cost.wall,
+        "% of the time with no fit running": 100 * (1 - fitting / cost.wall),
+        "% of the CPU outside training": 100 * (1 - in_fits / cost.cpu),
+    }
 
 
 def experiments():
-    rows = []
     with tempfile.TemporaryDirectory() as folder:
-        compiled = "method=[meta_tsp,limma_rf,limma_tbb,limma_lasso,limma_nnet]"
-        command(folder, "run", compiled, "replicates=1")
-        for name in ("metaktsp_simulation", "novianti_simulation"):
-            wall, cpu = command(folder, "run", f"experiment={name}")
-            # With every fit stored, what is left is the harness: simulating, scoring, reporting.
-            _, again = command(folder, "run", f"experiment={name}", tracking=f"{name}.db")
-            _, unlogged = command(folder, "run", f"experiment={name}", tracking=None)
-            parts = {"overhead, %": again, "without MLflow, %": unlogged}
-            shares = {part: 100 * value / cpu for part, value in parts.items()}
-            rows.append({"experiment": name, "s": wall, "cores busy": cpu / wall, **shares})
-        help_seconds = seconds(lambda: command(folder, "--help"), clock=time.perf_counter)
-    show(f"Whole experiments, with compiled kernels; --help takes {help_seconds:.2f} s", rows)
+        compile_kernels(folder)
+        rows = [_experiment(folder, f"{name}_simulation") for name in ("metaktsp", "novianti")]
+    show("Whole experiments, each into a new MLflow store", rows)
+
+
+def start_up():
+    def wall(work):
+        return seconds(work, clock=time.perf_counter)
+
+    with tempfile.TemporaryDirectory() as folder:
+        names = iter(range(99))
+
+        def smallest_run(tracking):
+            words = ("method=majority", "replicates=1", f"name=run{next(names)}")
+            command(folder, "run", *words, tracking=tracking)
+
+        times = {
+            "importing the libraries": wall(
+                lambda: subprocess.run([sys.executable, "-c", LIBRARIES], check=True)
+            ),
+            "run method=majority replicates=1": wall(lambda: smallest_run("kept.db")),
+            "the same, making MLflow's store": wall(lambda: smallest_run(f"{next(names)}.db")),
+            "--help": wall(lambda: command(folder, "--help")),
+        }
+    floor = times["importing the libraries"]
+    show(
+        "Start-up", [{"work": w, "s": s, "times the imports": s / floor} for w, s in times.items()]
+    )

@@ -36,7 +36,8 @@ class ThroughRanks(OneToOneFeatureMixin, TransformerMixin, BaseEstimator):
         """Whether `reference_` depends only on the number of genes, and `transform` is this one."""
         kind = type(self)
         learns_nothing = kind.fit in (WithinSampleRanks.fit, NormalScores.fit)
-        return learns_nothing and kind.transform is ThroughRanks.transform
+        mappings = (kind.transform, kind.fit_transform)
+        return learns_nothing and mappings == (ThroughRanks.transform, ThroughRanks.fit_transform)
 
 
 class WithinSampleRanks(ThroughRanks):

@@ -37,7 +37,7 @@ class Study:
     ----------
     name : str
     X : array or DataFrame of shape (samples, genes)
-        NaN marks a missing value.
+        NaN marks a missing value. It is copied, so later changes to it do not reach the study.
     y : array of shape (samples,)
         1 for a case and 0 for a control; 0, 1, 2, ... for several classes; or `survival_labels`.
     samples, genes : lists of names, optional
@@ -72,7 +72,7 @@ class Study:
             samples = X.index if samples is None else samples
             genes = X.columns if genes is None else genes
         try:
-            values, labels = np.asarray(X, np.float64).view(), as_labels(y)
+            values, labels = np.array(X, np.float64, order="C"), as_labels(y)
         except UserError as error:
             raise UserError(f"Study {name!r}: {error}") from None
         if values.ndim != 2 or values.size == 0 or labels.shape != (len(values),):
@@ -105,7 +105,7 @@ class Study:
         return digest(self.name, self.X, self.y, *names, *patients)
 
     def doubled_ranks(self, columns: Array) -> Array:
-        """Of these genes among themselves, with gaps filled as for training.
+        """Twice the ranks of these genes among themselves, with gaps filled as for training.
 
         The last answer is kept, since fit after fit asks about the same genes.
         """

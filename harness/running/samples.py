@@ -24,7 +24,10 @@ class Samples(NamedTuple):
 
 
 def stack(studies: Sequence[Study], genes: Array, reference: Array | None = None) -> Samples:
-    """A new table of some genes, with its gaps filled. It holds a `reference` at their ranks."""
+    """A new table of some genes, with its gaps filled.
+
+    With a `reference`, each value is replaced by the reference's value at its rank in its sample.
+    """
     sizes = [len(study) for study in studies]
     X = np.empty((sum(sizes), len(genes)))
     for study, rows in zip(studies, np.split(X, np.cumsum(sizes[:-1], dtype=int)), strict=True):

@@ -7,7 +7,7 @@ import numpy as np
 from sklearn.svm import SVC
 
 from ..base import Array, class_weights
-from ..support_vectors import is_too_tall_for_libsvm, widest_margin
+from ..support_vectors import best_intercept, is_too_tall_for_libsvm, widest_margin
 from .base import Grid, Learner, LinearModels
 
 
@@ -39,19 +39,8 @@ class SVM(Learner):
             intercepts[index:] = svm.intercept_
             shares = np.abs(duals[:, index]) / (point["cost"] * weights)
             at_bound = shares > 1 - 1e-9
-            if (at_bound | (shares < 1e-9)).all():
-                intercepts[index] = _middle_intercept(kernel @ duals[:, index], is_case, at_bound)
+            if (at_bound | (shares < 1e-9)).all():  # No sample on the margin fixes the intercept.
+                intercepts[index] = best_intercept(kernel @ duals[:, index], is_case, weights)
             if not at_bound.any():  # a higher cost changes nothing
                 break
         return LinearModels(X.T @ duals, intercepts)
-
-
-def _middle_intercept(scores: Array, is_case: Array, at_bound: Array) -> float:
-    """With no sample on the margin, a whole interval of intercepts is optimal.
-
-    libsvm means to take its middle, but rounding in the class weights can leave it at one end,
-    where every sample gets the same call.
-    """
-    limits = np.where(is_case, 1, -1) - scores
-    is_upper = is_case == at_bound
-    return float(limits[is_upper].min() + limits[~is_upper].max()) / 2

@@ -1,7 +1,8 @@
 """Laying out ranks for the scan, in blocks of genes that are alike.
 
-Two genes that seldom change places score little. So if each block's genes lie at one level, most
-pairs of blocks can be ruled out whole, from how far their genes stray.
+A sample's ranks are cut into 64 *levels*. Two genes that keep to different levels seldom change
+places, and so score little. So if each block's genes keep near one level, most pairs of blocks can
+be ruled out whole, from how often their genes stray above or below each level.
 """
 
 from collections.abc import Iterator, Sequence
@@ -16,13 +17,13 @@ from ..compiling import compiled, thread_map
 from .kernels import LANES, Blocks
 
 _LEVELS = 64  # evenly spaced between a sample's lowest and highest rank
-_BLOCKS_AT_A_LEVEL = 8
+_BLOCKS_IN_A_STRETCH = 8  # of genes with like mean levels, which are then sorted by their spread
 _MOST_RANKS = 2**16  # that the kernel's integers tell apart
 _GENES_AT_A_TIME = 256  # whose tallies of levels stay in the cache
 
 
 class Layout(NamedTuple):
-    """Each of the `uppers` is to be compared with each of the first `n_lower` blocks up to it."""
+    """Block u of `uppers` is to be compared with the blocks before min(u + 1, `n_lower`)."""
 
     genes: Array  # in the order of the blocks
     blocks: Blocks
@@ -70,7 +71,7 @@ def layouts(ranks: Array, cells: Sequence[Array], threads: int) -> Iterator[Layo
 
 def _by_level_and_spread(levels: Array, variances: Array) -> Array:
     """One gene that strays far spoils its block's bound, so such genes share their blocks."""
-    stretches = np.argsort(np.argsort(levels)) // (_BLOCKS_AT_A_LEVEL * LANES)
+    stretches = np.argsort(np.argsort(levels)) // (_BLOCKS_IN_A_STRETCH * LANES)
     return np.lexsort([variances, stretches])
 
 

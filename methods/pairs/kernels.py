@@ -4,6 +4,10 @@ Genes come in blocks of `LANES`, and a vector holds one block's ranks in one sam
 LLVM's generic ones, so the code compiles for any processor.
 
 A pair's *count* in a cell adds 2 for each sample in which its first gene is lower, and 1 for a tie.
+A *tile* holds the pairs between two blocks: a *row* for each gene of the lower block, and a column
+for each of the upper. It has several *terms* for each pair: its count in each cell, then any Fisher
+terms. A *screen* weighs the terms into evidence for a query, and a pair whose evidence reaches the
+query's floor is a *contender*.
 """
 
 from collections.abc import Callable
@@ -38,8 +42,8 @@ class Blocks(NamedTuple):
 class Screens(NamedTuple):
     """The queries, as `screening` writes them."""
 
-    weights: Array  # each row turns a pair's counts and Fisher terms into evidence
-    owners: Array  # the query of each row of them
+    weights: Array  # (screens, terms)
+    owners: Array  # each screen's query
     allowed: Array  # (queries, genes)
     floors: Array  # the least evidence with which a pair contends; they rise during the scan
     gates: Array  # see `screening.gate`
@@ -216,7 +220,7 @@ def _count_run(rows: Array, i: int, j: int, columns: Array, offsets: range,
 def _count_cell(rows: Array, columns: Array, begin: int, end: int, tied: bool, live: Array,
                 counts: Array) -> None:  # fmt: skip
     """Count the samples from `begin` to `end`, for each `live` row against all the columns."""
-    # With ties, every sample starts as one, and then gains or loses one.
+    # With ties, every sample first counts 1, as a tie, and then gains or loses 1.
     each, empty = _repeat(np.float32(1 if tied else 2)), _repeat(np.float32(tied * (end - begin)))
     for start in range(begin, end, _RUN):
         offsets = range(start * LANES, min(start + _RUN, end) * LANES, LANES)
@@ -279,7 +283,7 @@ def _look_up_tails(tile: Array, i: int, contrasts: Array, to_z: Array, tails: Ar
 def _bound_terms(blocks: Blocks, screens: Screens, lower: int, upper: int, bounds: Array) -> None:
     """The least and the most that each term can be, for any pair between two blocks.
 
-    The lower block's gene is the lower one in each sample in which a level lies between the two.
+    If a sample has gene A at or below a level, and gene B above it, then A < B there.
     """
     n_cells = len(blocks.tied)
     for cell in range(n_cells):

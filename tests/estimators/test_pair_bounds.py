@@ -36,7 +36,7 @@ def early_floors():
     """Floors from a pilot, and tight blocks, as there are with thousands of genes."""
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr(scan, "_PILOT_GENES", 100)
-        patch.setattr(blocks, "_BLOCKS_AT_A_LEVEL", 1)
+        patch.setattr(blocks, "_BLOCKS_IN_A_STRETCH", 1)
         yield
 
 

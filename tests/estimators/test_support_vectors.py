@@ -41,7 +41,7 @@ def test_repeated_samples_and_constant_genes_on_any_scale(scale, recwarn):
     assert not recwarn
 
 
-@pytest.mark.parametrize(("n_samples", "tolerance"), [(200, 1e-9), (1100, 0.02)])
+@pytest.mark.parametrize(("n_samples", "tolerance"), [(200, 0.002), (1100, 0.02)])
 @pytest.mark.parametrize("class_weight", [None, "balanced", {"b": 3}])
 def test_it_scores_as_scikit_learn_does(n_samples, tolerance, class_weight):
     X, y = samples(n_samples, 10, 1)
@@ -52,6 +52,20 @@ def test_it_scores_as_scikit_learn_does(n_samples, tolerance, class_weight):
     )
 
 
+@pytest.mark.parametrize("n_samples", [300, 1100])
+def test_of_many_equally_good_intercepts_the_middle_one_is_taken(n_samples):
+    X, y = samples(n_samples, 5, 1)
+    model = LinearSVM(1e-6, "balanced").fit(X, y)
+    # Every sample lies inside the gap, until the highest case or the lowest control leaves it.
+    scores = model.decision_function(X)
+    assert scores[y == 1].max() == pytest.approx(-scores[y == 0].min(), rel=1e-4)
+
+
+def test_a_hard_margin_is_left_to_libsvm():
+    X, y = samples(1100, 5, 20)
+    assert LinearSVM(np.inf).fit(X, y).score(X, y) == 1
+
+
 def test_several_classes_vote_as_in_scikit_learn():
     X, y = samples(200, 10, 0.5, n_classes=4)
     assert_array_equal(LinearSVM().fit(X, y).predict(X), SVC(kernel="linear").fit(X, y).predict(X))
@@ -59,7 +73,7 @@ def test_several_classes_vote_as_in_scikit_learn():
 
 def test_the_tuned_svm_gives_the_same_models_from_either_solver(monkeypatch):
     X, y = samples(120, 8, 1)
-    X, learner = X - 8, SVM(costs=[0.1, 1, 5])
+    X, learner = X - 8, SVM(costs=[1e-4, 0.001, 0.1, 1, 5])
     grid = learner.grid(*X.shape)
     few = learner.fit(X, y == 1, grid, 0)
     monkeypatch.setattr(support_vectors, "_MANY_SAMPLES", 50)

@@ -38,7 +38,12 @@ class Squared(NormalScores):
         return super().transform(X) ** 2
 
 
-@pytest.mark.parametrize("step", [NormalScores, Squared])
+class SquaredInTraining(NormalScores):
+    def fit_transform(self, X, y=None):
+        return super().fit_transform(X) ** 2
+
+
+@pytest.mark.parametrize("step", [NormalScores, Squared, SquaredInTraining])
 @pytest.mark.parametrize("gaps", [0, 0.1])
 def test_kept_ranks_give_what_ranking_anew_does(step, gaps, monkeypatch):
     every = studies(gaps)
@@ -53,6 +58,14 @@ def test_kept_ranks_give_what_ranking_anew_does(step, gaps, monkeypatch):
     kept = scores()
     monkeypatch.setattr(step, "reads_ranks_only", False)
     assert_array_equal(kept, scores())
+
+
+def test_changing_an_array_cannot_leave_a_study_with_stale_ranks():
+    X, genes = np.array([[1.0, 2, 3]]), np.arange(3)
+    study = Study("A", X, [0])
+    study.doubled_ranks(genes)
+    X *= -1
+    assert_array_equal(study.doubled_ranks(genes), ranking.doubled_ranks(study.X))
 
 
 def test_a_rule_too_long_for_a_page_is_left_to_the_file(monkeypatch):
