@@ -103,12 +103,14 @@ def _read_within_limits(file: io.BufferedIOBase, limit: int, is_text: bool) -> b
 
 
 def decode(content: bytes) -> str:
+    if not content:  # Some versions would give "b''".
+        return ""
     return UnicodeDammit(content, user_encodings=["utf-8", "windows-1252"]).unicode_markup or ""
 
 
 def lines_of(content: bytes) -> list[str]:
     """The lines that are not blank."""
-    text = decode(content) if content else ""
+    text = decode(content)
     if "\0" in text:
         raise UserError("it is not plain text. Save it as CSV, or give it its proper ending.")
     if "\r" in text:
