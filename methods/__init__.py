@@ -18,7 +18,7 @@ from .panel import GenePanel
 from .r_script import RScript
 from .selection import LimmaSelector, MetaAnalysisSelector
 from .signature_score import SignatureScore
-from .support_vectors import LinearSVM
+from .support_vectors import LinearSVM, RadialSVM
 from .survival.marginal import MasOMenos, MetaCox
 from .survival.ridge import CrossStudyCox, RidgeCox
 from .tuning import TunedClassifier
@@ -42,6 +42,7 @@ __all__ = [
     "PairIndicators",
     "QuantileNormalizer",
     "RScript",
+    "RadialSVM",
     "RangeAligner",
     "RidgeCox",
     "SignatureScore",

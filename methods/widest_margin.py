@@ -1,4 +1,4 @@
-"""The linear support vector machine, for many more samples than libsvm can take.
+"""Solving the linear support vector machine for many more samples than libsvm can take.
 
 libsvm adjusts two samples at a time. Once the samples outnumber the genes and the classes overlap,
 it needs hundreds of millions of such steps. An interior point method solves the same problem in a
@@ -6,19 +6,13 @@ few dozen steps, each linear in the samples.
 """
 
 import warnings
-from collections.abc import Mapping
-from typing import Any, Literal, Self
 
 import numpy as np
-from numpy.typing import ArrayLike
 from scipy.linalg import lu_factor, lu_solve
 from sklearn.exceptions import ConvergenceWarning
-from sklearn.svm import SVC
 from sklearn.utils import gen_batches
-from sklearn.utils.class_weight import compute_sample_weight
 
-from . import hooks
-from .base import Array, Classifier, checked_input
+from .base import Array
 
 _MANY_SAMPLES = 1000
 _TOLERANCE, _MOST_STEPS = 1e-8, 200
@@ -107,76 +101,3 @@ class _NewtonSystem:
         steepest = max(np.max(-to_slacks / self.slacks), np.max(-to_duals / self.duals))
         length = _TO_THE_BOUNDARY / max(steepest, _TO_THE_BOUNDARY)
         return length * to_plane, length * to_slacks, length * to_duals
-
-
-class LinearSVM(Classifier):
-    """The flat boundary with the widest gap between the classes, for any number of samples.
-
-    It is scikit-learn's `SVC(kernel="linear")`. For two classes with over 1,000 samples and over
-    1.5 for each gene, an interior point method finds the same boundary far sooner.
-
-    Parameters
-    ----------
-    C : float, default=1.0
-        The cost of a sample inside the gap.
-    class_weight : dict, "balanced" or None
-        What each class's cost is multiplied by.
-
-    Attributes
-    ----------
-    coef_, intercept_ : ndarray
-        As those of `SVC`.
-
-    References
-    ----------
-    Ferris and Munson (2002). Interior-point methods for massive support vector machines. SIAM
-    Journal on Optimization 13, 783-804.
-
-    Examples
-    --------
-    >>> LinearSVM().fit([[0], [1], [3], [4]], [0, 0, 1, 1]).predict([[1.9], [2.1]]).tolist()
-    [0, 1]
-    """
-
-    def __init__(
-        self, C: float = 1.0, class_weight: Mapping[Any, float] | Literal["balanced"] | None = None
-    ) -> None:
-        self.C = C
-        self.class_weight = class_weight
-
-    def fit(self, X: ArrayLike, y: ArrayLike) -> Self:
-        """Train on X of shape (samples, genes)."""
-        self.check_settings()
-        X, codes = self._coded_data(X, y)
-        labels = self.classes_[codes]
-        costs = self.C * compute_sample_weight(self.class_weight, labels)
-        is_plain = len(self.classes_) == 2 and bool(np.all((costs > 0) & np.isfinite(costs)))
-        if is_plain and is_too_tall_for_libsvm(X):
-            weights, intercept = widest_margin(X, codes == 1, costs)
-            self.coef_, self.intercept_, self.voter_ = weights[None], np.array([intercept]), None
-            return self
-        fitted = self._libsvm().fit(X, labels)
-        self.coef_, self.intercept_ = fitted.coef_, fitted.intercept_
-        if is_plain and self.class_weight:  # Rounding in the weights can mislead libsvm's choice.
-            self.intercept_ = np.array([best_intercept(X @ self.coef_[0], codes == 1, costs)])
-        # Several classes vote in pairs. Two need no copy of their support vectors.
-        self.voter_ = fitted if len(self.classes_) > 2 else None
-        return self
-
-    def decision_function(self, X: ArrayLike) -> Array:
-        """Each sample's score, with a column for each of several classes."""
-        X = checked_input(self, X)
-        if self.voter_:
-            return np.asarray(self.voter_.decision_function(X))
-        return np.asarray(X @ self.coef_[0] + self.intercept_[0])
-
-    def predict(self, X: ArrayLike) -> Array:
-        """Each sample's class."""
-        values = checked_input(self, X)
-        return np.asarray(self.voter_.predict(values)) if self.voter_ else super().predict(X)
-
-    def check_settings(self) -> None:
-        hooks.check_settings(self._libsvm())
-
-    def _libsvm(self) -> SVC:
-        return SVC(kernel="linear", C=self.C, class_weight=self.class_weight)

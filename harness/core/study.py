@@ -104,16 +104,17 @@ class Study:
         patients = [] if self.patients is None else [self.patients]
         return digest(self.name, self.X, self.y, *names, *patients)
 
-    def doubled_ranks(self, columns: Array) -> Array:
+    def doubled_ranks(self, columns: Array, keep: bool = True) -> Array:
         """Twice the ranks of these genes among themselves, with gaps filled as for training.
 
         The last answer is kept, since fit after fit asks about the same genes.
         """
-        kept = self.__dict__.get("_ranked")
-        if kept is None or not np.array_equal(kept[0], columns):
-            kept = columns, doubled_ranks(fill_training_gaps(self.X.take(columns, axis=1)))
-            self.__dict__["_ranked"] = kept
-        return np.asarray(kept[1])
+        kept_columns, ranks = self.__dict__.get("_ranked", ((), None))
+        if not np.array_equal(kept_columns, columns):
+            ranks = doubled_ranks(fill_training_gaps(self.X.take(columns, axis=1)))
+            if keep:
+                self.__dict__["_ranked"] = columns.copy(), ranks
+        return np.asarray(ranks)
 
     def subset(self, rows: Array) -> "Study":
         samples = np.array(self.samples, object)[rows]

@@ -36,7 +36,9 @@ class Model:
 
     @cached_property
     def levels(self) -> Array:
-        return median_rank_levels(np.vstack([s.doubled_ranks(self.genes) for s in self.studies]))
+        keep = hooks.reads_ranks_only(self.method.preprocess)  # else no fit would read them again
+        ranks = [study.doubled_ranks(self.genes, keep) for study in self.studies]
+        return median_rank_levels(np.vstack(ranks))
 
     @property
     def pooled_name(self) -> str:

@@ -20,6 +20,7 @@ ESTIMATORS = [
     methods.CohortLDA(),
     methods.GenePanel(),
     methods.LinearSVM(),
+    methods.RadialSVM(),
     methods.SignatureScore(),
     methods.ByPairsOfClasses(methods.CrossStudyLDA()),
     methods.StudyEnsemble(LogisticRegression()),

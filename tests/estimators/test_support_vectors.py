@@ -1,9 +1,11 @@
 import numpy as np
 import pytest
 from numpy.testing import assert_allclose, assert_array_equal
+from sklearn.pipeline import make_pipeline
+from sklearn.preprocessing import StandardScaler
 from sklearn.svm import SVC
 
-from crossstudy.methods import LinearSVM, support_vectors
+from crossstudy.methods import LinearSVM, RadialSVM, support_vectors, widest_margin
 from crossstudy.methods.base import class_weights
 from crossstudy.methods.learners import SVM
 
@@ -25,7 +27,7 @@ def test_the_interior_point_is_libsvms_optimum(effect, cost):
     X, y = samples(150, 12, effect)
     costs = cost * class_weights(y == 1)
     exact = SVC(kernel="linear", tol=1e-7).fit(X - 8, y, costs)
-    weights, intercept = support_vectors.widest_margin(X, y == 1, costs)
+    weights, intercept = widest_margin.widest_margin(X, y == 1, costs)
     best = loss(exact.coef_[0], exact.intercept_[0], X - 8, y, costs)
     assert loss(weights, intercept, X, y, costs) <= best * (1 + 1e-7)
     assert_allclose(weights, exact.coef_[0], atol=2e-3 * np.abs(weights).max())
@@ -35,8 +37,8 @@ def test_the_interior_point_is_libsvms_optimum(effect, cost):
 def test_repeated_samples_and_constant_genes_on_any_scale(scale, recwarn):
     X, y = samples(100, 5, 1)
     X = scale * np.column_stack([X, X[:, 0], np.ones(len(X))])
-    once = support_vectors.widest_margin(X, y == 1, np.full(100, 2.0))
-    twice = support_vectors.widest_margin(np.tile(X, (2, 1)), np.tile(y == 1, 2), np.ones(200))
+    once = widest_margin.widest_margin(X, y == 1, np.full(100, 2.0))
+    twice = widest_margin.widest_margin(np.tile(X, (2, 1)), np.tile(y == 1, 2), np.ones(200))
     assert_allclose(X @ twice[0] + twice[1], X @ once[0] + once[1], atol=1e-3)
     assert not recwarn
 
@@ -66,9 +68,21 @@ def test_a_hard_margin_is_left_to_libsvm():
     assert LinearSVM(np.inf).fit(X, y).score(X, y) == 1
 
 
-def test_several_classes_vote_as_in_scikit_learn():
-    X, y = samples(200, 10, 0.5, n_classes=4)
-    assert_array_equal(LinearSVM().fit(X, y).predict(X), SVC(kernel="linear").fit(X, y).predict(X))
+@pytest.mark.parametrize("n_classes", [2, 4])
+@pytest.mark.parametrize("largest_kernel", [0, 5000])
+@pytest.mark.parametrize(
+    ("ours", "theirs"),
+    [
+        (LinearSVM(), SVC(kernel="linear")),
+        (RadialSVM(), make_pipeline(StandardScaler(), SVC(gamma="auto"))),
+    ],
+)
+def test_calls_and_scores_are_libsvms(ours, theirs, largest_kernel, n_classes, monkeypatch):
+    monkeypatch.setattr(support_vectors, "_SAMPLES_IN_LIBSVMS_CACHE", largest_kernel)
+    X, y = samples(900, 40, 0.5, n_classes)
+    ours, theirs = (model.fit(X[:100], y[:100]) for model in (ours, theirs))
+    assert_allclose(ours.decision_function(X), theirs.decision_function(X), atol=1e-6)
+    assert_array_equal(ours.predict(X), theirs.predict(X))
 
 
 def test_the_tuned_svm_gives_the_same_models_from_either_solver(monkeypatch):
@@ -76,6 +90,6 @@ def test_the_tuned_svm_gives_the_same_models_from_either_solver(monkeypatch):
     X, learner = X - 8, SVM(costs=[1e-4, 0.001, 0.1, 1, 5])
     grid = learner.grid(*X.shape)
     few = learner.fit(X, y == 1, grid, 0)
-    monkeypatch.setattr(support_vectors, "_MANY_SAMPLES", 50)
+    monkeypatch.setattr(widest_margin, "_MANY_SAMPLES", 50)
     many = learner.fit(X, y == 1, grid, 0)
     assert 0 < np.abs(many.scores(X) - few.scores(X)).max() < 0.02
