@@ -1,17 +1,14 @@
-"""Ranking samples, `recommended` as the studies grow, and choosing a panel."""
+"""Ranking samples, and choosing a panel."""
 
 import numpy as np
 from scipy.stats import rankdata
 
-from crossstudy.harness import Method, benchmark
-from crossstudy.methods import CrossStudyLDA, GenePanel, NormalScores
+from crossstudy.methods import GenePanel
 from crossstudy.methods.hooks import SharedFit
 from crossstudy.methods.normalisation import normal_quantiles
 from crossstudy.methods.ranking import onto_reference
 from crossstudy.simulators import Heterogeneous
 from measuring import seconds, show
-
-RECOMMENDED = Method(CrossStudyLDA(), "meta", NormalScores())
 
 
 def simulated(n_studies, n_samples, n_genes):
@@ -39,24 +36,6 @@ def ranking():
         for ties, values in ((False, X), (True, X.round(1))):
             rows.append({"samples, genes": shape, "ties": ties, **ranking_times(values)})
     show("Normal scores, against SciPy's rankdata and np.interp", rows)
-
-
-def recommended_times(n_studies):
-    studies = simulated(n_studies, 20, 2000)
-    X, y, study = stacked(studies)
-    return {
-        "one fit": seconds(lambda: CrossStudyLDA().fit(NormalScores().fit_transform(X), y, study)),
-        "leaving each out": seconds(lambda: benchmark(studies, {"recommended": RECOMMENDED})),
-    }
-
-
-def many_studies():
-    few, many = recommended_times(4), recommended_times(40)
-    rows = [
-        {"work": work, "4 studies": few[work], "40": many[work], "ratio": many[work] / few[work]}
-        for work in few
-    ]
-    show("CPU seconds of recommended on studies of 20 samples × 2,000 genes", rows)
 
 
 def panel():

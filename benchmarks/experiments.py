@@ -1,12 +1,11 @@
 """The papers' experiments and the smallest run, as a user waits for them."""
 
+import json
 import subprocess
 import sys
 import tempfile
 import time
 from pathlib import Path
-
-import pandas as pd
 
 from commands import command, compile_kernels
 from measuring import seconds, show
@@ -22,7 +21,7 @@ def _experiment(folder, name):
     started = min(path.stat().st_mtime for path in out.glob("predictions/plans/*"))
     fits = list(out.glob("predictions/fits/*/*.json"))
     fitting = max(path.stat().st_mtime for path in fits) - started
-    in_fits = sum(pd.read_json(path, typ="series")["seconds"] for path in fits)
+    in_fits = sum(json.loads(path.read_bytes())["seconds"] for path in fits)
     return {
         "experiment": name,
         "s": cost.wall,

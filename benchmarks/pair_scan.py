@@ -9,6 +9,7 @@ from functools import partial
 from multiprocessing import get_context
 
 import numpy as np
+from scipy.special import expit
 
 from crossstudy.harness import Collection, Method, Study, benchmark
 from crossstudy.methods import KTSP, MetaKTSP
@@ -19,12 +20,23 @@ GENOME = (20_000, 2_000, 8)
 BREAST = (3_035, 1_658, 7)  # the size of the MetaKTSP paper's largest example
 
 
-def expression(n_genes, n_samples, n_studies, spread=2.0, differential=0.02):
+def expression(n_genes, n_samples, n_studies, spread=2.0, effect=1.0):
     rng, y = np.random.default_rng(0), np.arange(n_samples) % 2
     X = rng.normal(rng.normal(0, spread, n_genes), 1, (n_samples, n_genes))
-    changed = rng.choice(n_genes, round(differential * n_genes), replace=False)
-    X[:, changed] += np.outer(y, rng.choice([-1, 1], len(changed)))
+    changed = rng.choice(n_genes, n_genes // 50, replace=False)
+    X[:, changed] += np.outer(y, rng.choice([-effect, effect], len(changed)))
     return X, y, np.arange(n_samples) * n_studies // n_samples
+
+
+def methylation(n_sites, n_samples, n_studies):
+    """Shares that are mostly near 0 or 1. Their logits' SDs vary, and 2% of them differ by one."""
+    rng, y = np.random.default_rng(0), np.arange(n_samples) % 2
+    levels = rng.choice([-3, 0, 2.5], n_sites, p=[0.4, 0.2, 0.4]) + rng.normal(0, 0.8, n_sites)
+    spreads = rng.lognormal(np.log(0.4), 0.4, n_sites)
+    X = rng.normal(levels, spreads, (n_samples, n_sites))
+    changed = rng.choice(n_sites, n_sites // 50, replace=False)
+    X[:, changed] += np.outer(y, rng.choice([-1, 1], len(changed)) * spreads[changed])
+    return expit(X, out=X), y, np.arange(n_samples) * n_studies // n_samples
 
 
 def fit_seconds(data, n_jobs=1, repeats=2, **options):
@@ -42,36 +54,39 @@ def compare_rate():
         return 1e9 * max(float(subprocess.check_output(f"{folder}/rate")) for _ in range(3))
 
 
-def _rate(name, size, options, decimals):
-    data = expression(*size, **options)
+def _rate(name, make, size, decimals):
+    """The compare rate is read beside each fit, since a shared machine's speed drifts."""
+    data = make(*size)
     if decimals is not None:
         data[0].round(decimals, out=data[0])
-    cpu = fit_seconds(data)
+    work = size[0] * (size[0] - 1) / 2 * size[1]
+    before, cpu = compare_rate(), fit_seconds(data, repeats=3 if work < 1e12 else 1)
+    yardstick = max(before, compare_rate())
     return {
         "data": name,
         "genes": size[0],
         "samples": size[1],
         "CPU s": cpu,
-        "1e9 pair-samples / s": size[0] * (size[0] - 1) / 2 * size[1] / cpu / 1e9,
+        "1e9 pair-samples / s": work / cpu / 1e9,
+        "compare rate": yardstick / 1e9,
+        "% of it": 100 * work / cpu / yardstick,
         "peak GiB": resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 2**20,
     }
 
 
 def rates():
     cases = [
-        ("2% differential", GENOME, {}, None),
-        ("pure noise", GENOME, {"spread": 0, "differential": 0}, None),
-        ("rounded to 0.1", GENOME, {}, 1),
-        ("2% differential", BREAST, {}, None),
-        ("2% differential", (60_000, 2_000, 8), {}, None),
+        ("2% differ by 1 SD", expression, GENOME, None),
+        ("the same, with ties", expression, GENOME, 3),
+        ("2% differ by 0.25 SD", partial(expression, effect=0.25), GENOME, None),
+        ("pure noise", partial(expression, spread=0, effect=0), GENOME, None),
+        ("2% differ by 1 SD", expression, BREAST, None),
+        ("2% differ by 1 SD", expression, (60_000, 2_000, 8), None),
+        ("methylation, with ties", methylation, (450_000, 300, 3), 6),
     ]
-    yardstick = compare_rate() / 1e9
     # A process for each, so that its peak memory is its own.
     with ProcessPoolExecutor(1, get_context("spawn"), max_tasks_per_child=1) as pool:
-        rows = list(pool.map(_rate, *zip(*cases, strict=True)))
-    for row in rows:
-        row["% of compare rate"] = 100 * row["1e9 pair-samples / s"] / yardstick
-    show(f"A whole MetaKTSP.fit; the compare rate is {yardstick:.0f}e9 / s", rows)
+        show("A whole MetaKTSP.fit", list(pool.map(_rate, *zip(*cases, strict=True))))
     data = expression(*GENOME)
     one, two = (fit_seconds(data, n, clock=time.perf_counter) for n in (1, 2))
     show("Two cores against one", [{"one, s": one, "two, s": two, "ratio": one / two}])

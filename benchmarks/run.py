@@ -10,15 +10,22 @@ import sys
 from threadpoolctl import threadpool_limits
 
 from crossstudy.harness.running.fingerprint import versions
-from discriminant import many_studies, panel, ranking
-from experiments import experiments
+from discriminant import panel, ranking
+from experiments import experiments, start_up
 from outcomes import outcomes
 from pair_scan import growth, pair_peers, rates, sharing
 from reading import reading
+from scale import memory, more_genes, more_samples, more_studies
 from selection import selection
 from tuning import tuning
 
 BENCHMARKS = (
+    more_studies,
+    more_genes,
+    more_samples,
+    memory,
+    experiments,
+    start_up,
     rates,
     sharing,
     growth,
@@ -26,11 +33,9 @@ BENCHMARKS = (
     tuning,
     selection,
     ranking,
-    many_studies,
     panel,
     outcomes,
     reading,
-    experiments,
 )
 
 if __name__ == "__main__":
