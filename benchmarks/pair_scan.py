@@ -1,12 +1,9 @@
-"""The pair scan: its rate, its memory, shared work, growth, and the R packages beside it."""
+"""The pair scan: its rate, shared work, growth, and the R packages beside it."""
 
-import resource
 import subprocess
 import tempfile
 import time
-from concurrent.futures import ProcessPoolExecutor
 from functools import partial
-from multiprocessing import get_context
 
 import numpy as np
 from scipy.special import expit
@@ -69,8 +66,6 @@ def _rate(name, make, size, decimals):
         "CPU s": cpu,
         "1e9 pair-samples / s": work / cpu / 1e9,
         "compare rate": yardstick / 1e9,
-        "% of it": 100 * work / cpu / yardstick,
-        "peak GiB": resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 2**20,
     }
 
 
@@ -84,9 +79,10 @@ def rates():
         ("2% differ by 1 SD", expression, (60_000, 2_000, 8), None),
         ("methylation, with ties", methylation, (450_000, 300, 3), 6),
     ]
-    # A process for each, so that its peak memory is its own.
-    with ProcessPoolExecutor(1, get_context("spawn"), max_tasks_per_child=1) as pool:
-        show("A whole MetaKTSP.fit", list(pool.map(_rate, *zip(*cases, strict=True))))
+    rows = [_rate(*case) for case in cases]
+    highest = max(row["compare rate"] for row in rows)
+    rows = [row | {"% of the highest": 100 * row["1e9 pair-samples / s"] / highest} for row in rows]
+    show("A whole MetaKTSP.fit", rows)
     data = expression(*GENOME)
     one, two = (fit_seconds(data, n, clock=time.perf_counter) for n in (1, 2))
     show("Two cores against one", [{"one, s": one, "two, s": two, "ratio": one / two}])

@@ -18,11 +18,11 @@ from . import hooks
 from .base import Array, Classifier, checked_input
 from .widest_margin import best_intercept, is_too_tall_for_libsvm, widest_margin
 
-_SAMPLES_IN_LIBSVMS_CACHE = 5000  # whose whole kernel takes its 200 MB
+_MOST_KERNEL_BYTES = 2**29  # unless the values themselves take more
 
 
 def _has_small_kernel(X: Array) -> bool:
-    return bool(len(X) <= max(X.shape[1], _SAMPLES_IN_LIBSVMS_CACHE))
+    return bool(8 * len(X) ** 2 <= max(X.nbytes, _MOST_KERNEL_BYTES))
 
 
 class _SupportVectorMachine(Classifier):

@@ -12,7 +12,7 @@ import numpy as np
 from ..core.outcome import Outcome, Survival, TwoClasses
 from ..core.study import Collection
 from ..errors import UserError, a_few
-from . import text
+from . import limits, text
 from .classes import Coded, Labelled, code_classes
 from .cohorts import Cohort, collect, over_common_genes
 from .fields import Described, label_choices
@@ -126,7 +126,9 @@ class StudyFolder:
     def _collection(self) -> Collection:
         studies = self._describe()
         outcome, coded = self._code(studies)
-        return self._over_common_genes(studies, coded, outcome)
+        collection = self._over_common_genes(studies, coded, outcome)
+        limits.give_back_memory()
+        return collection
 
     def _discreet(self, studies: Sequence[StudyFiles]) -> AbstractContextManager[None]:
         words = [word for f in studies for word in (f.name, *f.class_labels, *f.field_names)]

@@ -1,10 +1,12 @@
 """Limits on size, checked before anything large is allocated."""
 
+import ctypes
 from contextlib import suppress
 from functools import cache
 from pathlib import Path
 
 import psutil
+import pyarrow
 
 from ..errors import UserError
 
@@ -54,6 +56,13 @@ def check_memory(needed: int, what: str = "reading it", advice: str = _ADVICE) -
             f"{what} needs at least {(allowance + lacking) / 2**30:,.2f} GiB of memory, and this "
             f"job may use {allowance / 2**30:,.2f}. {advice} On a cluster, ask for more memory."
         )
+
+
+def give_back_memory() -> None:
+    """Allocators keep what reading a file took, where no large array can use it."""
+    pyarrow.default_memory_pool().release_unused()
+    if trim := getattr(ctypes.CDLL(None), "malloc_trim", None):  # Only glibc has it, or needs it.
+        trim(0)
 
 
 def memory_left() -> int:

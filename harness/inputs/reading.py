@@ -8,7 +8,6 @@ from typing import Literal
 
 import numpy as np
 import pandas as pd
-import pyarrow
 
 from ..core.study import repeated
 from ..errors import UserError, a_few
@@ -76,8 +75,6 @@ def read_table(path: Path, files: StudyFiles | None = None, known: Set[str] = fr
             lines = text.lines_of(content)
             del content
             table = _parse_text(lines, files.decimal, known)
-        # Arrow keeps the memory of the file's cells for later, where NumPy cannot use it.
-        pyarrow.default_memory_pool().release_unused()
         table = apply_layout(table, _sample_name(path), files.column, known)
         if _is_long(table):
             raise UserError("it has a row for each gene and sample. Give each sample a column.")
@@ -133,6 +130,7 @@ def read_tables(files: StudyFiles, known: Set[str] = frozenset()) -> Table:
             table = replace(table, rows=tables[0].rows, row_fields=tables[0].row_fields)
         tables.append(table)
         limits.check_shape(len(table.rows), sum(len(each.columns) for each in tables))
+    limits.give_back_memory()
     return tables[0] if len(tables) == 1 else _side_by_side(files.file, tables)
 
 

@@ -69,7 +69,7 @@ def test_a_hard_margin_is_left_to_libsvm():
 
 
 @pytest.mark.parametrize("n_classes", [2, 4])
-@pytest.mark.parametrize("largest_kernel", [0, 5000])
+@pytest.mark.parametrize("largest_kernel", [0, 10**6])
 @pytest.mark.parametrize(
     ("ours", "theirs"),
     [
@@ -78,7 +78,7 @@ def test_a_hard_margin_is_left_to_libsvm():
     ],
 )
 def test_calls_and_scores_are_libsvms(ours, theirs, largest_kernel, n_classes, monkeypatch):
-    monkeypatch.setattr(support_vectors, "_SAMPLES_IN_LIBSVMS_CACHE", largest_kernel)
+    monkeypatch.setattr(support_vectors, "_MOST_KERNEL_BYTES", largest_kernel)
     X, y = samples(900, 40, 0.5, n_classes)
     ours, theirs = (model.fit(X[:100], y[:100]) for model in (ours, theirs))
     assert_allclose(ours.decision_function(X), theirs.decision_function(X), atol=1e-6)
