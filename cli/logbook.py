@@ -75,12 +75,14 @@ def _serve(
                 pipe.poll(_PAUSE)
     with suppress(EOFError, ConnectionError):  # The parent is gone.
         runs, report = pipe.recv()
+        problem = None
         try:
             logbook.log(runs, report, pipe.send)
         except Exception as error:  # a server's, a database's or a disk's
-            pipe.send(first_line(error))
-        else:
-            pipe.send(None)
+            problem = first_line(error)
+        # Nothing is left to tidy, and sys.exit during Python's own exit would print a traceback.
+        signal.signal(signal.SIGTERM, signal.SIG_DFL)
+        pipe.send(problem)
 
 
 def _finished_runs(

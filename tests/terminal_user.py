@@ -56,7 +56,7 @@ class Command:
         self.out, self.err = (Path(self._streams.name, n).read_text() for n in ("out", "err"))
         self._streams.cleanup()
         assert self.process.exitcode == status, self.out + self.err
-        assert "Traceback" not in self.err
+        assert "Traceback" not in self.err, self.err
         return self
 
 

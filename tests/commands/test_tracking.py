@@ -1,11 +1,14 @@
 """MLflow's store, and the UI."""
 
 import json
+import multiprocessing
 import os
 import shutil
 import signal
 import socket
 import sqlite3
+import threading
+import time
 from argparse import Namespace
 from contextlib import closing
 from dataclasses import replace
@@ -158,6 +161,20 @@ def test_runs_that_are_logged_during_the_fitting_are_those_of_the_report(tmp_pat
     (findings,) = findings_by_outcome([(store, request)], {})
     runs = list(method_runs(findings))
     assert list(early) == [runs[:2], runs[2:]]
+
+
+def test_the_logger_is_silent_if_it_is_ended_while_it_exits(monkeypatch, capfd):
+    def slow_to_exit(*_):
+        threading.Thread(target=time.sleep, args=(30,), daemon=False).start()
+
+    monkeypatch.setattr(logbook.Logbook, "log", slow_to_exit)
+    before = set(multiprocessing.active_children())
+    logbook._Background("name", iter([])).log([])
+    (logger,) = set(multiprocessing.active_children()) - before
+    logger.terminate()
+    logger.join()
+    assert logger.exitcode == -signal.SIGTERM
+    assert capfd.readouterr().err == ""
 
 
 def is_listening(port):
