@@ -14,7 +14,7 @@ from ..compiling import thread_count
 from ..contests import contestants, meeting_places
 from ..hooks import SharedFit
 from . import voting
-from .scan import within_sample_ranks
+from .ranks import within_sample_ranks
 from .screening import Group, Query
 from .search import RankedStudies
 

@@ -168,37 +168,6 @@ def _reaching(_: Any, values: Any, floor: Any) -> Any:
     return types.uint64(values, floor), emit
 
 
-@compiled
-def dense_ranks(places: Array, rises: Array, ranks: Array) -> None:
-    """Number each sample's distinct values from 0, given what `sorted_places` says of them."""
-    flat = ranks.reshape(-1)
-    for sample in range(len(places)):
-        rank = -1
-        for position in range(places.shape[1]):
-            rank += rises[sample, position]
-            flat[np.uint64(places[sample, position])] = rank
-
-
-@compiled
-def rank_sums(ranks: Array, samples: Array, genes: Array) -> Array:
-    """Sum each gene's average rank among `genes` over `samples`."""
-    sums = np.zeros(ranks.shape[1])
-    average = np.empty(ranks.shape[1])
-    for sample in samples:
-        row = ranks[sample]
-        average[:] = 0
-        for gene in genes:
-            average[row[gene]] += 1
-        below = 0.0
-        for rank in range(len(average)):
-            tied = average[rank]
-            average[rank] = below + (tied + 1) / 2
-            below += tied
-        for gene in genes:
-            sums[gene] += average[row[gene]]
-    return sums
-
-
 @inlined
 def _count_run(rows: Array, i: int, j: int, columns: Array, offsets: range,
                tied: bool) -> tuple[Any, Any]:  # fmt: skip

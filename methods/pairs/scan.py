@@ -14,25 +14,15 @@ import numpy as np
 
 from ..base import Array
 from ..compiling import thread_map
-from ..ranking import blocks_of_rows, sorted_places
 from . import combining, kernels, screening
 from .blocks import Layout, aligned_zeros, layouts
 from .kernels import LANES, TILE
+from .ranks import rank_shifts, within_sample_ranks
 from .screening import Query
 from .shortlist import Shortlist
 
 _PILOT_GENES = 4 * LANES
 _MAX_CELL = 2**23  # single precision counts exactly up to here
-
-
-def within_sample_ranks(X: Array, threads: int) -> Array:
-    ranks = np.empty(X.shape, np.uint16 if X.shape[1] <= 2**16 else np.uint32)
-
-    def rank(rows: slice) -> None:
-        kernels.dense_ranks(*sorted_places(X[rows]), ranks[rows])
-
-    thread_map(rank, blocks_of_rows(*X.shape), threads)
-    return ranks
 
 
 def best_pairs(
@@ -73,7 +63,7 @@ class _Scan:
             to_z=screening.z_weights(self.sizes[contrasts]),
             tails=screening.fisher_table(queries, self.sizes[contrasts]),
         )
-        shifts = _rank_shifts(ranks, cells, queries, threads)
+        shifts = rank_shifts(ranks, cells, queries, threads)
         self.shortlists = [
             Shortlist(query.n_pairs, shift, name_order)
             for query, shift in zip(queries, shifts, strict=True)
@@ -139,18 +129,3 @@ class _Scan:
         if floor > self.screens.floors[index]:
             self.screens.floors[index] = floor
             self.screens.gates[index] = screening.gate(self.queries[index], self.sizes, floor)
-
-
-def _rank_shifts(
-    ranks: Array, cells: Sequence[Array], queries: Sequence[Query], threads: int
-) -> list[Array]:
-    """For each query, every gene's mean rank in cases minus controls, averaged over the groups."""
-
-    def sums_by_cell(genes: Array) -> Array:
-        return np.array(thread_map(lambda c: kernels.rank_sums(ranks, c, genes), cells, threads)).T
-
-    masks = {query.genes.tobytes(): query.genes for query in queries}
-    sums = {key: sums_by_cell(np.flatnonzero(mask)) for key, mask in masks.items()}
-    sizes = np.array([len(cell) for cell in cells])
-    means = (query.pool(sums[query.genes.tobytes()]) / query.pool(sizes) for query in queries)
-    return [combining.unordered_sum(m[..., 1] - m[..., 0]) / m.shape[1] for m in means]

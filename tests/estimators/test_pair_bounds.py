@@ -8,6 +8,7 @@ from hypothesis import strategies as st
 import brute_force
 from crossstudy.methods import MetaKTSP
 from crossstudy.methods.pairs import blocks, kernels, scan
+from crossstudy.methods.pairs.ranks import within_sample_ranks
 
 RULES = ["mean", "weighted_mean", "fisher", "stouffer"]
 
@@ -57,7 +58,7 @@ def test_more_ranks_than_the_kernel_holds(decimals, monkeypatch):
 
 def test_ranks_up_to_the_kernels_limit_keep_their_order():
     X = np.random.default_rng(0).permuted(np.tile(np.arange(2**16 + 100), (2, 1)), axis=1)
-    ranks = scan.within_sample_ranks(X, 1)
+    ranks = within_sample_ranks(X, 1)
     pairs = 0
     for genes, data, uppers, n_lower in blocks.layouts(ranks, [np.arange(2)], 1):
         second = data.ranks[:, kernels.LANES :].ravel()[: len(genes)]
@@ -70,7 +71,7 @@ def test_ranks_up_to_the_kernels_limit_keep_their_order():
 @pytest.mark.parametrize("decimals", [0, 9])
 def test_levels_bound_every_count_and_settle_distant_blocks(decimals):
     (X, _), *_ = genes_at_levels(0, 400, 1, decimals)
-    ((genes, data, _, _),) = blocks.layouts(scan.within_sample_ranks(X, 1), [np.arange(len(X))], 1)
+    ((genes, data, _, _),) = blocks.layouts(within_sample_ranks(X, 1), [np.arange(len(X))], 1)
     counts = (1 + np.sign(X[:, None, genes] - X[:, genes, None])).sum(axis=0)
     block_of = np.arange(len(genes)) // kernels.LANES
     in_doubt = (data.most_above[:, None, 0] + data.most_below[None, :, 0]).min(axis=2)
