@@ -41,7 +41,8 @@ def main(arguments: Namespace) -> int:
     evaluators = trusted_evaluators(configs, [s.folder for s in stores], arguments.config_dir)
     store, request = requests[0]
     baseline = arguments.baseline or request.baseline
-    findings = findings_by_outcome(requests, evaluators, baseline, arguments.metric)
+    with terminal.progress_bar("Scoring the predictions", transient=True):
+        findings = findings_by_outcome(requests, evaluators, baseline, arguments.metric)
     logbook = Logbook(request.name)
     if len(stores) == 1 and (out is None or out.resolve() == store.folder.resolve()):
         destinations.check_folder(store.folder)
@@ -121,9 +122,8 @@ def publish_in_store(
             return _publish(
                 findings, [request], destinations.side_folder(store, request), again, logbook
             )
-        with terminal.progress_bar("Scoring the predictions", transient=True):
-            for each in findings:
-                each.results  # noqa: B018 (what is refused, is refused before anything is written)
+        for each in findings:
+            each.results  # noqa: B018 (what is refused, is refused before anything is written)
         if earlier != (reported := replace(request, reported=True)):
             store.write_request(reported)
             store.write_latest(reported)

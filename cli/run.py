@@ -57,7 +57,8 @@ def main(arguments: Namespace) -> int:
         launch(composed[0], jobs, configs, store, n_jobs, short_key(request))
     with frozen_imports():
         from . import report
-    findings = findings_by_outcome([(store, request)], evaluators, request.baseline)
+    with terminal.progress_bar("Scoring the predictions", transient=True):
+        findings = findings_by_outcome([(store, request)], evaluators, request.baseline)
     return report.publish_in_store(findings, store, request, logbook, overwrite=overwrite)
 
 
