@@ -5,8 +5,8 @@ from scipy.stats import rankdata
 
 from crossstudy.methods import GenePanel
 from crossstudy.methods.hooks import SharedFit
-from crossstudy.methods.normalisation import normal_quantiles
 from crossstudy.methods.ranking import onto_reference
+from crossstudy.methods.transforms.normalisation import normal_quantiles
 from crossstudy.simulators import Heterogeneous
 from measuring import seconds, show
 

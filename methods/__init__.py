@@ -1,26 +1,26 @@
 """scikit-learn estimators and transformers for data from several studies."""
 
 from . import learners
-from .combat import ComBat
-from .cross_study_lda import CohortLDA, CrossStudyLDA
 from .ensemble import StudyEnsemble
-from .normalisation import (
+from .lda.cross_study import CohortLDA, CrossStudyLDA
+from .lda.panel import GenePanel
+from .pairs.indicators import PairIndicators
+from .pairs.ktsp import KTSP, MetaKTSP
+from .pairwise import ByPairsOfClasses
+from .r.script import RScript
+from .signature_score import SignatureScore
+from .survival.marginal import MasOMenos, MetaCox
+from .survival.ridge import CrossStudyCox, RidgeCox
+from .svm.classifiers import LinearSVM, RadialSVM
+from .transforms.combat import ComBat
+from .transforms.normalisation import (
     CohortQuantileNormalizer,
     NormalScores,
     QuantileNormalizer,
     RangeAligner,
     WithinSampleRanks,
 )
-from .pairs.indicators import PairIndicators
-from .pairs.ktsp import KTSP, MetaKTSP
-from .pairwise import ByPairsOfClasses
-from .panel import GenePanel
-from .r_script import RScript
-from .selection import LimmaSelector, MetaAnalysisSelector
-from .signature_score import SignatureScore
-from .support_vectors import LinearSVM, RadialSVM
-from .survival.marginal import MasOMenos, MetaCox
-from .survival.ridge import CrossStudyCox, RidgeCox
+from .transforms.selection import LimmaSelector, MetaAnalysisSelector
 from .tuning import TunedClassifier
 
 __all__ = [

@@ -6,7 +6,7 @@ import numpy as np
 from scipy import special
 
 from .base import Array
-from .limma import moderated_t
+from .transforms.limma import moderated_t
 
 
 class Pooled(NamedTuple):

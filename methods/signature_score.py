@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from .base import Array, BinaryClassifier, TakesStudies, checked_input, split_studies
-from .selection import MetaAnalysisSelector
+from .transforms.selection import MetaAnalysisSelector
 
 
 class SignatureScore(TakesStudies, BinaryClassifier):

@@ -6,7 +6,7 @@ import numpy as np
 
 from ...methods.base import Array
 from ...methods.contests import meeting_places
-from ...methods.limma import moderated_t
+from ...methods.transforms.limma import moderated_t
 from ..analysis.metrics import auc
 from ..core.outcome import Survival
 from ..core.predictions import Predictions

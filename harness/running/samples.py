@@ -9,7 +9,7 @@ from ...methods.base import Array
 from ...methods.folds import each_samples_patient
 from ...methods.missing import fill_training_gaps, usable_genes
 from ...methods.ranking import at_ranks
-from ...methods.selection import informative_genes
+from ...methods.transforms.selection import informative_genes
 from ..core.study import Study
 from ..errors import UserError, a_few
 

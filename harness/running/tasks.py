@@ -14,7 +14,7 @@ from msgspec.structs import replace
 from numba.core import event
 
 from ...methods.folds import each_samples_patient
-from ...methods.r_session import cpu_time
+from ...methods.r.session import cpu_time
 from ..core.outcome import Outcome
 from ..core.records import Answers, Failed, Finished, FitRecord, InternalValidation, Truth
 from ..core.study import Study

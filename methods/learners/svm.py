@@ -7,7 +7,7 @@ import numpy as np
 from sklearn.svm import SVC
 
 from ..base import Array, class_weights
-from ..widest_margin import best_intercept, is_too_tall_for_libsvm, widest_margin
+from ..svm.interior_point import best_intercept, is_too_tall_for_libsvm, widest_margin
 from .base import Grid, Learner, LinearModels
 
 

@@ -15,7 +15,7 @@ from crossstudy.harness import Method, Study, TwoClasses, UserError, benchmark
 from crossstudy.harness.contract import check_contract
 from crossstudy.harness.running.training import train
 from crossstudy.methods import RScript
-from crossstudy.methods.r_session import RError
+from crossstudy.methods.r.session import RError
 
 needs_r = pytest.mark.skipif(not shutil.which("Rscript"), reason="needs R")
 

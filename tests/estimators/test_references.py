@@ -10,7 +10,7 @@ from crossstudy.harness.analysis.metrics import youden
 from crossstudy.harness.analysis.mixed_model import fit_mixed_model
 from crossstudy.harness.running.samples import stack
 from crossstudy.methods import KTSP, ComBat, LimmaSelector, MetaAnalysisSelector, MetaKTSP
-from crossstudy.methods.limma import moderated_t
+from crossstudy.methods.transforms.limma import moderated_t
 
 
 @pytest.fixture

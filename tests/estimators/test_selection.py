@@ -7,9 +7,9 @@ from scipy import optimize, stats
 from statsmodels.stats.multitest import multipletests
 
 from crossstudy.methods import LimmaSelector, MetaAnalysisSelector
-from crossstudy.methods.limma import moderated_t
 from crossstudy.methods.meta_analysis import paule_mandel
-from crossstudy.methods.selection import informative_genes
+from crossstudy.methods.transforms.limma import moderated_t
+from crossstudy.methods.transforms.selection import informative_genes
 
 
 def wavy(n_samples, n_genes):

@@ -5,9 +5,11 @@ from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 from sklearn.svm import SVC
 
-from crossstudy.methods import LinearSVM, RadialSVM, support_vectors, widest_margin
+from crossstudy.methods import LinearSVM, RadialSVM
 from crossstudy.methods.base import class_weights
 from crossstudy.methods.learners import SVM
+from crossstudy.methods.svm import classifiers as support_vectors
+from crossstudy.methods.svm import interior_point as widest_margin
 
 
 def samples(n_samples, n_genes, effect, n_classes=2):

@@ -7,7 +7,7 @@ from numpy.typing import ArrayLike
 from sklearn.base import BaseEstimator, OneToOneFeatureMixin, TransformerMixin
 from sklearn.utils.validation import validate_data
 
-from .base import Array, TakesStudies, checked_input, split_studies
+from ..base import Array, TakesStudies, checked_input, split_studies
 
 
 class ComBat(TakesStudies, OneToOneFeatureMixin, TransformerMixin, BaseEstimator):

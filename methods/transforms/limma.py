@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 from scipy import optimize, special
 
-from .base import Array
+from ..base import Array
 
 
 class ModeratedT(NamedTuple):

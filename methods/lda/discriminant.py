@@ -11,7 +11,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 from scipy.sparse.linalg import LinearOperator, cg
 
-from .base import Array, require_class_size, split_studies
+from ..base import Array, require_class_size, split_studies
 
 StudyRows: TypeAlias = Sequence[Sequence[Array]]
 

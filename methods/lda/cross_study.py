@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 from scipy import stats
 
-from .base import Array, BinaryClassifier, TakesStudies, checked_input, rows_of
+from ..base import Array, BinaryClassifier, TakesStudies, checked_input, rows_of
 from .discriminant import Discriminant, held_out_scores, rows_by_study_and_class
 
 _PREVALENCES = (np.arange(50) + 0.5) / 50

@@ -1,4 +1,4 @@
-# The R side of r_session.py: read a request, do it, reply, and repeat.
+# The R side of session.py: read a request, do it, reply, and repeat.
 # The user's script gets the global environment. Nothing here looks there, so it can mask nothing.
 local(envir = new.env(parent = baseenv()), {
   pipes <- commandArgs(trailingOnly = TRUE)

@@ -14,9 +14,9 @@ from sklearn.preprocessing import StandardScaler
 from sklearn.svm import SVC
 from sklearn.utils.class_weight import compute_sample_weight
 
-from . import hooks
-from .base import Array, Classifier, checked_input
-from .widest_margin import best_intercept, is_too_tall_for_libsvm, widest_margin
+from .. import hooks
+from ..base import Array, Classifier, checked_input
+from .interior_point import best_intercept, is_too_tall_for_libsvm, widest_margin
 
 _MOST_KERNEL_BYTES = 2**29  # unless the values themselves take more
 

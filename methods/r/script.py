@@ -9,9 +9,9 @@ import numpy as np
 from numpy.typing import ArrayLike
 from sklearn.utils import check_random_state
 
-from .base import Array, BinaryClassifier, TakesStudies, checked_input
-from .folds import each_samples_patient
-from .r_session import RError, call_r, find_r
+from ..base import Array, BinaryClassifier, TakesStudies, checked_input
+from ..folds import each_samples_patient
+from .session import RError, call_r, find_r
 
 _GIVEN_TO_FIT = {"X", "y", "study", "patient"}
 

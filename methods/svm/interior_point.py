@@ -12,7 +12,7 @@ from scipy.linalg import lu_factor, lu_solve
 from sklearn.exceptions import ConvergenceWarning
 from sklearn.utils import gen_batches
 
-from .base import Array
+from ..base import Array
 
 _MANY_SAMPLES = 1000
 _TOLERANCE, _MOST_STEPS = 1e-8, 200

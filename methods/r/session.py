@@ -20,7 +20,7 @@ import numpy as np
 
 _SERVER = Path(__file__).with_suffix(".R")
 _STDERR = 2
-# The kinds of value in a message. r_session.R has the same list.
+# The kinds of value in a message. session.R has the same list.
 _NULL, _NUMBERS, _INTEGERS, _LOGICALS, _TEXTS, _BYTES, _LIST = range(7)
 
 _sessions: dict[tuple[int, str], "_Session"] = {}
@@ -47,7 +47,7 @@ def find_r() -> str:
 
 
 def call_r(script: str, code: str, action: str, **arguments: Any) -> Any:
-    """Do one of r_session.R's actions, in the R process that holds this script's code.
+    """Do one of session.R's actions, in the R process that holds this script's code.
 
     Each script has a process of its own, so that one's packages cannot mask another's functions.
     """

@@ -8,8 +8,8 @@ from scipy.special import ndtri
 from sklearn.base import BaseEstimator, OneToOneFeatureMixin, TransformerMixin
 from sklearn.utils.validation import validate_data
 
-from .base import Array, TakesStudies, checked_input, split_studies
-from .ranking import blocks_of_rows, onto_reference
+from ..base import Array, TakesStudies, checked_input, split_studies
+from ..ranking import blocks_of_rows, onto_reference
 
 
 def normal_quantiles(n_genes: int) -> Array:

@@ -8,7 +8,7 @@ from typing import Any, Self
 import numpy as np
 from numpy.typing import ArrayLike
 
-from .base import (
+from ..base import (
     Array,
     BinaryClassifier,
     TakesStudies,
@@ -17,13 +17,13 @@ from .base import (
     split_classes,
     split_studies,
 )
-from .cross_study_lda import CrossStudyLDA
+from ..hooks import SharedFit
+from ..missing import fill_test_gaps, fill_training_gaps, median_rank_levels, usable_genes
+from ..ranking import doubled_ranks, onto_reference
+from ..rules import Features, LinearRule
+from ..transforms.normalisation import normal_quantiles
+from .cross_study import CrossStudyLDA
 from .discriminant import Discriminant, Moments, StudyRows, rows_by_study_and_class
-from .hooks import SharedFit
-from .missing import fill_test_gaps, fill_training_gaps, median_rank_levels, usable_genes
-from .normalisation import normal_quantiles
-from .ranking import doubled_ranks, onto_reference
-from .rules import Features, LinearRule
 
 # The sizes at which the genes are ranked and weighed again. They do not depend on the size that is
 # wanted, so one elimination serves every size.

@@ -10,9 +10,16 @@ from sklearn.base import BaseEstimator
 from sklearn.feature_selection import SelectorMixin
 from sklearn.utils.validation import check_is_fitted, validate_data
 
-from .base import Array, TakesStudies, binary_tags, require_class_size, split_classes, split_studies
+from ..base import (
+    Array,
+    TakesStudies,
+    binary_tags,
+    require_class_size,
+    split_classes,
+    split_studies,
+)
+from ..meta_analysis import hedges_g, paule_mandel
 from .limma import moderated_t
-from .meta_analysis import hedges_g, paule_mandel
 
 _FEWEST_GENES = 5
 

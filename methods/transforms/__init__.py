@@ -1,0 +1,1 @@
+"""Steps that come before a classifier: normalisation, batch correction and gene selection."""
