@@ -8,9 +8,9 @@ import pandas as pd
 from joblib import Parallel, delayed
 
 from crossstudy.harness import Method, Predictions, TwoClasses, metrics
-from crossstudy.harness.analysis.comparisons import OtherStudies, Units, Verdict, differences
-from crossstudy.harness.analysis.evidence import compare_in_studies
+from crossstudy.harness.results.evidence import compare_in_studies
 from crossstudy.harness.running.training import train_all
+from crossstudy.harness.stats.differences import OtherStudies, Standing, Units, differences
 from crossstudy.methods import CrossStudyLDA, GenePanel, MetaKTSP, NormalScores
 from crossstudy.simulators import Heterogeneous
 from measuring import show
@@ -53,8 +53,8 @@ def all_cover(found, truths):
 
 def headline(these):
     ranked = these.values[list(METHODS)].mean().sort_values(ascending=False).index
-    verdict = Verdict(these, list(ranked), metrics.youden)
-    claims = verdict.beats_guessing, len(verdict.level_with_best) < len(OTHERS)
+    standing = Standing(these, list(ranked), metrics.youden)
+    claims = standing.beats_guessing, len(standing.level_with_best) < len(OTHERS)
     return {"beats guessing": claims[0], "ahead of a method": claims[1], "either": any(claims)}
 
 

@@ -9,7 +9,7 @@ import sys
 
 from threadpoolctl import threadpool_limits
 
-from crossstudy.harness.running.fingerprint import versions
+from crossstudy.harness.running.code_digests import versions
 from discriminant import panel, ranking
 from experiments import experiments, start_up
 from outcomes import outcomes

@@ -11,11 +11,11 @@ import pandas as pd
 from threadpoolctl import threadpool_limits
 
 from crossstudy.harness import Collection, Method, Predictions, Study, StudyFolder, UserError
-from crossstudy.harness.analysis.intervals import two_class_intervals
-from crossstudy.harness.analysis.metrics import brier, log_loss, youden
 from crossstudy.harness.core.calibration import Calibration, balanced_weights, fit_calibration
+from crossstudy.harness.metrics import brier, log_loss, youden
 from crossstudy.harness.signatures.fitting import fit_signature
 from crossstudy.harness.signatures.scoring import Batch, score_batch
+from crossstudy.harness.stats.intervals import two_class_intervals
 from crossstudy.methods import CrossStudyLDA, GenePanel, MetaKTSP, NormalScores
 from crossstudy.simulators import Heterogeneous
 from measuring import SHARED, show

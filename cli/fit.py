@@ -9,21 +9,21 @@ from joblib import effective_n_jobs
 from msgspec import structs
 from threadpoolctl import threadpool_limits
 
+from ..harness.cohorts.quality.audit import audit
 from ..harness.core.method import Method
 from ..harness.core.outcome import Outcome
 from ..harness.core.records import Audit
 from ..harness.digests import seed_from
 from ..harness.errors import UserError
 from ..harness.files import as_csv, write_atomically
-from ..harness.inputs.audit import audit
-from ..harness.running.fingerprint import versions
+from ..harness.running.code_digests import versions
 from ..harness.signatures import stability
 from ..harness.signatures.applying import labelled_table
 from ..harness.signatures.fitting import Fitted, fit_signature
-from ..harness.signatures.signature import Rate
+from ..harness.signatures.record import Rate
 from ..harness.signatures.validating import training_labels
-from ..reports.signature_page import Training, signature_page
-from ..reports.signature_performance import performance_table, size_table
+from ..reports.signature.page import Training, signature_page
+from ..reports.signature.performance import performance_table, size_table
 from . import terminal
 from .config.composing import Composed, compose_jobs, only_method
 from .config.jobs import build_method, settings_for, whole_number

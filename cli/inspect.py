@@ -4,10 +4,10 @@ import textwrap
 from argparse import Namespace
 from typing import Any
 
+from ..harness.cohorts.folder import StudyFolder
+from ..harness.cohorts.quality.audit import audit
 from ..harness.errors import UserError
-from ..harness.inputs.audit import audit
-from ..harness.inputs.folder import StudyFolder
-from ..reports.sections.cohorts import audit_heading, audit_table
+from ..reports.comparison.cohorts import audit_heading, audit_table
 from . import terminal
 from .config.composing import compose_jobs
 from .config.instantiating import build

@@ -13,13 +13,13 @@ from typing import Any
 
 from msgspec.structs import replace
 
-from ..harness.analysis.findings import findings_by_outcome
 from ..harness.core.records import JobRecord, Request
 from ..harness.errors import UserError
+from ..harness.results.comparison import comparisons_by_outcome
 from ..harness.running.store import Store
-from ..reports.runs import Run, method_runs
-from ..reports.tracking import Logbook
-from ..reports.tracking_store import first_line
+from ..reports.tracking.logbook import Logbook
+from ..reports.tracking.runs import Run, method_runs
+from ..reports.tracking.store import first_line
 from .main import frozen_imports
 
 _RUNS_AT_A_TIME = 100
@@ -89,12 +89,12 @@ def _finished_runs(
     store: Store, request: Request, evaluators: Mapping[str, Any]
 ) -> Iterator[list[Run]]:
     """The runs of a few scenarios at a time, once their fits have ended. Until then, none."""
-    whole = findings_by_outcome([(store, request)], evaluators, request.baseline)
+    whole = comparisons_by_outcome([(store, request)], evaluators, request.baseline)
     for jobs in _portions(request.jobs):
         while not store.has_tried_all(replace(request, jobs=jobs)):
             yield []
         scenarios = {job.scenario for job in jobs}
-        parts = (replace_fields(findings, only=scenarios) for findings in whole)
+        parts = (replace_fields(comparison, only=scenarios) for comparison in whole)
         runs = (run for part in parts if part.results.scenarios for run in method_runs(part))
         yield [run for run in runs if run.status == "FINISHED"]
 

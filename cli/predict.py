@@ -5,9 +5,9 @@ from argparse import Namespace
 from pathlib import Path
 
 from ..harness.files import as_csv
-from ..harness.inputs.settings import StudyFiles, parse_settings
+from ..harness.formats.settings import StudyFiles, parse_settings
 from ..harness.signatures.applying import predict
-from ..harness.signatures.signature import Signature
+from ..harness.signatures.record import SignatureRecord
 from . import terminal
 from .signature_arguments import prevalence_for
 
@@ -26,7 +26,7 @@ def _files(arguments: Namespace) -> StudyFiles:
 def main(arguments: Namespace) -> int:
     path = Path(arguments.signature).expanduser()
     with terminal.progress_bar("Reading and calling the samples", transient=True):
-        signature = Signature.read(path)
+        signature = SignatureRecord.read(path)
         prevalence, files = prevalence_for(signature, arguments), _files(arguments)
         table, notes = predict(signature, files, arguments.allow_missing, [path.parent], prevalence)
     sys.stdout.write(as_csv(table))

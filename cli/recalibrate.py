@@ -6,8 +6,8 @@ from pathlib import Path
 from ..harness.errors import UserError, a_few, unknown
 from ..harness.files import write_atomically
 from ..harness.signatures.recalibrating import ready_to_move, recalibrate
-from ..harness.signatures.signature import Signature
-from ..reports.signature_page import recalibration_text, signature_page
+from ..harness.signatures.record import SignatureRecord
+from ..reports.signature.page import recalibration_text, signature_page
 from .run import command_line
 from .signature_arguments import refuse_existing, signature_path
 from .validate import called_cohorts
@@ -18,7 +18,7 @@ def main(arguments: Namespace) -> int:
     page_path = path.with_suffix(".html")
     if not arguments.overwrite:
         refuse_existing([path, page_path], "Choose another --out, or add --overwrite.")
-    signature = Signature.read(Path(arguments.signature).expanduser())
+    signature = SignatureRecord.read(Path(arguments.signature).expanduser())
     cohorts = called_cohorts(ready_to_move(signature), arguments)
     if arguments.study is None and len(cohorts.studies) > 1:
         raise UserError(

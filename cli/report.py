@@ -9,18 +9,18 @@ from pathlib import Path
 import pandas as pd
 from msgspec.structs import replace
 
-from ..harness.analysis.findings import Findings, findings_by_outcome
-from ..harness.analysis.overall import Overall
 from ..harness.core.records import Request
 from ..harness.errors import UserError, counted
 from ..harness.files import locked
+from ..harness.results.comparison import Comparison, comparisons_by_outcome
+from ..harness.results.overall import Overall
 from ..harness.running.store import Store
-from ..reports.comparison import write_report
-from ..reports.runs import mlflow_runs
-from ..reports.sections import headline, provenance, ranking
-from ..reports.sections.common import detailed_scenarios, rows_of
-from ..reports.tracking import Logbook
-from ..reports.tracking_store import first_line
+from ..reports.comparison import headline, provenance, ranking
+from ..reports.comparison.common import detailed_scenarios, rows_of
+from ..reports.comparison.report import write_report
+from ..reports.tracking.logbook import Logbook
+from ..reports.tracking.runs import mlflow_runs
+from ..reports.tracking.store import first_line
 from . import destinations, terminal
 from .destinations import short_key
 from .trust import trusted_evaluators
@@ -42,19 +42,19 @@ def main(arguments: Namespace) -> int:
     store, request = requests[0]
     baseline = arguments.baseline or request.baseline
     with terminal.progress_bar("Scoring the predictions", transient=True):
-        findings = findings_by_outcome(requests, evaluators, baseline, arguments.metric)
+        comparison = comparisons_by_outcome(requests, evaluators, baseline, arguments.metric)
     logbook = Logbook(request.name)
     if len(stores) == 1 and (out is None or out.resolve() == store.folder.resolve()):
         destinations.check_folder(store.folder)
         if not os.access(store.folder, os.W_OK):
             raise UserError(f"{store.folder} is read-only. Write the report elsewhere: --out DIR.")
         return publish_in_store(
-            findings, store, request, logbook, may_take_over=not arguments.request
+            comparison, store, request, logbook, may_take_over=not arguments.request
         )
     folder = destinations.folder_for_copy(stores, out, arguments.overwrite)
     with locked(folder / destinations.LOCK):
         return _publish(
-            findings, [request for _, request in requests], folder, arguments.words, logbook
+            comparison, [request for _, request in requests], folder, arguments.words, logbook
         )
 
 
@@ -105,7 +105,7 @@ def _list_requests(store: Store) -> None:
 
 
 def publish_in_store(
-    findings: Sequence[Findings],
+    comparison: Sequence[Comparison],
     store: Store,
     request: Request,
     logbook: Logbook,
@@ -120,9 +120,9 @@ def publish_in_store(
         is_shown = earlier is None or earlier.key == request.key
         if not (is_shown or (may_take_over and destinations.takes_over(store, request, overwrite))):
             return _publish(
-                findings, [request], destinations.side_folder(store, request), again, logbook
+                comparison, [request], destinations.side_folder(store, request), again, logbook
             )
-        for each in findings:
+        for each in comparison:
             each.results  # noqa: B018 (what is refused, is refused before anything is written)
         if earlier != (reported := replace(request, reported=True)):
             store.write_request(reported)
@@ -132,11 +132,11 @@ def publish_in_store(
             terminal.warn(
                 f"Note: this replaces the report of an earlier run. For that one: {command}"
             )
-        return _publish(findings, [request], store.folder, again, logbook)
+        return _publish(comparison, [request], store.folder, again, logbook)
 
 
 def _publish(
-    findings: Sequence[Findings],
+    comparison: Sequence[Comparison],
     requests: Sequence[Request],
     folder: Path,
     again: Sequence[str],
@@ -147,13 +147,13 @@ def _publish(
     `again` is the command that makes the same report.
     """
     name, command = requests[0].name, shlex.join(["crossstudy", *again])
-    overalls = [Overall(each) for each in findings]
+    overalls = [Overall(each) for each in comparison]
     with terminal.progress_bar("Writing the report", transient=True):
         report = write_report(overalls, requests, folder)
     for overall in overalls:
         _print_results(overall)
     print(f"Report:  {report}\nResults: {folder / 'results.csv'}\nAgain:   {command}", flush=True)
-    runs = [run for each in findings for run in mlflow_runs(each)]
+    runs = [run for each in comparison for run in mlflow_runs(each)]
     try:
         with terminal.progress_bar("MLflow", len(runs), transient=True) as advance:
             logbook.log(runs, report, advance)
@@ -164,27 +164,29 @@ def _publish(
         )
     else:
         print(f"MLflow:  crossstudy ui (experiment {name!r}, {counted(len(runs), 'run')})")
-    return int(any(len(each.results.unfinished) for each in findings))
+    return int(any(len(each.results.unfinished) for each in comparison))
 
 
 def _print_results(overall: Overall) -> None:
-    findings = overall.findings
+    comparison = overall.comparison
     tables = {
-        scenario.name: ranking.shown_ranking(findings, rows_of(findings.ranking, scenario), False)
-        for scenario, _ in detailed_scenarios(findings)
+        scenario.name: ranking.shown_ranking(
+            comparison, rows_of(comparison.ranking, scenario), False
+        )
+        for scenario, _ in detailed_scenarios(comparison)
     }
     if overall.is_suite or not tables:
         tables = {headline.scope(overall).capitalize(): ranking.shown_overall(overall)}
     for title, table in tables.items():
         print(f"\n{title}")
         terminal.show_table(table)
-    print(*ranking.footnotes(findings), *headline.answers(overall), "", sep="\n", flush=True)
-    gaps = provenance.grouped_gaps(findings)
+    print(*ranking.footnotes(comparison), *headline.answers(overall), "", sep="\n", flush=True)
+    gaps = provenance.grouped_gaps(comparison)
     for _, gap in gaps[gaps["kind"] != "warning"].head(_MAX_GAP_LINES).iterrows():
         reason = gap["reason"].partition("\n")[0][:300]
         where = "" if gap["kind"] == "fallback" else f" on {gap['studies'][:100]}"
         terminal.warn(
             f"{gap['kind'].capitalize()} ({gap['count']:,}): {gap['methods']}{where}: {reason}"
         )
-    if len(findings.results.unfinished):
+    if len(comparison.results.unfinished):
         terminal.warn("The report has the details. The same `crossstudy run` tries these again.")

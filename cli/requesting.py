@@ -6,14 +6,14 @@ from typing import Any
 
 from msgspec.structs import replace
 
-from ..harness.analysis.findings import split_evaluators
-from ..harness.analysis.suite import find_families
+from ..harness.cohorts.quality.audit import audit
 from ..harness.core.records import MAX_TOTAL_REPLICATES, Audit, JobRecord, Request
 from ..harness.digests import digest
 from ..harness.errors import UserError, a_few, unknown
 from ..harness.files import as_yaml
-from ..harness.inputs.audit import audit
-from ..harness.running.fingerprint import versions
+from ..harness.results.comparison import split_evaluators
+from ..harness.results.families import find_families
+from ..harness.running.code_digests import versions
 from ..harness.running.job import Job
 from ..harness.running.store import plain_data
 from . import terminal

@@ -6,9 +6,9 @@ from pathlib import Path
 
 from joblib import effective_n_jobs
 
-from ..harness.analysis.findings import findings_by_outcome
 from ..harness.errors import UserError, counted
 from ..harness.files import as_yaml
+from ..harness.results.comparison import comparisons_by_outcome
 from ..harness.running.job import Job, run_jobs, workers_in_memory
 from ..harness.running.store import Store
 from ..harness.running.workers import Workers
@@ -58,8 +58,8 @@ def main(arguments: Namespace) -> int:
     with frozen_imports():
         from . import report
     with terminal.progress_bar("Scoring the predictions", transient=True):
-        findings = findings_by_outcome([(store, request)], evaluators, request.baseline)
-    return report.publish_in_store(findings, store, request, logbook, overwrite=overwrite)
+        comparison = comparisons_by_outcome([(store, request)], evaluators, request.baseline)
+    return report.publish_in_store(comparison, store, request, logbook, overwrite=overwrite)
 
 
 def _run_here(jobs: list[Job], store: Store, n_workers: int) -> None:

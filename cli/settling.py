@@ -5,11 +5,11 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import Any
 
-from ..harness.analysis.findings import split_evaluators
+from ..harness.cohorts.suite import Suite
 from ..harness.contract import can_serve
 from ..harness.core.outcome import Outcome, TwoClasses
 from ..harness.errors import UserError, a_few
-from ..harness.inputs.suite import Suite
+from ..harness.results.comparison import split_evaluators
 from . import terminal
 from .config.composing import Composed
 from .config.instantiating import build_once

@@ -7,7 +7,7 @@ from typing import Any
 
 from ..harness.core.outcome import TwoClasses
 from ..harness.errors import UserError
-from ..harness.signatures.signature import Signature
+from ..harness.signatures.record import SignatureRecord
 
 
 def signature_path(given: Any, key: str) -> Path:
@@ -28,7 +28,7 @@ def share(value: Any, key: str) -> float | None:
     return value
 
 
-def prevalence_for(signature: Signature, arguments: Namespace) -> float | None:
+def prevalence_for(signature: SignatureRecord, arguments: Namespace) -> float | None:
     """That of --prevalence, or else the signature's own."""
     given = share(arguments.prevalence, "--prevalence")
     if given and not isinstance(signature.outcome, TwoClasses):

@@ -7,7 +7,7 @@ from typing import Any
 
 import yaml
 
-from ..harness.running.fingerprint import targets
+from ..harness.running.code_digests import targets
 from ..harness.running.plugins import allow_plugins
 from . import terminal
 from .config.instantiating import build

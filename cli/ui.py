@@ -8,8 +8,8 @@ import sysconfig
 from argparse import Namespace
 
 from ..harness.errors import UserError
-from ..reports.tracking import last_used_page
-from ..reports.tracking_store import QUIET, database, first_line, tracking_uri, without_passwords
+from ..reports.tracking.logbook import last_used_page
+from ..reports.tracking.store import QUIET, database, first_line, tracking_uri, without_passwords
 
 _SERVER = {
     "MLFLOW_SERVER_ENABLE_JOB_EXECUTION": "false",  # With one worker, 0.5 GB in place of 3.4.

@@ -6,20 +6,20 @@ from pathlib import Path
 from ..harness.digests import file_digest
 from ..harness.errors import UserError
 from ..harness.files import as_csv, write_atomically
-from ..harness.running.fingerprint import versions
+from ..harness.running.code_digests import versions
 from ..harness.signatures.applying import labelled_table
 from ..harness.signatures.performance import Performance
-from ..harness.signatures.signature import Signature
+from ..harness.signatures.record import SignatureRecord
 from ..harness.signatures.validating import Validation, validate
-from ..reports.signature_performance import performance_table
-from ..reports.validation_page import validation_page
+from ..reports.signature.performance import performance_table
+from ..reports.signature.validation import validation_page
 from . import terminal
 from .config.composing import compose_jobs
 from .run import command_line
 from .signature_arguments import prevalence_for, refuse_existing
 
 
-def called_cohorts(signature: Signature, arguments: Namespace) -> Validation:
+def called_cohorts(signature: SignatureRecord, arguments: Namespace) -> Validation:
     """The folder's studies, read as `fit` reads its own and called by the signature."""
     if any(word.startswith("data.path=") for word in (arguments.folder, *arguments.overrides)):
         raise UserError("Name the folder right after the signature, without `data.path=`.")
@@ -41,7 +41,7 @@ def called_cohorts(signature: Signature, arguments: Namespace) -> Validation:
 
 def main(arguments: Namespace) -> int:
     path, folder = (Path(each).expanduser() for each in (arguments.signature, arguments.folder))
-    signature, digest = Signature.read(path), file_digest(path)
+    signature, digest = SignatureRecord.read(path), file_digest(path)
     prevalence = prevalence_for(signature, arguments)
     out = Path(arguments.out or f"outputs/{path.stem}-on-{folder.resolve().name}").expanduser()
     if out.resolve() == folder.resolve():

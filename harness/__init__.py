@@ -1,8 +1,9 @@
 """Studies, protocols, the fit-and-predict loop, and the statistics on its results."""
 
-from .analysis import metrics
-from .analysis.mixed_model import MixedModel
+from . import metrics
 from .benchmark import benchmark
+from .cohorts.folder import StudyFolder
+from .cohorts.suite import Suite
 from .core.analysis import Finding
 from .core.method import Method
 from .core.metric import Metric, metric
@@ -11,8 +12,7 @@ from .core.predictions import Predictions
 from .core.protocol import FixedRoles, LeaveOneStudyOut, Split
 from .core.study import Collection, Study
 from .errors import UserError
-from .inputs.folder import StudyFolder
-from .inputs.suite import Suite
+from .results.mixed_model import MixedModel
 
 __all__ = [
     "Collection",

@@ -12,8 +12,7 @@ import pandas as pd
 from joblib import effective_n_jobs
 
 from ..methods.routing import compares_studies, nested_parts
-from .analysis.findings import split_evaluators
-from .analysis.results import Results
+from .cohorts.quality.twin_removal import without_twins
 from .core.method import Method
 from .core.metric import bootstraps_for
 from .core.outcome import Outcome, SeveralClasses, TwoClasses
@@ -21,7 +20,8 @@ from .core.protocol import LeaveOneStudyOut, Protocol
 from .core.strategy import Strategy
 from .core.study import Collection, DataSource, Study
 from .errors import UserError, a_few
-from .inputs.twins import without_twins
+from .results.comparison import split_evaluators
+from .results.scoring import Results
 from .running.data import Data
 from .running.job import Job, run_jobs
 from .running.store import Store

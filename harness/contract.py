@@ -12,11 +12,11 @@ from sklearn.base import clone
 
 from ..methods.base import Array
 from ..methods.hooks import unwrapped
-from .analysis.metrics import auc, c_index, youden
 from .core.method import Method
 from .core.outcome import Outcome, SeveralClasses, Survival, TwoClasses, survival_labels
 from .core.predictions import Outputs, Predictions
 from .core.study import Study
+from .metrics import auc, c_index, youden
 from .running.model import Model
 from .running.training import select_elsewhere, train
 
@@ -25,7 +25,7 @@ _NOISE_DRAWS = 6
 OUTCOMES = (TwoClasses(), SeveralClasses(("first", "second", "third")), Survival())
 
 
-class Verdict(NamedTuple):
+class PromiseCheck(NamedTuple):
     promise: str
     problem: str | None
 
@@ -169,7 +169,7 @@ def can_serve(method: Method, outcome: Outcome, on_trial: bool = False) -> bool:
     return not any(_Trial(method, other).works() for other in candidates.values())
 
 
-def check_contract(method: Method, outcome: Outcome) -> Iterator[Verdict]:
+def check_contract(method: Method, outcome: Outcome) -> Iterator[PromiseCheck]:
     trial = _Trial(method, outcome)
     promises: dict[str, Callable[[], None]] = {
         "determinism": trial.determinism,
@@ -182,8 +182,8 @@ def check_contract(method: Method, outcome: Outcome) -> Iterator[Verdict]:
         try:
             check()
         except _BrokenPromiseError as broken:
-            yield Verdict(promise, str(broken))
+            yield PromiseCheck(promise, str(broken))
         except (Exception, SystemExit) as error:
-            yield Verdict(promise, f"{type(error).__name__}: {error}")
+            yield PromiseCheck(promise, f"{type(error).__name__}: {error}")
         else:
-            yield Verdict(promise, None)
+            yield PromiseCheck(promise, None)

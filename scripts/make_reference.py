@@ -7,7 +7,7 @@ from enum import Enum
 from pathlib import Path
 
 from crossstudy import harness, methods, simulators
-from crossstudy.harness.analysis.metrics import BUILT_IN
+from crossstudy.harness.metrics import BUILT_IN
 
 PAGE = Path(__file__).parents[1] / "docs/reference.md"
 MODULES = (methods, methods.learners, harness, simulators)

@@ -9,7 +9,7 @@ import numpy as np
 
 from ..harness.core.study import Study
 from ..harness.errors import UserError
-from ..harness.inputs.limits import MAX_VALUES
+from ..harness.limits import MAX_VALUES
 from ..methods.base import Array
 
 MAX_SIMULATED_VALUES = MAX_VALUES // 4

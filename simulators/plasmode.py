@@ -9,9 +9,9 @@ from weakref import WeakValueDictionary
 
 import numpy as np
 
+from ..harness.cohorts.folder import StudyFolder, Texts
 from ..harness.core.study import Collection, Study
 from ..harness.errors import UserError
-from ..harness.inputs.folder import StudyFolder, Texts
 from ..methods.base import Array
 from ..methods.missing import fill_training_gaps
 from .common import check_parameters, check_size, gene_names

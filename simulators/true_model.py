@@ -7,8 +7,8 @@ from scipy.special import softmax
 from sklearn.exceptions import ConvergenceWarning
 from sklearn.linear_model import lars_path
 
-from ..harness.analysis.survival import kaplan_meier
 from ..harness.core.outcome import Outcome, Survival, survival_labels
+from ..harness.stats.survival import kaplan_meier
 from ..methods.base import Array
 
 _MATCHING_STEPS = 200

@@ -6,8 +6,8 @@ import numpy as np
 import pandas as pd
 
 from crossstudy.harness import StudyFolder
-from crossstudy.harness.inputs.new_samples import read_new_samples
-from crossstudy.harness.inputs.settings import StudyFiles, parse_settings
+from crossstudy.harness.cohorts.new_samples import read_new_samples
+from crossstudy.harness.formats.settings import StudyFiles, parse_settings
 
 GENES = [f"G{number:02}" for number in range(40)]
 

@@ -11,7 +11,7 @@ from matplotlib.figure import Figure
 
 from crossstudy import simulators  # noqa: F401
 from crossstudy.cli import fit, predict, report, run, validate  # noqa: F401
-from crossstudy.harness.running.fingerprint import fitting_code
+from crossstudy.harness.running.code_digests import fitting_code
 from crossstudy.methods import MetaKTSP
 
 Plugins.instance()

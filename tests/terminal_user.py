@@ -28,7 +28,7 @@ os.environ["PYTHONPATH"] = os.pathsep.join(
 
 def _command(words, folder, environment, streams):
     from crossstudy.cli.main import main
-    from crossstudy.reports import drawing
+    from crossstudy.reports.charts import drawing
 
     os.setsid()
     os.chdir(folder)

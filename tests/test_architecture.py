@@ -58,7 +58,7 @@ def test_imports_go_one_way(folder):
     ("libraries", "home"),
     [
         ({"hydra", "hydra_plugins", "omegaconf", "submitit"}, "cli/config"),
-        ({"mlflow"}, "reports/tracking"),
+        ({"mlflow"}, "reports/tracking/"),
     ],
 )
 def test_a_framework_is_imported_in_one_place(libraries, home):

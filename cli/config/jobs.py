@@ -9,8 +9,8 @@ from ...harness.core.outcome import OUTCOME_KINDS, Outcome
 from ...harness.core.records import MAX_REPLICATES
 from ...harness.digests import digest
 from ...harness.errors import UserError
+from ...harness.running.code_digests import code_digest, fitting_code, named_files
 from ...harness.running.data import Data
-from ...harness.running.fingerprint import code_digest, fitting_code, named_files
 from ...harness.running.job import Job
 from .instantiating import build_once
 

@@ -4,8 +4,8 @@ import textwrap
 from collections.abc import Mapping
 from pathlib import Path
 
+from ..cohorts.clinical.columns import label_choices
 from ..errors import counted
-from ..inputs.fields import label_choices
 from .geo_files import SeriesFiles, SeriesMatrix, gene_id_column, page_of, series_in
 
 _OPENING = """\

@@ -9,12 +9,11 @@ from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
 
+from ..cohorts.genes.platforms import SYMBOL_COLUMNS
 from ..errors import UserError
 from ..files import write_atomically
-from ..inputs import text
-from ..inputs.formats import geo
-from ..inputs.platforms import SYMBOL_COLUMNS
-from ..inputs.table import Fields
+from ..formats import geo, text
+from ..formats.table import Fields
 from .download import AbsentError, Downloader
 
 ACCESSION = re.compile(r"GSE[1-9]\d{0,8}", re.ASCII)

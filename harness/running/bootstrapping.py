@@ -4,10 +4,10 @@ from collections import Counter
 from collections.abc import Hashable, Sequence
 from dataclasses import replace
 
-from ..analysis.sampling import resampled_rows
 from ..core.outcome import Outcome
 from ..core.study import Study
 from ..digests import generator_from
+from ..stats.sampling import resampled_rows
 from .model import Model
 from .planning import Fit
 from .training import select_elsewhere, train, train_all

@@ -13,9 +13,9 @@ from ..core.records import JobRecord, MethodRecord
 from ..core.study import Collection
 from ..digests import digest, generator_from, seed_from
 from ..errors import UserError, a_few
-from ..inputs.limits import check_memory, memory_left
+from ..limits import check_memory, memory_left
+from .code_digests import NamedFile
 from .data import Data
-from .fingerprint import NamedFile
 from .planning import Plan, plan_fits
 from .store import Store
 from .tasks import Task, batches

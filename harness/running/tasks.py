@@ -20,7 +20,7 @@ from ..core.records import Answers, Failed, Finished, FitRecord, InternalValidat
 from ..core.study import Study
 from ..digests import generator_from
 from .bootstrapping import shares_chosen_again
-from .fingerprint import NamedFile
+from .code_digests import NamedFile
 from .model import Model
 from .planning import Fit
 from .store import Store, plain_data

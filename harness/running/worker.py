@@ -23,7 +23,7 @@ from threadpoolctl import threadpool_limits
 
 from ..errors import UserError
 from . import plugins
-from .fingerprint import fitting_code
+from .code_digests import fitting_code
 from .tasks import Task, run_task
 
 News = Literal["ready", "stored", "done", "dead"] | BaseException | None

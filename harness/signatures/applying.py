@@ -7,18 +7,18 @@ import numpy as np
 import pandas as pd
 
 from ...methods.base import Array
+from ..cohorts.new_samples import read_new_samples
 from ..core.outcome import Outcome
 from ..core.predictions import Predictions
 from ..core.study import Study
 from ..errors import UserError
-from ..inputs.new_samples import read_new_samples
-from ..inputs.settings import StudyFiles
+from ..formats.settings import StudyFiles
+from .record import SignatureRecord
 from .scoring import Batch, score_batch
-from .signature import Signature
 
 
 def predict(
-    signature: Signature,
+    signature: SignatureRecord,
     files: StudyFiles,
     allow_missing: bool = False,
     folders: Sequence[Path] = (),
@@ -55,7 +55,7 @@ def answer_table(outcome: Outcome, scores: Array, probabilities: Array | None) -
     return pd.DataFrame(columns).replace(-np.inf, np.nan)
 
 
-def _about_answers(signature: Signature, prevalence: float | None) -> Iterator[str]:
+def _about_answers(signature: SignatureRecord, prevalence: float | None) -> Iterator[str]:
     if signature.calibration is not None:
         share = prevalence or signature.prevalence
         assumed = f"a prevalence of {share:g}" if share else "that the classes are equally common"
@@ -70,7 +70,7 @@ def _about_answers(signature: Signature, prevalence: float | None) -> Iterator[s
 
 
 def labelled_table(
-    signature: Signature,
+    signature: SignatureRecord,
     studies: Sequence[Study],
     predictions: Mapping[str, Predictions],
     prevalence: float | None = None,

@@ -7,7 +7,7 @@ import numpy as np
 from ..core.calibration import patient_shares
 from ..core.predictions import Predictions
 from ..errors import UserError
-from .signature import Rate
+from .record import Rate
 
 _DIGITS = 6  # beyond these, votes differ only by their tie-break, which no other model shares
 

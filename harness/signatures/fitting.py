@@ -18,17 +18,17 @@ from ..running.job import check_memory_to_fit
 from ..running.model import Model
 from ..running.training import held_out_predictions, train_all
 from .cutoffs import cutoff_for, rates_with_cutoffs_from_elsewhere
-from .fingerprints import MOST_MARKERS, Fingerprints, marker_genes
 from .gene_order import UsualOrder, looks_like_ct
 from .performance import Performance
-from .signature import Cutoff, Rate, Signature, Verdict
+from .plain_rules import as_rule, training_studies, try_storing
+from .record import Cutoff, Rate, SignatureRecord, Verdict
+from .seen_samples import MOST_MARKERS, Fingerprints, marker_genes
 from .spread import Spread
-from .storing import as_rule, training_studies, try_storing
 
 
 @dataclass(frozen=True)
 class Fitted:
-    signature: Signature
+    signature: SignatureRecord
     model: Model
     performance: Performance  # of models that lacked the samples that they called
 
@@ -52,7 +52,9 @@ def fit_signature(
     check_memory_to_fit(sum(study.X.nbytes for study in studies), "these studies")
     try_storing(name, method.seeded(seed), studies, outcome)
     (model,) = train_all([(method.seeded(seed), studies)], outcome, threads)
-    signature = _with_checks(Signature(outcome, as_rule(name, model), {"method": name}), model)
+    signature = _with_checks(
+        SignatureRecord(outcome, as_rule(name, model), {"method": name}), model
+    )
     tested = {}
     if folds := held_out_folds(studies, outcome, seed):
         (tested,) = held_out_predictions([method], folds, studies, outcome, seed, threads)
@@ -75,7 +77,7 @@ def fit_signature(
     )
 
 
-def _with_checks(signature: Signature, model: Model) -> Signature:
+def _with_checks(signature: SignatureRecord, model: Model) -> SignatureRecord:
     """Add what will tell a reversed file, and a sample that was trained on."""
     studies, own = model.studies, signature.rule.gene_names
     gene_sets = [marker_genes(studies, model.genes)]
@@ -91,8 +93,8 @@ def _with_checks(signature: Signature, model: Model) -> Signature:
 
 
 def _with_cutoff(
-    signature: Signature, rate: Rate, wanted: float, held_out: Sequence[Predictions]
-) -> Signature:
+    signature: SignatureRecord, rate: Rate, wanted: float, held_out: Sequence[Predictions]
+) -> SignatureRecord:
     if not held_out:
         raise UserError(f"There are too few patients to hold any out, and so to set the {rate}.")
     cutoff = Cutoff(rate, wanted, cutoff_for(rate, wanted, held_out))
@@ -100,7 +102,7 @@ def _with_cutoff(
 
 
 def _as_signature_would(
-    signature: Signature, tested: Mapping[str, Predictions]
+    signature: SignatureRecord, tested: Mapping[str, Predictions]
 ) -> dict[str, Predictions]:
     """Held-out predictions under the signature's cut-off and calibration."""
     moved: dict[str, Predictions] = {}

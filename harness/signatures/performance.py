@@ -9,10 +9,13 @@ import numpy as np
 import pandas as pd
 from scipy import special
 
-from ..analysis import metrics
-from ..analysis.comparisons import DEPENDENCE, GUESSING, differences
-from ..analysis.evidence import compare_in_studies
-from ..analysis.intervals import (
+from .. import metrics
+from ..core.outcome import Outcome, SeveralClasses, Survival, TwoClasses
+from ..core.predictions import Predictions
+from ..errors import a_few, counted
+from ..results.evidence import compare_in_studies
+from ..stats.differences import DEPENDENCE, GUESSING, differences
+from ..stats.intervals import (
     Interval,
     auc_interval,
     metric_interval,
@@ -20,10 +23,7 @@ from ..analysis.intervals import (
     share_interval,
     two_class_intervals,
 )
-from ..core.outcome import Outcome, SeveralClasses, Survival, TwoClasses
-from ..core.predictions import Predictions
-from ..errors import a_few, counted
-from .signature import Verdict
+from .record import Verdict
 
 # Folds train each other's models, as left-out studies do. That multiplies the variance of a metric
 # of calls, and of one of scores, by these. A call keeps only part of what two scores share.

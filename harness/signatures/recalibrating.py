@@ -10,19 +10,19 @@ from ..core.outcome import TwoClasses
 from ..core.predictions import Predictions
 from ..core.study import Study
 from ..errors import UserError
-from .fingerprints import Fingerprints
-from .signature import Recalibration, Signature
+from .record import Recalibration, SignatureRecord
+from .seen_samples import Fingerprints
 from .spread import Spread
 
 
-def ready_to_move(signature: Signature) -> Signature:
+def ready_to_move(signature: SignatureRecord) -> SignatureRecord:
     """The signature as `fit` gave it, but for its slope. One that cannot be moved is refused."""
     _spread(signature)
     earlier = signature.recalibrations[-1].shift if signature.recalibrations else 0.0
     return structs.replace(signature.with_scores_lowered(-earlier), recalibrations=[])
 
 
-def _spread(signature: Signature) -> Spread:
+def _spread(signature: SignatureRecord) -> Spread:
     if not isinstance(signature.outcome, TwoClasses):
         raise UserError(f"recalibrate is for two classes, not for {signature.outcome.title}.")
     if signature.spread is None:
@@ -34,11 +34,11 @@ def _spread(signature: Signature) -> Spread:
 
 
 def recalibrate(
-    signature: Signature,
+    signature: SignatureRecord,
     study: Study,
     sha256: Mapping[str, str] | None = None,
     command: str = "",
-) -> Signature:
+) -> SignatureRecord:
     """A new signature for the site of a few labelled samples, all of which can be called.
 
     It starts from the cut-off that `fit` gave, whatever site the signature was moved to since. A
@@ -66,7 +66,7 @@ def recalibrate(
     )
 
 
-def _fingerprints(signature: Signature, study: Study) -> Fingerprints:
+def _fingerprints(signature: SignatureRecord, study: Study) -> Fingerprints:
     sketches = signature.fingerprints.sketches if signature.fingerprints else []
     measured = [s.genes for s in sketches if not np.isnan(study.with_genes(s.genes).X).all()]
     return Fingerprints.from_studies([study], measured, signature.rule.gene_names)

@@ -10,10 +10,10 @@ import pandas as pd
 from ...methods.base import Array
 from ...methods.pairs.voting import pair_votes
 from ...methods.rules import ClassRules, LinearRule, PairRule, Rule
+from ..cohorts.quality.audit import is_centred
 from ..errors import UserError, a_few
-from ..inputs.audit import is_centred
 from .gene_order import CLEAR_AGREEMENT, looks_like_ct
-from .signature import Signature
+from .record import SignatureRecord
 
 MOST_MISSING = 0.5  # of a linear rule's genes, or of its weight
 _UNLIKE_TRAINING = 0.2  # agreement with the usual order
@@ -41,7 +41,7 @@ class Scored(NamedTuple):
         return np.asarray(~np.isnan(self.scores.reshape(len(self.scores), -1)[:, 0]))
 
 
-def score_batch(signature: Signature, batch: Batch, allow_missing: bool) -> Scored:
+def score_batch(signature: SignatureRecord, batch: Batch, allow_missing: bool) -> Scored:
     """Refuse a batch that cannot be trusted as a whole, and else score what can be called."""
     rule, samples = signature.rule, batch.values.index.to_numpy()
     X = batch.values[rule.gene_names].to_numpy()
@@ -85,7 +85,7 @@ def _check_genes(genes: Sequence[str], batch: Batch, allow_missing: bool) -> Non
         )
 
 
-def _check_direction(signature: Signature, batch: Batch) -> tuple[Array, Array]:
+def _check_direction(signature: SignatureRecord, batch: Batch) -> tuple[Array, Array]:
     """Refuse values that run backwards. Returns which samples do, and which are only unusual."""
     agreement = np.full(len(batch.values), np.nan)
     is_reversed = is_unusual = np.zeros(len(agreement), bool)

@@ -9,17 +9,17 @@ import numpy as np
 import pandas as pd
 
 from ...methods.base import Array
+from ..cohorts.clinical.class_coding import REST
+from ..cohorts.clinical.columns import label_key
+from ..cohorts.folder import StudyFolder
 from ..core.outcome import OUTCOME_KINDS, Outcome, SeveralClasses, TwoClasses
 from ..core.predictions import Predictions
 from ..core.study import Collection, Study
 from ..errors import UserError, a_few, counted
-from ..inputs.classes import REST
-from ..inputs.fields import label_key
-from ..inputs.folder import StudyFolder
-from ..inputs.settings import OUTCOME_KEYS, StudyFiles
+from ..formats.settings import OUTCOME_KEYS, StudyFiles
 from .performance import Performance
+from .record import SignatureRecord
 from .scoring import Batch, score_batch
-from .signature import Signature
 
 _KEYS = dict(zip(OUTCOME_KINDS, OUTCOME_KEYS, strict=True))
 
@@ -54,7 +54,7 @@ def training_labels(studies: Sequence[StudyFiles], outcome: Outcome) -> dict[str
     return labels
 
 
-def _outcome_settings(signature: Signature) -> dict[str, Any]:
+def _outcome_settings(signature: SignatureRecord) -> dict[str, Any]:
     outcome, settings = signature.outcome, dict[str, Any](signature.labels)
     if isinstance(outcome, TwoClasses):
         control = REST if outcome.control == f"not {outcome.case}" else outcome.control
@@ -64,7 +64,7 @@ def _outcome_settings(signature: Signature) -> dict[str, Any]:
     return settings | {"event": next(iter(settings.get("event", [])), None)}
 
 
-def _chosen_folder(signature: Signature, path: Path, given: Mapping[str, Any]) -> StudyFolder:
+def _chosen_folder(signature: SignatureRecord, path: Path, given: Mapping[str, Any]) -> StudyFolder:
     """The outcome as the user names it, else as the folder does, else as it was in training."""
     keys, trained = _KEYS[signature.outcome.kind], _outcome_settings(signature)
     trained = {key: value for key, value in trained.items() if key in keys}
@@ -84,7 +84,7 @@ def _chosen_folder(signature: Signature, path: Path, given: Mapping[str, Any]) -
 
 
 def validate(
-    signature: Signature,
+    signature: SignatureRecord,
     path: Path,
     settings: Mapping[str, Any] | None = None,
     allow_missing: bool = False,
@@ -134,7 +134,7 @@ def _class_codes(theirs: Outcome, ours: Outcome, notes: list[str]) -> Array | No
 
 def _add_study(
     validation: Validation,
-    signature: Signature,
+    signature: SignatureRecord,
     study: Study,
     scale: str | None,
     allow_missing: bool,
@@ -169,7 +169,7 @@ def _add_study(
 
 
 def _was_seen(
-    signature: Signature, study: Study, sha256: Mapping[str, str], notes: list[str]
+    signature: SignatureRecord, study: Study, sha256: Mapping[str, str], notes: list[str]
 ) -> Array:
     """Which samples shaped the signature, or are from a patient who did."""
     is_seen, fingerprints = np.zeros(len(study), bool), signature.fingerprints

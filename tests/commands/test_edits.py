@@ -4,7 +4,7 @@ import sys
 
 import pytest
 
-from crossstudy.harness.running import fingerprint, plugins
+from crossstudy.harness.running import code_digests, plugins
 
 RUN = "run method=signed evaluator=youden replicates=1 data.effect=3 n_jobs=1 out=o"
 PLUGIN = """
@@ -72,7 +72,7 @@ def fitting_code(monkeypatch):
 
     def forget():
         for name in ("fitting_code", "_module_digest", "_syntax_tree"):
-            getattr(fingerprint, name).cache_clear()
+            getattr(code_digests, name).cache_clear()
 
     def after(name=None, edit=None):
         with monkeypatch.context() as patch:
@@ -82,7 +82,7 @@ def fitting_code(monkeypatch):
                 assert edited != path.read_text()
                 patch.setitem(plugins.sources, path, edited.encode())
             forget()
-            return fingerprint.fitting_code()
+            return code_digests.fitting_code()
 
     yield after
     forget()
@@ -97,7 +97,7 @@ def reworded(code):
 def test_only_a_change_of_the_fitting_code_makes_fits_stale(fitting_code):
     before = fitting_code()
     assert fitting_code("methods/pairs/ktsp.py", reworded) == before
-    assert fitting_code("harness/analysis/summary.py", lambda code: f"{code}\nx = 1") == before
+    assert fitting_code("harness/results/summary.py", lambda code: f"{code}\nx = 1") == before
     for name in (
         "methods/pairs/kernels.py",
         "harness/core/outcome.py",
@@ -108,7 +108,7 @@ def test_only_a_change_of_the_fitting_code_makes_fits_stale(fitting_code):
 
 def test_our_code_saved_after_its_import_gets_a_key_of_its_own(fitting_code, monkeypatch):
     before = fitting_code()
-    monkeypatch.setattr(fingerprint, "IMPORTED_AT", 0)
+    monkeypatch.setattr(code_digests, "IMPORTED_AT", 0)
     assert fitting_code() != before
 
 

@@ -13,7 +13,7 @@ import psutil
 import pytest
 
 from cohort_files import cohort, save, save_cohorts
-from crossstudy.reports.tracking_store import QUIET
+from crossstudy.reports.tracking.store import QUIET
 from terminal_user import QUICK, User, mlflow_runs, wait_until
 
 RUN = "run -cd conf method=[frail,meta_tsp] replicates=3 evaluator=youden n_jobs=1 out=o"

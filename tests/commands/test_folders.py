@@ -11,7 +11,7 @@ from msgspec.structs import replace
 from cohort_files import save_cohorts
 from crossstudy.cli import destinations
 from crossstudy.harness import UserError, files
-from crossstudy.harness.analysis.findings import findings_by_outcome
+from crossstudy.harness.results.comparison import comparisons_by_outcome
 from crossstudy.harness.running.store import Store
 from terminal_user import QUICK, User
 
@@ -140,8 +140,8 @@ def test_nothing_is_written_through_a_link(owner, store, name):
 )
 def test_a_fit_that_is_not_whole_is_listed_as_damaged(owner, store, damage):
     edit(min(owner.fits("outputs/tiny")), damage)
-    (findings,) = findings_by_outcome([(store, store.latest())], {})
-    assert findings.results.unfinished["kind"].tolist() == ["damaged"]
+    (comparison,) = comparisons_by_outcome([(store, store.latest())], {})
+    assert comparison.results.unfinished["kind"].tolist() == ["damaged"]
 
 
 @pytest.mark.parametrize(

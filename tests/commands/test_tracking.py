@@ -22,15 +22,15 @@ from sklearn.naive_bayes import GaussianNB
 
 from crossstudy.cli import logbook, ui
 from crossstudy.harness import LeaveOneStudyOut, Method, UserError
-from crossstudy.harness.analysis.findings import findings_by_outcome
 from crossstudy.harness.core.records import Request
+from crossstudy.harness.results.comparison import comparisons_by_outcome
 from crossstudy.harness.running.data import Data
 from crossstudy.harness.running.job import Job, run_jobs
 from crossstudy.harness.running.store import Store
-from crossstudy.reports import tracking_view
-from crossstudy.reports.runs import Run, method_runs
-from crossstudy.reports.tracking import Logbook, last_used_page
-from crossstudy.reports.tracking_store import connected, database
+from crossstudy.reports.tracking import view as tracking_view
+from crossstudy.reports.tracking.logbook import Logbook, last_used_page
+from crossstudy.reports.tracking.runs import Run, method_runs
+from crossstudy.reports.tracking.store import connected, database
 from crossstudy.simulators import Crossover
 from terminal_user import User, mlflow_runs, wait_until
 
@@ -158,8 +158,8 @@ def test_runs_that_are_logged_during_the_fitting_are_those_of_the_report(tmp_pat
     run_jobs(jobs[:1], store, None)
     assert next(early) == []
     run_jobs(jobs[1:], store, None)
-    (findings,) = findings_by_outcome([(store, request)], {})
-    runs = list(method_runs(findings))
+    (comparison,) = comparisons_by_outcome([(store, request)], {})
+    runs = list(method_runs(comparison))
     assert list(early) == [runs[:2], runs[2:]]
 
 

@@ -12,9 +12,8 @@ import pytest
 from sklearn.naive_bayes import GaussianNB
 
 from crossstudy.cli import terminal
-from crossstudy.harness import Collection, LeaveOneStudyOut, Method, Study, UserError
-from crossstudy.harness.analysis.results import Results
-from crossstudy.harness.inputs import limits
+from crossstudy.harness import Collection, LeaveOneStudyOut, Method, Study, UserError, limits
+from crossstudy.harness.results.scoring import Results
 from crossstudy.harness.running import workers
 from crossstudy.harness.running.data import Data
 from crossstudy.harness.running.job import Job, run_jobs, workers_in_memory

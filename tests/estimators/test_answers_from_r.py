@@ -12,7 +12,7 @@ import pandas as pd
 import pytest
 from numpy.testing import assert_allclose
 
-from crossstudy.harness.analysis.mixed_model import fit_mixed_model
+from crossstudy.harness.results.mixed_model import fit_mixed_model
 from crossstudy.methods import KTSP, ComBat, MetaAnalysisSelector
 
 ROW, GENE = np.arange(1, 49), np.arange(1, 31)

@@ -6,8 +6,8 @@ import pytest
 from numpy.testing import assert_allclose
 
 from crossstudy.harness import Predictions, StudyFolder
-from crossstudy.harness.analysis.metrics import youden
-from crossstudy.harness.analysis.mixed_model import fit_mixed_model
+from crossstudy.harness.metrics import youden
+from crossstudy.harness.results.mixed_model import fit_mixed_model
 from crossstudy.harness.running.samples import stack
 from crossstudy.methods import KTSP, ComBat, LimmaSelector, MetaAnalysisSelector, MetaKTSP
 from crossstudy.methods.transforms.limma import moderated_t

@@ -7,8 +7,8 @@ import pytest
 from numpy.testing import assert_allclose
 from sklearn.base import clone
 
-from crossstudy.harness.analysis.survival import concordance
 from crossstudy.harness.core.outcome import survival_labels
+from crossstudy.harness.stats.survival import concordance
 from crossstudy.methods import CrossStudyCox, MasOMenos, MetaCox, RidgeCox
 from crossstudy.simulators import Heterogeneous
 from formula_data import follow_up

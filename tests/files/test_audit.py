@@ -3,7 +3,7 @@ import pytest
 
 from cohort_files import GENES, cohort, read, save, save_cohorts
 from crossstudy.harness import Collection, Study
-from crossstudy.harness.inputs.audit import audit
+from crossstudy.harness.cohorts.quality.audit import audit
 from crossstudy.simulators import Heterogeneous
 
 

@@ -8,7 +8,7 @@ import yaml
 
 from crossstudy.cli.catalogue import catalogue
 from crossstudy.cli.main import main
-from crossstudy.harness.inputs.manifest import read_manifest
+from crossstudy.harness.cohorts.manifest import read_manifest
 
 ENTRIES = catalogue()
 AT_A_COMMIT = re.compile(r"https://raw\.githubusercontent\.com/[\w.-]+/[\w.-]+/[0-9a-f]{40}/\S+")

@@ -9,9 +9,8 @@ import pytest
 from scipy import sparse
 
 from cohort_files import GENES, assert_holds, cohort, describe, notes, read, read_new, series_matrix
-from crossstudy.harness import UserError
-from crossstudy.harness.inputs import limits
-from crossstudy.harness.inputs.reading import read_table
+from crossstudy.harness import UserError, limits
+from crossstudy.harness.formats.reading import read_table
 
 TABLE, LABELS = cohort(0)
 COUNTS = (2**TABLE).round().astype(int)

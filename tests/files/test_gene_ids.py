@@ -6,7 +6,7 @@ import pytest
 
 from cohort_files import GENES, assert_holds, cohort, describe, notes, read, read_new, save
 from crossstudy.harness import StudyFolder, UserError
-from crossstudy.harness.inputs.gene_table import GeneTable
+from crossstudy.harness.cohorts.genes.gene_table import GeneTable
 
 TABLE, LABELS = cohort(0)
 ENTREZ = [str(7000 + 3 * number) for number in range(40)]

@@ -9,9 +9,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from crossstudy.harness import StudyFolder, UserError
-from crossstudy.harness.inputs import limits
-from crossstudy.harness.inputs.formats.r_objects import read_r_rows, read_r_table
+from crossstudy.harness import StudyFolder, UserError, limits
+from crossstudy.harness.formats.r_objects import read_r_rows, read_r_table
 
 FILES = Path(__file__).with_name("r_objects")
 GENES, SAMPLES = ["G1", "G2", "G3", "G4", "G5"], ["S1", "S2", "S3", "S4", "S5", "S6"]

@@ -17,7 +17,7 @@ from cohort_files import (
     series_matrix,
 )
 from crossstudy.harness import UserError
-from crossstudy.harness.inputs import folder
+from crossstudy.harness.cohorts import folder
 
 TABLE, LABELS = cohort(0)
 PATIENTS = [f"P{number // 3}" for number in range(12)]

@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 
 from cohort_files import assert_holds, cohort, read, read_new, save
 from crossstudy.harness import StudyFolder, UserError
-from crossstudy.harness.inputs.reading import read_table
+from crossstudy.harness.formats.reading import read_table
 
 TABLE, LABELS = cohort(0)
 

@@ -3,9 +3,9 @@ import pytest
 
 from cohort_files import cohort, notes, read, save, save_cohorts
 from crossstudy.harness import Collection, Study, StudyFolder, benchmark
-from crossstudy.harness.inputs.audit import audit
-from crossstudy.harness.inputs.likeness import alike_samples
-from crossstudy.harness.inputs.twins import without_twins
+from crossstudy.harness.cohorts.quality.audit import audit
+from crossstudy.harness.cohorts.quality.twin_detection import alike_samples
+from crossstudy.harness.cohorts.quality.twin_removal import without_twins
 from crossstudy.methods import CrossStudyLDA
 from crossstudy.simulators import Crossover, Heterogeneous
 

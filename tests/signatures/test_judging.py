@@ -11,13 +11,13 @@ from scipy.stats import rankdata
 
 from cohort_files import cohort
 from crossstudy.harness import Collection, Predictions, Study, TwoClasses
-from crossstudy.harness.analysis.intervals import auc_interval, predictive_values
-from crossstudy.harness.inputs.settings import StudyFiles
+from crossstudy.harness.formats.settings import StudyFiles
 from crossstudy.harness.signatures import stability
 from crossstudy.harness.signatures.applying import predict
 from crossstudy.harness.signatures.fitting import fit_signature
 from crossstudy.harness.signatures.performance import Performance
-from crossstudy.reports.signature_page import signature_page
+from crossstudy.harness.stats.intervals import auc_interval, predictive_values
+from crossstudy.reports.signature.page import signature_page
 from fitted_signatures import METHODS, collection, fitted, study
 
 # In R: i <- 1:60; s <- sin(i*1.7+1) + 0.3*cos(i^2); y <- as.integer(s + sin(i^2*0.9) > 0.3)

@@ -4,14 +4,13 @@ import numpy as np
 import pytest
 from numpy.testing import assert_array_equal
 
-from crossstudy.harness import Collection, Method, Study, TwoClasses, UserError
-from crossstudy.harness.inputs import limits
+from crossstudy.harness import Collection, Method, Study, TwoClasses, UserError, limits
 from crossstudy.harness.running.training import train
-from crossstudy.harness.signatures import storing
+from crossstudy.harness.signatures import plain_rules
 from crossstudy.harness.signatures.fitting import fit_signature
 from crossstudy.methods import CrossStudyLDA, NormalScores, ranking
-from crossstudy.reports import signature_rule
-from crossstudy.reports.signature_page import signature_page
+from crossstudy.reports.signature import rule as signature_rule
+from crossstudy.reports.signature.page import signature_page
 
 N_GENES = 300
 RECOMMENDED = Method(CrossStudyLDA(), "meta", NormalScores())
@@ -27,7 +26,9 @@ def studies(gaps=0.0):
 def test_each_sample_is_ranked_once_however_many_fits_use_it(monkeypatch):
     shapes, sort = [], ranking.sorted_places
     monkeypatch.setattr(ranking, "sorted_places", lambda X: shapes.append(X.shape) or sort(X))
-    monkeypatch.setattr(storing, "_reproduces", lambda *_: True)  # It ranks a few anew, by design.
+    monkeypatch.setattr(
+        plain_rules, "_reproduces", lambda *_: True
+    )  # It ranks a few anew, by design.
     fitted = fit_signature("recommended", RECOMMENDED, Collection(studies()), seed=0)
     assert len(fitted.performance.studies) == 4
     assert sum(rows for rows, genes in shapes if genes == N_GENES) == 80

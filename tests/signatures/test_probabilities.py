@@ -11,8 +11,8 @@ from sklearn.neighbors import KNeighborsClassifier
 from sklearn.utils.class_weight import compute_sample_weight
 
 from crossstudy.harness import Collection, Method, Predictions, Study, UserError, benchmark
-from crossstudy.harness.analysis.metrics import brier, log_loss, youden
 from crossstudy.harness.core.calibration import fit_calibration
+from crossstudy.harness.metrics import brier, log_loss, youden
 from crossstudy.harness.running.training import train, train_all
 from crossstudy.harness.signatures.cutoffs import cutoff_for
 from crossstudy.harness.signatures.fitting import fit_signature

@@ -11,11 +11,11 @@ from sklearn.svm import SVC
 
 from cohort_files import cohort, describe, save, save_cohorts
 from crossstudy.harness import Collection, Method, SeveralClasses, Study, UserError
-from crossstudy.harness.inputs.settings import StudyFiles
-from crossstudy.harness.signatures import storing
+from crossstudy.harness.formats.settings import StudyFiles
+from crossstudy.harness.signatures import plain_rules
 from crossstudy.harness.signatures.applying import predict
 from crossstudy.harness.signatures.fitting import fit_signature
-from crossstudy.harness.signatures.signature import Signature
+from crossstudy.harness.signatures.record import SignatureRecord
 from crossstudy.harness.signatures.validating import validate
 from crossstudy.methods import ByPairsOfClasses, CrossStudyLDA, MetaKTSP, NormalScores, RangeAligner
 from fitted_signatures import METHODS, as_study, collection, fitted, scored, study
@@ -45,7 +45,7 @@ def test_large_studies_are_not_fitted_to_learn_that(monkeypatch):
             return super().fit(X, y)
 
     sizes = []
-    monkeypatch.setattr(storing, "_LARGE", 1000)
+    monkeypatch.setattr(plain_rules, "_LARGE", 1000)
     with pytest.raises(UserError, match="plain data"):
         fit_signature("mine", Method(Counted()), collection([study(0, size=100)]), 0)
     assert sizes == [20]
@@ -70,7 +70,7 @@ def test_a_linear_signature_is_its_estimator():
 def test_a_signature_is_read_as_it_was_written(kind, tmp_path):
     signature = fitted(kind, wanted=("sensitivity", 0.8), prevalence=0.2).signature
     (tmp_path / "s.json").write_text(signature.as_json())
-    assert Signature.read(tmp_path / "s.json") == signature
+    assert SignatureRecord.read(tmp_path / "s.json") == signature
     assert "S01" not in signature.as_json()
 
 
@@ -88,7 +88,7 @@ def test_a_damaged_or_newer_signature_is_refused(change, message, tmp_path):
     record = json.loads(fitted("pairs").signature.as_json())
     (tmp_path / "s.json").write_text(json.dumps(record | change))
     with pytest.raises(UserError, match=message):
-        Signature.read(tmp_path / "s.json")
+        SignatureRecord.read(tmp_path / "s.json")
 
 
 def predict_file(signature, table, folder, **settings):
@@ -159,7 +159,7 @@ def test_only_the_failed_samples_go_uncalled(kind):
 
 
 def test_a_file_with_no_callable_sample_is_an_error(tmp_path):
-    signature = Signature.read(VERSION_1 / "meta_ktsp.json")
+    signature = SignatureRecord.read(VERSION_1 / "meta_ktsp.json")
     with pytest.raises(UserError, match="no pair voted"):
         predict_file(signature, NEW[["S01"]].mul(NEW.index > "G05", axis=0), tmp_path)
     calls, notes = predict_file(signature, NEW, tmp_path)
@@ -197,12 +197,14 @@ def test_validation_leaves_out_a_seen_sample_with_all_of_its_patient(tmp_path):
 def test_version_1_is_validated_and_knows_its_own_files(tmp_path):
     record = json.loads((VERSION_1 / "meta_ktsp.json").read_text())
     first = validate(
-        Signature.read(VERSION_1 / "meta_ktsp.json"), save_cohorts(tmp_path / "f", "AB")
+        SignatureRecord.read(VERSION_1 / "meta_ktsp.json"), save_cohorts(tmp_path / "f", "AB")
     )
     assert first.predictions["A"].probabilities is None
     record["provenance"]["studies"][0]["sha256"] = first.collection.preparation["B"]["sha256"]
     (tmp_path / "s.json").write_text(json.dumps(record))
-    assert list(validate(Signature.read(tmp_path / "s.json"), tmp_path / "f").studies) == ["A"]
+    assert list(validate(SignatureRecord.read(tmp_path / "s.json"), tmp_path / "f").studies) == [
+        "A"
+    ]
 
 
 def test_a_cohort_may_lack_a_class_but_not_swap_or_misspell_one(tmp_path):
@@ -223,7 +225,7 @@ def test_a_cohort_may_lack_a_class_but_not_swap_or_misspell_one(tmp_path):
 
 
 def test_a_stored_signature_still_knows_its_training_samples():
-    signature = Signature.read(VERSION_1.with_name("format2") / "meta_ktsp.json")
+    signature = SignatureRecord.read(VERSION_1.with_name("format2") / "meta_ktsp.json")
     table, _ = cohort(0, genes=NEW.index[:24], effect=1.5)
     for copy in (np.exp2(table.iloc[:, :6]), table.loc[signature.rule.gene_names] ** 2):
         assert signature.fingerprints.recognises(as_study(signature, copy)).all()

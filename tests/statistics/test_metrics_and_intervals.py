@@ -10,11 +10,11 @@ from sklearn import metrics as reference
 from statsmodels.stats.proportion import confint_proportions_2indep
 
 from crossstudy.harness import Predictions, TwoClasses, metrics, survival_labels
-from crossstudy.harness.analysis import intervals, survival
-from crossstudy.harness.analysis.comparisons import OtherStudies, TheseStudies, Units, differences
-from crossstudy.harness.analysis.evidence import compare_in_studies
-from crossstudy.harness.analysis.multiplicity import simultaneous
-from crossstudy.harness.analysis.sampling import sampling_covariance
+from crossstudy.harness.results.evidence import compare_in_studies
+from crossstudy.harness.stats import intervals, survival
+from crossstudy.harness.stats.differences import OtherStudies, TheseStudies, Units, differences
+from crossstudy.harness.stats.multiplicity import simultaneous
+from crossstudy.harness.stats.sampling import sampling_covariance
 
 
 @given(st.lists(st.tuples(st.booleans(), st.integers(-3, 3)), max_size=30))

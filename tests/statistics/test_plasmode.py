@@ -5,8 +5,8 @@ from sklearn.linear_model import LogisticRegression
 
 from cohort_files import GENES, cohort, read, save
 from crossstudy.harness import LeaveOneStudyOut, UserError, benchmark
-from crossstudy.harness.analysis.survival import hazard_ratio, kaplan_meier
 from crossstudy.harness.running.data import Data
+from crossstudy.harness.stats.survival import hazard_ratio, kaplan_meier
 from crossstudy.methods import MetaKTSP
 from crossstudy.simulators import Heterogeneous, Plasmode
 

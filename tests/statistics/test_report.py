@@ -17,24 +17,26 @@ from scipy import special, stats
 from sklearn.metrics import roc_auc_score
 
 from crossstudy.harness import Collection, LeaveOneStudyOut, Method, MixedModel, Study, metrics
-from crossstudy.harness.analysis.findings import Findings, findings_by_outcome
-from crossstudy.harness.analysis.mixed_model import family_differences
-from crossstudy.harness.analysis.overall import Overall
-from crossstudy.harness.analysis.recurrence import recurring_genes
+from crossstudy.harness.cohorts.quality.audit import audit
 from crossstudy.harness.core.predictions import Predictions
-from crossstudy.harness.inputs.audit import audit
+from crossstudy.harness.results.comparison import Comparison, comparisons_by_outcome
+from crossstudy.harness.results.mixed_model import family_differences
+from crossstudy.harness.results.models import recurring_genes
+from crossstudy.harness.results.overall import Overall
 from crossstudy.harness.running.data import Data
 from crossstudy.harness.running.job import Job, run_jobs
 from crossstudy.harness.running.store import Store
 from crossstudy.methods import ByPairsOfClasses, CrossStudyLDA, MetaKTSP
-from crossstudy.reports import charts, drawing, outcome_charts
-from crossstudy.reports.comparison import write_report
-from crossstudy.reports.page import Picture, Section, Table, render
-from crossstudy.reports.sections import guide, models, sweep
-from crossstudy.reports.sections.common import Material, method_styles
-from crossstudy.reports.sheet import PHONE_WIDTH, WIDTH
-from crossstudy.reports.styles import Style
-from crossstudy.reports.tables import escaped, side_by_side, table_as_latex
+from crossstudy.reports.charts import drawing
+from crossstudy.reports.charts import estimates as charts
+from crossstudy.reports.charts import outcomes as outcome_charts
+from crossstudy.reports.charts.grid import PHONE_WIDTH, WIDTH
+from crossstudy.reports.charts.styles import Style
+from crossstudy.reports.comparison import guide, models, sweep
+from crossstudy.reports.comparison.common import Material, method_styles
+from crossstudy.reports.comparison.report import write_report
+from crossstudy.reports.page.blocks import Picture, Section, Table, render
+from crossstudy.reports.page.latex import escaped, side_by_side, table_as_latex
 from crossstudy.simulators import Heterogeneous
 
 SIMULATOR = Heterogeneous(
@@ -63,8 +65,8 @@ def stored(folder, data, methods, replicates=1, n_train=None, name="studies", **
 
 
 def material_of(jobs, evaluators=None):
-    findings = Findings(jobs, evaluators or {})
-    return Material(Overall(findings), method_styles([findings]))
+    comparison = Comparison(jobs, evaluators or {})
+    return Material(Overall(comparison), method_styles([comparison]))
 
 
 @pytest.fixture(scope="module")
@@ -82,7 +84,7 @@ def swept(tmp_path_factory):
 def test_a_sweep_is_drawn_against_each_factor_with_the_other_as_panels(swept):
     by_effect, by_k, table = sweep.sweep_section(swept).blocks
     assert (by_effect.name, by_k.name) == ("by-effect", "by-method_k")
-    results = swept.findings.results.table
+    results = swept.comparison.results.table
     means = results[(results["effect"] == 0.8) & (results["method.k"] == 5)]
     means = means.groupby("replicate")["youden"].mean()
     expected = [means.mean(), *np.clip(stats.ttest_1samp(means, 0).confidence_interval(), -1, 1)]
@@ -98,7 +100,7 @@ def test_a_sweep_is_drawn_against_each_factor_with_the_other_as_panels(swept):
 
 def test_factors_with_no_room_for_panels_are_averaged_within_each_replicate(swept):
     curves = swept.sweep.curves("method.k", most_panels=1)
-    rows = swept.findings.results.table.query("`method.k` == 1")
+    rows = swept.comparison.results.table.query("`method.k` == 1")
     means = rows.groupby("replicate")["youden"].mean()
     (point,) = curves.points.query("level == 1").itertuples()
     assert curves.averaged == ["effect"]
@@ -155,9 +157,9 @@ def test_the_study_where_the_winner_fails_is_named_with_the_cause(tmp_path, data
 
 
 def test_the_genes_shown_are_the_winners_though_it_uses_them_all(tmp_path):
-    findings = Findings([stored(tmp_path, FIXED, {"pairs": pairs(1), "lda": LDA})], {})
-    assert findings.ranking["method"][0] == "lda"
-    genes, best_pairs = models.genes_section(findings).blocks
+    comparison = Comparison([stored(tmp_path, FIXED, {"pairs": pairs(1), "lda": LDA})], {})
+    assert comparison.ranking["method"][0] == "lda"
+    genes, best_pairs = models.genes_section(comparison).blocks
     first = genes.shown.iloc[0]
     assert (first["lda"], first["Gene"] in FIXED.true_genes) == ("4 of 4", True)
     study = FIXED["study1"]
@@ -173,7 +175,7 @@ def test_the_genes_shown_are_the_winners_though_it_uses_them_all(tmp_path):
 def test_a_linear_model_of_several_classes_names_its_genes_too(tmp_path):
     data = replace(SIMULATOR, n_classes=3)(np.random.default_rng(0))
     methods = {"lda": Method(ByPairsOfClasses(CrossStudyLDA()), "meta")}
-    (genes,) = models.genes_section(Findings([stored(tmp_path, data, methods)], {})).blocks
+    (genes,) = models.genes_section(Comparison([stored(tmp_path, data, methods)], {})).blocks
     assert set(genes.shown["Gene"][:5]) <= set(data.true_genes)
 
 
@@ -196,7 +198,7 @@ def test_a_suite_shows_auc_and_frames_a_cut_off_that_gave_one_call(tmp_path):
     assert [label.get_text() for label in panel.get_yticklabels()] == ["sound", "shifted"]
     (frame,) = panel.patches
     assert int(frame.get_y()) == 1
-    row = material.findings.ranking.set_index("scenario").loc["shifted"]
+    row = material.comparison.ranking.set_index("scenario").loc["shifted"]
     assert f"{row['youden']:.2f}\n({row['auc']:.2f})" in [text.get_text() for text in panel.texts]
 
 
@@ -254,22 +256,22 @@ def test_studies_agree_on_their_genes_unless_one_has_its_labels_shuffled(outcome
 def test_a_folder_of_format_1_gives_a_whole_page_that_carries_its_files(tmp_path):
     shutil.copytree(Path(__file__).parents[1] / "stored/format1/result", tmp_path / "r")
     request = (store := Store(tmp_path / "r")).latest()
-    (findings,) = findings_by_outcome([(store, request)], {})
-    text = write_report([Overall(findings)], [request], tmp_path).read_text()
+    (comparison,) = comparisons_by_outcome([(store, request)], {})
+    text = write_report([Overall(comparison)], [request], tmp_path).read_text()
     page = BeautifulSoup(text, "html.parser")
     assert "sensitivity + specificity − 1" in page.text
-    assert {term.text for term in page.select("dt")} >= set(findings.methods)
+    assert {term.text for term in page.select("dt")} >= set(comparison.methods)
     for figure in page.select("figure"):
         folder, links = "figures" if figure.svg else "tables", figure.select("a[download]")
         assert [link.text for link in links] == ["PDF", "CSV", "LaTeX"][not figure.svg :]
         for link in links:
             content = base64.b64decode(link["href"].partition(",")[2])
             assert content == (tmp_path / folder / link["download"]).read_bytes()
-    (scenario,) = findings.results.scenarios
+    (scenario,) = comparison.results.scenarios
     for path in [*tmp_path.glob("tables/*.*"), *tmp_path.glob("figures/*.*")]:
         assert scenario.encode() in path.read_bytes() or path.name.startswith("."), path
     for ending in ("csv", "tex"):
-        assert findings.baseline in (tmp_path / f"tables/differences.{ending}").read_text()
+        assert comparison.baseline in (tmp_path / f"tables/differences.{ending}").read_text()
 
 
 @pytest.mark.parametrize("draw", [lambda: 1 / 0, lambda: None, sys.exit])

@@ -6,7 +6,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from numpy.testing import assert_allclose
 
-from crossstudy.harness.analysis.survival import concordance, hazard_ratio, kaplan_meier
+from crossstudy.harness.stats.survival import concordance, hazard_ratio, kaplan_meier
 from formula_data import follow_up
 
 X, EVENT, TIME = follow_up()

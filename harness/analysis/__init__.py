@@ -1,1 +1,0 @@
-"""Statistics computed from stored predictions."""

@@ -1,0 +1,1 @@
+"""What is known of the samples: their outcome, patient and study."""

@@ -1,0 +1,215 @@
+"""What is known of a study's samples: which field is the label, the patient or the study."""
+
+import re
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, replace
+
+from ...errors import UserError, a_few, counted, unknown
+from ...formats import text
+from ...formats.settings import StudyFiles
+from ...formats.table import Fields, RawTable
+
+PATIENT = re.compile(r"(patient|subject|donor|individual) ?(id|identifier|no|nr|number|code)?")
+SAMPLE = re.compile(r"sample ?(id|name|identifier)?")
+STUDY = re.compile(r"study")
+LABEL = re.compile(
+    r"label|class|group|condition|diagnosis|disease|phenotype|status|subtype|outcome"
+)
+# A name of a few words that starts or ends with one of these is a covariate's, and no gene's.
+_COVARIATE_WORDS = (
+    "age|sex|gender|race|ethnicity|bmi|weight|height|smoking|smoker|stage|grade|gleason|size"
+    "|purity|batch|plate|rin|pmi|time|timepoint|days|weeks|months|years|survival|event|censored"
+    "|treatment|response|status|label|class|group|patient|subject|donor|sample"
+)
+_COVARIATE = re.compile(
+    rf"({_COVARIATE_WORDS}|os|pfs|dfs|rfs|dmfs)( [a-z]+){{0,4}}"  # DIO3-OS is a gene
+    rf"|([a-z]+[0-9]? ){{1,3}}({_COVARIATE_WORDS})"
+    rf"|{PATIENT.pattern}|{STUDY.pattern}|{LABEL.pattern}"
+)
+_NO_VALUE = {
+    "", "na", "n a", "nan", "null", "unknown", "missing", "not available", "not applicable",
+    "not reported", "not evaluated", "discrepancy",
+}  # fmt: skip
+CONFLICT = "\n"  # separates the differing values of a sample that is listed twice
+
+
+def is_covariate(key: str) -> bool:
+    """Whether numbers under this `name_key` describe samples, as `age` does and `ager` does not."""
+    return not key[-1:].isdigit() and bool(_COVARIATE.fullmatch(key))
+
+
+def is_blank(cell: str) -> bool:
+    """Whether a clinical cell says only that nothing is known, like `NA` or `[Not Available]`."""
+    key = text.name_key(cell)
+    return key in _NO_VALUE if key else cell.strip("'") in ("", "--", "---", ".", "?")
+
+
+def label_key(label: str) -> str:
+    return text.fold(label).rstrip(".")
+
+
+@dataclass(frozen=True)
+class Described:
+    """A study's samples, each a row of the table, whose `row_fields` hold all that is known."""
+
+    files: StudyFiles
+    table: RawTable
+    label_file_fields: list[str]
+    samples_in_file: int
+
+    def field(self, name: str, key: str) -> list[str]:
+        """The field that the setting `key` names."""
+        fields = self.table.row_fields
+        for spelled in (text.fold, text.name_key):
+            for other, cells in fields.items():
+                if spelled(other) == spelled(name):
+                    return self._without_conflicts(cells)
+        raise unknown(f"{key} of study {self.files.name!r}:", name, fields)
+
+    def _without_conflicts(self, cells: list[str]) -> list[str]:
+        for sample, cell in zip(self.table.rows, cells, strict=True):
+            if CONFLICT in cell:
+                values = a_few(cell.split(CONFLICT))
+                raise UserError(f"Study {self.files.name!r}: {sample!r} has labels {values}.")
+        return cells
+
+    def _named_like(self, usual: re.Pattern[str]) -> list[str]:
+        return [name for name in self.table.row_fields if usual.fullmatch(text.name_key(name))]
+
+    def label_field(self) -> str:
+        """The named field; else `label` or the only one; else the one that holds the classes."""
+        if self.files.label_field is not None:
+            return self.files.label_field
+        fields, listed = self.table.row_fields, self.label_file_fields
+        grouping = [*self._named_like(PATIENT), *self._named_like(STUDY)]
+        informative = [name for name in listed if name not in grouping]
+        if len(informative) == 1 and not self._holding_classes(set(fields) - set(listed)):
+            return informative[0]
+        # A label file overrules what the study's own file says.
+        for names in (listed, list(fields)):
+            if named := [name for name in names if text.fold(name) == "label"]:
+                return named[0]
+            if holding := self._holding_classes(names):
+                if len(set(holding.values())) == 1:
+                    return next(iter(holding))
+                break
+        raise UserError(
+            f"Study {self.files.name!r}: say which values are the classes, and if several fields "
+            f"hold them, the label_field. Its fields are:{listing(label_choices(fields))}"
+        )
+
+    def _holding_classes(self, names: Iterable[str]) -> dict[str, tuple[str, ...]]:
+        """The fields in which some class occurs, each with its samples' classes."""
+        classes, holding = set(map(label_key, self.files.class_labels)), {}
+        for name in names:
+            keys = map(label_key, self.table.row_fields[name])
+            if any(column := tuple(key if key in classes else "" for key in keys)):
+                holding[name] = column
+        # GEO's free text may repeat the class of some samples.
+        proper = {name: holding[name] for name in holding if not name.startswith("description")}
+        return proper or holding
+
+    def labels(self) -> list[str]:
+        return self.field(self.label_field(), "label_field")
+
+    def _usual_patient_field(self) -> str:
+        fields, classes = self.table.row_fields, set(map(label_key, self.files.class_labels))
+        names = [name for name in self._named_like(PATIENT) if _are_ids(fields[name], classes)]
+        if len({_grouping(fields[name]) for name in names}) > 1:
+            raise UserError(
+                f"Study {self.files.name!r}: {a_few(names)} could each name the patient. "
+                "Set patient_field in studies.yaml."
+            )
+        return names[0] if names else ""
+
+    def patients(self) -> tuple[list[str] | None, list[str]]:
+        """Whom each sample is from, and notes. A sample with no patient is a patient of its own."""
+        name = self.files.patient_field
+        name = self._usual_patient_field() if name is None else name
+        if not name:
+            return None, []
+        patients = [
+            f"sample {row}" if is_blank(cell) or cell == "-" else f"patient {text.fold(cell)}"
+            for row, cell in enumerate(self.field(name, "patient_field"))
+        ]
+        if (count := len(set(patients))) == len(patients):
+            return None, []
+        return patients, [
+            f"By {name!r}, {len(patients):,} samples are from {counted(count, 'patient')}. "
+            "One patient's samples stay together."
+        ]
+
+    def excluded(self) -> dict[tuple[str, str], list[int]]:
+        """The rows that each field and value of `exclude` stands for."""
+        rows: dict[tuple[str, str], list[int]] = {}
+        for name, values in self.files.exclude.items():
+            known = not name or text.name_key(name) in map(text.name_key, self.table.row_fields)
+            cells = self.field(name, "exclude") if name and known else self.table.rows
+            keys = list(map(text.fold, cells)) if known else []
+            for value in values:
+                rows[name, value] = [row for row, key in enumerate(keys) if key == text.fold(value)]
+        return rows
+
+    def without_excluded(self) -> "Described":
+        rows = {row for rows in self.excluded().values() for row in rows}
+        if not rows:
+            return self
+        samples = a_few(self.table.rows[row] for row in sorted(rows))
+        table = self.table.keep_rows([row not in rows for row in range(len(self.table.rows))])
+        table = table.noting(f"Excluded {counted(len(rows), 'sample')}: {samples}.")
+        return replace(self, table=table, samples_in_file=self.samples_in_file - len(rows))
+
+    def by_study(self) -> list["Described"]:
+        """A table with a `study` field is several studies."""
+        name = self.files.study_field
+        name = next(iter(self._named_like(STUDY)), "") if name is None else name
+        cells = self.field(name, "study_field") if name else []
+        studies = {text.fold(cell): cell for cell in sorted(cells) if not is_blank(cell)}
+        if len(studies) < (1 if self.files.study_field else 2):
+            return [self]
+        notes = [f"One of {counted(len(studies), 'study')} in {self.files.name}, by {name!r}."]
+        if n_blank := sum(map(is_blank, cells)):
+            notes.append(f"Left out {counted(n_blank, 'sample')} of no study.")
+        parts = []
+        for key, study in studies.items():
+            table = self.table.keep_rows([text.fold(cell) == key for cell in cells]).noting(*notes)
+            files = replace(self.files, name=study)
+            parts.append(replace(self, files=files, table=table, samples_in_file=len(table.rows)))
+        return parts
+
+
+def _are_ids(cells: list[str], classes: set[str]) -> bool:
+    """Fields such as `subject: healthy` or `patient: 1` name a class, and no person."""
+    keys = {label_key(cell) for cell in cells if not is_blank(cell)}
+    if any(not key.isdigit() for key in keys & classes) or keys <= {"0", "1"}:
+        return False
+    return len(keys) > 2 or all(re.search(r"\d", key) for key in keys)
+
+
+def _grouping(cells: list[str]) -> tuple[int, ...]:
+    """Equal for two fields that group the samples alike, whatever they call the groups."""
+    firsts: dict[str, int] = {}
+    return tuple(firsts.setdefault(text.fold(cell), row) for row, cell in enumerate(cells))
+
+
+def listing(lines: Sequence[str]) -> str:
+    return "".join(f"\n  {line}" for line in lines)
+
+
+def label_choices(fields: Fields) -> list[str]:
+    """A line for each field that has few enough values to be a label."""
+    likely = [
+        name
+        for name, cells in fields.items()
+        if 1 < len(set(cells)) <= min(12, max(2, len(cells) // 2))
+    ]
+    return [f"{name!r}: {label_counts(fields[name])}" for name in likely or fields]
+
+
+def label_counts(labels: Sequence[str]) -> str:
+    """Like `'normal' (7), 'tumor' (23)`, with spellings of one label counted together."""
+    groups: dict[str, list[str]] = {}
+    for label in sorted(labels):
+        groups.setdefault(text.fold(label), []).append(label)
+    listed = [f"{group[0]!r} ({len(group)})" for _, group in sorted(groups.items())]
+    return ", ".join(listed[:20]) + (", ..." if len(listed) > 20 else "")

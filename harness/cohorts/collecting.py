@@ -1,0 +1,126 @@
+"""Prepared studies, and how they become one collection."""
+
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from ...methods.base import Array
+from ..core.outcome import Outcome, Survival
+from ..core.study import Collection, Study, common_genes, repeated
+from ..errors import UserError, a_few, counted
+from ..formats import text
+from .clinical.class_coding import Coded
+from .genes.gene_table import HOW_TO_GET_ONE
+from .genes.naming import with_one_spelling
+from .log_values import Prepared
+
+
+@dataclass(frozen=True)
+class Cohort:
+    """A prepared study, before it is cut to the samples with an outcome and the common genes."""
+
+    name: str
+    data: Prepared
+    coded: Coded
+    patients: list[str] | None
+    notes: list[str]
+    facts: dict[str, Any] = field(default_factory=dict)
+
+    def with_genes(self, genes: list[str]) -> "Cohort":
+        return replace(self, data=replace(self.data, genes=genes))
+
+    def as_study(self, genes: Sequence[str]) -> tuple[Study, dict[str, Any]]:
+        """The study, and what was done to it."""
+        data, notes = self.data, [*self.data.notes, *self.notes]
+        columns = pd.Index(data.genes).get_indexer(genes)
+        is_blank = np.isnan(data.values)[:, columns].all(axis=1)
+        if blank := np.array(data.samples)[is_blank].tolist():
+            notes.append(f"Left out samples with no values: {a_few(blank)}.")
+        # Sorted by id, so that no result depends on the order of a file's columns.
+        rows = np.flatnonzero(self.coded.known & ~is_blank).tolist()
+        rows.sort(key=lambda row: text.fold(data.samples[row]))
+        if not rows:
+            raise UserError(f"Study {self.name!r} has no sample with both an outcome and values.")
+        values: Array = np.empty((len(rows), len(genes)))
+        for sample, row in zip(values, rows, strict=True):
+            sample[:] = data.values[row][columns]
+        samples = [data.samples[row] for row in rows]
+        patients = self.patients and [self.patients[row] for row in rows]
+        facts = {"sha256": _by_file_name(data.digests), "genes": len(data.genes), "notes": notes}
+        study = Study(self.name, values, self.coded.y[rows], samples, genes, patients)
+        return study, facts | self.facts
+
+
+def _by_file_name(digests: dict[Path, str]) -> dict[str, str]:
+    """Files of one name, such as Salmon's, are told apart by their folders."""
+    alike = repeated(path.name for path in digests)
+    return {
+        f"{path.parent.name}/{path.name}" if path.name in alike else path.name: digest
+        for path, digest in digests.items()
+    }
+
+
+def over_common_genes(cohorts: list[Cohort]) -> tuple[list[Cohort], list[str]]:
+    """The cohorts, with notes on the genes that each one loses, and the genes of them all."""
+    spelled = with_one_spelling([cohort.data.genes for cohort in cohorts])
+    cohorts = list(map(Cohort.with_genes, cohorts, spelled))
+    genes = common_genes({str(number): own for number, own in enumerate(spelled)})
+    # A handful of ids can agree by accident, as numbers or as dates.
+    if len(genes) < max(2, min(map(len, spelled)) / 200):
+        ids = "".join(f"\n  {c.name}: {a_few(c.data.genes, 4)}" for c in cohorts)
+        raise UserError(
+            f"The studies have {counted(len(genes), 'gene')} in common. {HOW_TO_GET_ONE} For "
+            f"probes, name a table that maps them as `platform` in studies.yaml.{ids}"
+        )
+    if len(cohorts) == 1:
+        return cohorts, genes
+    counts = Counter(gene for own in spelled for gene in own)
+    all_but_one = {gene for gene, count in counts.items() if count == len(cohorts) - 1}
+    noted = []
+    for cohort in cohorts:
+        lacked, notes = sorted(all_but_one.difference(cohort.data.genes)), []
+        if lost := [gene for gene in cohort.data.genes if counts[gene] < len(cohorts)]:
+            count = counted(len(lost), "gene")
+            notes.append(f"Loses {count} that another study lacks: {a_few(lost, 4)}.")
+        if lacked and len(cohorts) > 2:
+            notes.append(f"Alone lacks {counted(len(lacked), 'gene')}: {a_few(lacked, 4)}.")
+        sizes = {"common_genes": len(genes), "common_genes_without": len(genes) + len(lacked)}
+        noted.append(replace(cohort, notes=cohort.notes + notes, facts=cohort.facts | sizes))
+    return noted, genes
+
+
+def collect(cohorts: list[Cohort], genes: list[str], outcome: Outcome) -> Collection:
+    """This empties `cohorts`, so that the values are not held twice."""
+    built = [cohorts.pop(0).as_study(genes) for _ in range(len(cohorts))]
+    preparation = {study.name: facts for study, facts in built}
+    collection = Collection([study for study, _ in built], None, outcome, preparation)
+    _refuse_copies_of_the_outcome(collection)
+    return collection
+
+
+def _refuse_copies_of_the_outcome(collection: Collection) -> None:
+    """No measurement has just one value in each class, or equals the survival time."""
+    strata = {study.name: collection.outcome.strata(study.y) for study in collection.studies}
+    studies = [s for s in collection.studies if (np.bincount(strata[s.name]) >= 2).sum() >= 2]
+    if sum(map(len, studies)) < 20:
+        return
+    as_class = as_time = np.arange(len(collection.genes))
+    for study in studies:
+        _, firsts, classes = np.unique(strata[study.name], return_index=True, return_inverse=True)
+        as_class = as_class[np.ptp(study.X[firsts][:, as_class], axis=0) > 0]
+        for sample, first in zip(study.X, firsts[classes], strict=True):
+            as_class = as_class[sample[as_class] == study.X[first, as_class]]
+        if isinstance(collection.outcome, Survival):
+            times = study.y["time"]
+            in_order = study.X[np.argsort(times)][:, as_time]
+            steps = np.sign(np.diff(in_order, axis=0))
+            as_time = as_time[(steps == np.sign(np.diff(np.sort(times)))[:, None]).all(axis=0)]
+    suspects = {*as_class, *(as_time if isinstance(collection.outcome, Survival) else ())}
+    if suspects:
+        names = a_few(collection.genes[gene] for gene in sorted(suspects))
+        raise UserError(f"{names} is the label itself, among the genes. Remove it from the files.")

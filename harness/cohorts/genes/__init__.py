@@ -1,0 +1,1 @@
+"""Naming the gene that each column measures."""

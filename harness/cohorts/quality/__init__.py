@@ -1,0 +1,1 @@
+"""Whether studies are fit to combine, and which samples appear twice."""

@@ -1,0 +1,87 @@
+"""Are these cohorts fit to combine?"""
+
+from collections.abc import Iterator
+
+import numpy as np
+from scipy.stats import rankdata
+
+from ....methods.base import Array
+from ....methods.missing import fill_training_gaps, usable_genes
+from ...core.records import Audit, StudyFacts
+from ...core.study import Collection, Study
+from ...errors import counted
+from .reversed_labels import disagreements
+from .study_map import similarity
+
+_VARIABLE_GENES = 2000
+
+
+def audit(collection: Collection, has_classes: bool = True) -> Audit:
+    """Each study's facts, and flags in plain words."""
+    ranks = _ranks_of_variable_genes(collection)
+    flags = [flag for study in collection.studies for flag in _study_flags(study, collection)]
+    flags += [flag for facts in collection.preparation.values() for flag in facts.get("twins", [])]
+    if has_classes:
+        flags += [*_tiny_classes(collection), *disagreements(collection, ranks)]
+    studies = [_facts(study, collection) for study in collection.studies]
+    alike = similarity(collection, list(ranks.values())) if len(studies) > 1 else None
+    return Audit(collection.outcome, len(collection.genes), studies, flags, alike)
+
+
+def _facts(study: Study, collection: Collection) -> StudyFacts:
+    preparation = collection.preparation.get(study.name, {})
+    notes = list(preparation.get("notes", []))
+    if missing := int(np.isnan(study.X).sum()):
+        notes.append(
+            f"In training, {counted(int((~usable_genes(study.X)).sum()), 'gene')} missing in over "
+            "20% of samples are dropped, and other gaps take the gene's median."
+        )
+    return StudyFacts(
+        study=study.name,
+        sha256=preparation.get("sha256", {"prepared values": study.digest}),
+        samples=len(study),
+        counts=collection.outcome.counts(study.y),
+        genes=preparation.get("genes", len(study.genes)),
+        missing=missing,
+        notes=notes,
+        quantiles=np.nanpercentile(study.X[:3], [1, 25, 50, 75, 99], axis=1).T.tolist(),
+    )
+
+
+def _tiny_classes(collection: Collection) -> Iterator[str]:
+    outcome = collection.outcome
+    for study in (study for study in collection.studies if outcome.training_size(study.y) < 2):
+        yield f"{study.name} is tested on but not trained on: {outcome.shortfall(study.y, 2)}."
+
+
+def _study_flags(study: Study, collection: Collection) -> Iterator[str]:
+    if is_centred(study.X):
+        yield (
+            f"{study.name} looks like log ratios, or centred by gene. Most methods compare "
+            "genes within a sample, and here the higher of two need not be the more abundant."
+        )
+    preparation = collection.preparation.get(study.name, {})
+    if len(study) < 0.8 * (in_file := preparation.get("samples_in_file", 0)):
+        yield (
+            f"{study.name} uses {len(study):,} of the {in_file:,} samples in its file. The others "
+            "have another label, no label under their id, or no values; `inspect` lists them."
+        )
+    without, common = preparation.get("common_genes_without", 0), preparation.get("common_genes", 0)
+    if without > 2 * common:
+        yield f"{study.name} cuts the common genes from {without:,} to {common:,}."
+
+
+def is_centred(X: Array) -> bool:
+    """Abundances differ far more between genes than between samples, and are not around zero."""
+    if len(X) < 3:
+        return False
+    X = fill_training_gaps(X[:200])
+    around_zero = 0.25 < (X < 0).mean() < 0.75
+    return bool(around_zero and X.mean(axis=0).var() < 2 * X.var(axis=0).mean())
+
+
+def _ranks_of_variable_genes(collection: Collection) -> dict[str, Array]:
+    filled = (fill_training_gaps(study.X) for study in collection.studies)
+    variability = sum(rankdata(X.var(axis=0)) for X in filled)
+    genes = np.argsort(-variability, kind="stable")[:_VARIABLE_GENES]
+    return {s.name: rankdata(fill_training_gaps(s.X[:, genes]), axis=1) for s in collection.studies}

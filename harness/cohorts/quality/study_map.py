@@ -1,0 +1,51 @@
+"""How alike the studies are: where their samples lie, and whether their genes' effects agree."""
+
+from collections.abc import Sequence
+
+import numpy as np
+import pandas as pd
+from scipy.stats import rankdata
+from sklearn.decomposition import PCA
+
+from ....methods.base import Array
+from ...core.records import Similarity
+from ...core.study import Collection
+
+_MOST_SAMPLES = 60  # of a study, so that a large one does not decide the axes
+
+
+def similarity(collection: Collection, ranks: Sequence[Array]) -> Similarity | None:
+    """`ranks` has each study's within-sample ranks of the same genes. None if nothing varies."""
+    rows = [np.linspace(0, len(r) - 1, min(len(r), _MOST_SAMPLES)).astype(int) for r in ranks]
+    profiles = np.vstack([each[chosen] for each, chosen in zip(ranks, rows, strict=True)])
+    if min(profiles.shape) < 3 or not np.ptp(profiles, axis=0).any():
+        return None
+    axes = PCA(2, svd_solver="randomized", random_state=0)
+    places = axes.fit_transform(profiles) / np.sqrt(axes.explained_variance_[0])
+    by_study = np.split(places.round(2), np.cumsum([len(chosen) for chosen in rows])[:-1])
+    n_classes = len(collection.outcome.call_names)
+    effects = [_effects(r, s.y, n_classes) for s, r in zip(collection.studies, ranks, strict=True)]
+    agreement = pd.DataFrame(np.transpose(effects)).corr().round(3).to_numpy()
+    return Similarity(
+        places=[[(x, y) for x, y in each.tolist()] for each in by_study],
+        shares=tuple(axes.explained_variance_ratio_.round(3).tolist()),
+        agreement=[[None if np.isnan(r) else r for r in row] for row in agreement.tolist()],
+    )
+
+
+def _effects(ranks: Array, y: Array, n_classes: int) -> Array:
+    """Each gene's correlation with the outcome, or with each class. NaN where it has none."""
+    targets = _log_rank_scores(y)[:, None] if y.dtype.names else np.eye(n_classes)[y]
+    if not y.dtype.names and n_classes == 2:
+        targets = targets[:, 1:]
+    with np.errstate(invalid="ignore"):
+        genes, outcomes = ((a - a.mean(axis=0)) / a.std(axis=0) for a in (ranks, targets))
+    return np.ravel(outcomes.T @ genes / len(y))
+
+
+def _log_rank_scores(y: Array) -> Array:
+    """Each sample's event, less the hazard that it ran (Peto and Peto, 1972)."""
+    order = np.argsort(y["time"])
+    at_risk = rankdata(-y["time"], "max")
+    hazard = np.cumsum((y["event"] / at_risk)[order])
+    return np.asarray(y["event"] - hazard[rankdata(y["time"], "max").astype(int) - 1])

@@ -1,0 +1,1 @@
+"""From the bytes of a file to a table of numbers, with one reader for each format."""

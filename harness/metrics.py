@@ -1,0 +1,246 @@
+"""The built-in metrics. With several classes, each is over the classes that the test study has."""
+
+from collections.abc import Callable, Iterator
+from typing import Any
+
+import numpy as np
+
+from ..methods.base import Array
+from .core.metric import Credits, Metric, metric
+from .core.predictions import Predictions
+from .stats import choice_metrics, survival
+
+_TWO = ("two_classes",)
+_CLASSES = ("two_classes", "several_classes")
+_SURVIVAL = ("survival",)
+
+
+def _mean(values: Array) -> float:
+    return float(values.mean()) if len(values) else np.nan
+
+
+def _recall(p: Predictions, label: int) -> float:
+    return _mean(p.calls[p.labels == label] == label)
+
+
+def _recalls(p: Predictions) -> list[float]:
+    """Each class's share of right calls. One class alone says nothing of telling them apart."""
+    present = np.unique(p.labels)
+    return [_recall(p, label) for label in present] if len(present) > 1 else [np.nan] * 2
+
+
+def _right_calls(class_weights: Callable[[Array], Array]) -> Callable[[Predictions], Credits]:
+    """The credits of a weighted sum of recalls. The weights come from the classes' sizes."""
+
+    def credits(p: Predictions) -> Credits:
+        weights = class_weights(np.bincount(p.labels, minlength=2))
+        return Credits(np.asarray(p.calls == p.labels, float), p.labels, weights, widest_gap=1)
+
+    return credits
+
+
+@metric(
+    about="the share of cases that are called cases",
+    range=(0, 1),
+    outcomes=_TWO,
+    credits=_right_calls(lambda sizes: np.array([0, 1])),
+)
+def sensitivity(p: Predictions) -> float:
+    return _recall(p, 1)
+
+
+@metric(
+    about="the share of controls that are called controls",
+    range=(0, 1),
+    outcomes=_TWO,
+    credits=_right_calls(lambda sizes: np.array([1, 0])),
+)
+def specificity(p: Predictions) -> float:
+    return _recall(p, 0)
+
+
+@metric(
+    title="Youden",
+    about="sensitivity + specificity − 1, or balanced accuracy rescaled likewise: 0 is guessing, "
+    "and 1 is every call right",
+    range=(-1, 1),
+    outcomes=_CLASSES,
+    chance=lambda p: 0.0,
+    credits=_right_calls(lambda sizes: (sizes > 0) / max(int(np.count_nonzero(sizes)) - 1, 1)),
+)
+def youden(p: Predictions) -> float:
+    recalls = _recalls(p)
+    return (sum(recalls) - 1) / (len(recalls) - 1)
+
+
+@metric(
+    about="each class's share of right calls, averaged over the classes",
+    range=(0, 1),
+    outcomes=_CLASSES,
+    chance=lambda p: 1 / len(np.unique(p.labels)),
+    credits=_right_calls(lambda sizes: (sizes > 0) / np.count_nonzero(sizes)),
+)
+def balanced_accuracy(p: Predictions) -> float:
+    return float(np.mean(_recalls(p)))
+
+
+@metric(
+    about="the share of right calls, which always naming the commonest class can make high",
+    range=(0, 1),
+    outcomes=_CLASSES,
+    chance=lambda p: np.bincount(p.labels).max() / len(p.labels),
+    credits=_right_calls(lambda sizes: sizes / sizes.sum()),
+)
+def accuracy(p: Predictions) -> float:
+    return _mean(p.calls == p.labels)
+
+
+def placements(is_case: Array, scores: Array) -> Array:
+    """For each sample, the share of the other class that it is rightly ordered against."""
+    shares = np.empty(len(scores))
+    for side, sign in ((is_case, 1), (~is_case, -1)):
+        mine, others = sign * scores[side], np.sort(sign * scores[~side])
+        beaten = np.searchsorted(others, mine, "left") + np.searchsorted(others, mine, "right")
+        shares[side] = beaten / (2 * len(others)) if len(others) else np.nan
+    return shares
+
+
+def _each_against_the_rest(p: Predictions) -> Iterator[tuple[Array, Array]]:
+    """For each class that has scores: which samples are its own, and every sample's placement."""
+    columns = {1: p.scores} if p.scores.ndim == 1 else {c: p.scores[:, c] for c in set(p.labels)}
+    for label, scores in columns.items():
+        yield p.labels == label, placements(p.labels == label, scores)
+
+
+def _auc_credits(p: Predictions) -> Credits:
+    """DeLong's: each sample's placement, as a share of its own class or of the rest."""
+    sizes, parts = np.bincount(p.labels), []
+    for is_case, shares in _each_against_the_rest(p):
+        parts.append(shares * np.where(is_case, 1, sizes[p.labels] / max((~is_case).sum(), 1)))
+    widest_gap = 0.5 if len(parts) == 1 else 1 / len(parts)
+    return Credits(np.mean(parts, axis=0), p.labels, np.ones(len(sizes)), widest_gap)
+
+
+@metric(
+    title="AUC",
+    about="how often a case scores above a control, whatever the cut-off: 0.5 is guessing. With "
+    "several classes, the mean of each against the rest",
+    range=(0, 1),
+    needs="scores",
+    outcomes=_CLASSES,
+    chance=lambda p: 0.5,
+    credits=_auc_credits,
+)
+def auc(p: Predictions) -> float:
+    return float(np.mean([_mean(shares[is_case]) for is_case, shares in _each_against_the_rest(p)]))
+
+
+def _mean_loss(
+    loss: Callable[[Array, Array], Array], guess: Callable[[int], float], **facts: Any
+) -> Metric:
+    """A loss of probabilities. They assume equal classes, so each class counts the same here too.
+
+    `loss` takes (samples, classes) probabilities and a mask of the true classes. `guess` is the
+    loss of giving each of so many classes the same probability.
+    """
+
+    def credits(p: Predictions) -> Credits:
+        given = np.asarray(p.probabilities)
+        by_class = np.column_stack([1 - given, given]) if given.ndim == 1 else given
+        losses = loss(by_class, np.eye(by_class.shape[1], dtype=bool)[p.labels])
+        present = np.bincount(p.labels) > 0
+        return Credits(losses, p.labels, present / present.sum(), widest_gap=0)
+
+    def mean(p: Predictions) -> float:
+        losses, present = credits(p).values, np.unique(p.labels)
+        means = [losses[p.labels == label].mean() for label in present]
+        return float(np.mean(means)) if len(present) > 1 else np.nan
+
+    return Metric(
+        mean,
+        lower_is_better=True,
+        needs="probabilities",
+        outcomes=_CLASSES,
+        chance=lambda p: guess(2 if p.scores.ndim == 1 else p.scores.shape[1]),
+        credits=credits,
+        **facts,
+    )
+
+
+brier = _mean_loss(
+    lambda by_class, is_true: ((by_class - is_true) ** 2).sum(axis=1) / 2,
+    lambda n_classes: (1 - 1 / n_classes) / 2,
+    title="Brier score",
+    about="the squared error of the probabilities, each class counting the same: 0 is perfect, and "
+    "with two classes 0.25 is guessing",
+    range=(0, 1),
+)
+log_loss = _mean_loss(
+    lambda by_class, is_true: -np.log(by_class[is_true].clip(np.finfo(float).eps)),
+    np.log,
+    about="minus the log of the true class's probability, each class counting the same: 0 is "
+    "perfect, and with two classes 0.69 is guessing",
+    range=(0, np.inf),
+)
+
+
+def _concordance_credits(p: Predictions) -> Credits:
+    c_index, influence = survival.concordance(p.labels["event"], p.labels["time"], p.scores)
+    everyone = np.zeros(len(influence), int)
+    return Credits(c_index + len(influence) * influence, everyone, np.ones(1), widest_gap=1)
+
+
+@metric(
+    title="C index",
+    about="Harrell's C, or how often the patient with the higher score has the earlier event: 0.5 "
+    "is guessing",
+    range=(0, 1),
+    needs="scores",
+    outcomes=_SURVIVAL,
+    chance=lambda p: 0.5,
+    credits=_concordance_credits,
+)
+def c_index(p: Predictions) -> float:
+    return survival.concordance(p.labels["event"], p.labels["time"], p.scores).c_index
+
+
+def hazard_ratio_columns(p: Predictions) -> dict[str, float]:
+    """The hazard ratio for one standard deviation of the score, with its 95% interval."""
+    fit = survival.hazard_ratio(p.labels["event"], p.labels["time"], p.scores)
+    # A patient's samples share one time, so they count as one.
+    repeats = 1 if p.patients is None else np.bincount(p.patients)[p.patients].mean()
+    low, high = fit._replace(se=fit.se * np.sqrt(repeats)).interval()
+    return {"hazard_ratio": fit.ratio, "hazard_ratio_low": low, "hazard_ratio_high": high}
+
+
+@metric(
+    about="the log of the hazard ratio for one standard deviation of the score: 0 is guessing",
+    needs="scores",
+    outcomes=_SURVIVAL,
+    chance=lambda p: 0.0,
+    columns=hazard_ratio_columns,
+)
+def log_hazard_ratio(p: Predictions) -> float:
+    return survival.hazard_ratio(p.labels["event"], p.labels["time"], p.scores).log_ratio
+
+
+def _gene_count(entry: str, true: bool, about: str) -> Metric:
+    """Counts the true or the false genes in one of the lists that a model records."""
+
+    def count(p: Predictions) -> float:
+        if entry not in p.details:
+            return np.nan
+        truth = set(p.true_genes or ())
+        return sum((gene in truth) == true for gene in p.details[entry])
+
+    return Metric(count, about=about, lower_is_better=not true, range=(0, np.inf), needs="genes")
+
+
+true_genes = _gene_count("genes", True, "the model's genes that truly carry the outcome")
+false_genes = _gene_count("genes", False, "the model's genes that do not carry the outcome")
+true_significant = _gene_count("significant", True, "the true genes that pass a selector's test")
+false_significant = _gene_count("significant", False, "the false genes that pass a selector's test")
+pair_score, pair_score_drop = choice_metrics.pair_score, choice_metrics.pair_score_drop
+robustness = choice_metrics.robustness
+
+BUILT_IN = {name: value for name, value in globals().items() if isinstance(value, Metric)}

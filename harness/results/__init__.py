@@ -1,0 +1,1 @@
+"""From stored predictions to the tables that pages show."""

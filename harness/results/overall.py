@@ -1,0 +1,127 @@
+"""One ranking over all the scenarios of a sweep, or all the collections of a suite."""
+
+from collections import defaultdict
+from dataclasses import dataclass, replace
+from functools import cached_property, reduce
+from operator import add
+from typing import NamedTuple
+
+import numpy as np
+import pandas as pd
+
+from ..stats.differences import Standing, TheseStudies, Units, differences
+from .comparison import Comparison
+from .evidence import COLUMNS, evidence_in_studies
+from .families import by_family, standings, stored_families
+
+
+class Parts(NamedTuple):
+    untouched: "Overall"
+    chosen_on: "Overall"
+
+
+@dataclass
+class Overall:
+    comparison: Comparison
+    is_part: bool = False  # of a suite
+
+    @cached_property
+    def is_suite(self) -> bool:
+        """Whether the scenarios are real collections, and more than one."""
+        jobs = [scenario.job for scenario in self.comparison.results.scenarios.values()]
+        is_real = not any(job.simulated for job in jobs)
+        return self.is_part or (is_real and len({job.origin for job in jobs}) > 1)
+
+    @cached_property
+    def parts(self) -> Parts | None:
+        """The suite's two parts, if methods were chosen on some of its families but not all."""
+        jobs = self.comparison.jobs
+        parts = [[entry for entry in jobs if entry[1].chosen_on == side] for side in (False, True)]
+        if not (self.is_suite and all(parts)):
+            return None
+        return Parts(
+            *(Overall(replace(self.comparison, jobs=part), is_part=True) for part in parts)
+        )
+
+    @cached_property
+    def families(self) -> dict[str, str]:
+        """The scenarios that count as one. Outside a suite, each counts by itself."""
+        jobs = {name: scenario.job for name, scenario in self.comparison.results.scenarios.items()}
+        return stored_families(jobs) if self.is_suite else {name: name for name in jobs}
+
+    def values(self, column: str) -> pd.DataFrame:
+        """A column of the ranking as a (scenarios, methods) table, for complete results only."""
+        ranking = self.comparison.ranking
+        values = ranking.assign(value=ranking[column].where(ranking["complete"]))
+        return values.pivot(index="scenario", columns="method", values="value").astype(float)
+
+    @cached_property
+    def ranking(self) -> pd.DataFrame:
+        """Means over the families, best first. A mean that would lack a scenario is left empty."""
+        comparison, metrics = self.comparison, list(self.comparison.results.metrics)
+        columns = [*metrics, f"{comparison.metric}_weighted"]
+        means = {c: by_family(self.values(c), self.families).mean(skipna=False) for c in columns}
+        counts = [f"{m}_{count}" for m in metrics for count in ("replicates", "tests")]
+        grouped = comparison.ranking.groupby("method")
+        ranking = pd.DataFrame(means).join(grouped[["replicates", "tests", *counts]].sum())
+        ranking["uses_test_cohort"] = grouped["uses_test_cohort"].any()
+        ranking["complete"] = ranking[comparison.metric].notna()
+        ranking = ranking.join(standings(self._by_family, comparison.measure))
+        ranking = ranking.loc[list(comparison.methods)].rename_axis("method").reset_index()
+        ascending = comparison.measure.lower_is_better
+        return ranking.sort_values(comparison.metric, ascending=ascending, kind="stable")
+
+    @cached_property
+    def evidence(self) -> Units | TheseStudies | None:
+        """Replicates for simulations. For real data, the patients of the studies at hand."""
+        comparison = self.comparison
+        each = list(comparison.evidence.values())
+        simulated = {scenario.simulated for scenario in comparison.results.scenarios.values()}
+        if len(each) < len(comparison.results.scenarios) or len(simulated) > 1:
+            return None
+        if self.is_suite:
+            return self._these_collections()
+        if all(simulated):
+            # A replicate's scenarios may share random numbers, so it is one unit.
+            totals = reduce(add, (evidence.values for evidence in each))
+            means = totals.dropna(how="all") / len(each)
+            return Units(means) if len(means) else None
+        labels = {str(scenario.job.outcome) for scenario in comparison.results.scenarios.values()}
+        digests = {
+            d for s in comparison.results.scenarios.values() for d in s.data_digests.values()
+        }
+        if len(labels) > 1 or len(digests) > 1:
+            return None
+        return evidence_in_studies(comparison.results, comparison.by_test_study, comparison.metric)
+
+    @cached_property
+    def standing(self) -> Standing | None:
+        complete = list(self.ranking.loc[self.ranking["complete"], "method"])
+        if self.evidence is None or not complete:
+            return None
+        return Standing(self.evidence, complete, self.comparison.measure)
+
+    @cached_property
+    def paired(self) -> pd.DataFrame:
+        """The rows of the table of differences that are over a suite's collections."""
+        baseline, rows = self.comparison.baseline, []
+        if self.is_suite and self.standing is not None and baseline in self.standing.methods:
+            methods = [method for method in self.standing.methods if method != baseline]
+            found = differences(Units(self._by_family), methods, baseline, self.comparison.measure)
+            rows = [("all", method, "collections", "", *numbers) for method, *numbers in found]
+        return pd.DataFrame(rows, columns=COLUMNS)
+
+    def _these_collections(self) -> TheseStudies:
+        """Each family as one study. Its collections share patients, so their errors average."""
+        methods, values, covariances = list(self._by_family.dropna(axis=1)), {}, defaultdict(list)
+        for name, evidence in self.comparison.evidence.items():
+            if isinstance(evidence, TheseStudies):
+                values[name], covariance = evidence.mean(methods)
+                covariances[self.families[name]].append(covariance)
+        means = pd.DataFrame(values).T.groupby(self.families).mean()
+        by_row = np.array([np.mean(covariances[family], axis=0) for family in means.index])
+        return TheseStudies(means, by_row, train_each_other=False)
+
+    @cached_property
+    def _by_family(self) -> pd.DataFrame:
+        return by_family(self.values(self.comparison.metric), self.families)

@@ -1,0 +1,183 @@
+"""The signature file: versioned JSON, which holds numbers and names and never code."""
+
+from pathlib import Path
+from typing import Annotated, Any, Literal, TypeAlias
+
+import msgspec
+from msgspec import Meta, Struct
+from msgspec.structs import replace
+
+from ...methods.base import Array
+from ...methods.rules import ClassRules, LinearRule, PairRule, Rule
+from .. import limits
+from ..core.calibration import Calibration
+from ..core.outcome import Outcome, SeveralClasses
+from ..errors import UserError
+from ..formats import text
+from .gene_order import UsualOrder
+from .seen_samples import Fingerprints
+from .spread import Spread
+
+FORMAT = "crossstudy signature"
+VERSION = 2
+
+Share: TypeAlias = Annotated[float, Meta(gt=0, lt=1)]
+Rate: TypeAlias = Literal["sensitivity", "specificity"]
+
+
+class Cutoff(Struct, frozen=True):
+    """A cut-off that was set for a wanted rate. The rule's intercept includes it."""
+
+    rate: Rate
+    wanted: Share
+    moved_by: float  # from the score at which both classes are as likely
+
+
+class Verdict(Struct, frozen=True):
+    """How good a signature is, in plain words."""
+
+    summary: str
+    cautions: list[str] = []
+    cutoff_caution: str = ""  # apart, since recalibration answers it
+
+    @property
+    def all_cautions(self) -> list[str]:
+        return [*self.cautions, self.cutoff_caution] if self.cutoff_caution else self.cautions
+
+
+class Recalibration(Struct, frozen=True):
+    """A move to a new site. The rule's intercept includes the last one."""
+
+    study: str
+    counts: dict[str, int]
+    observed_shift: float  # of the site's scores, as its reference samples alone have it
+    shift: float  # after shrinking
+    fingerprints: Fingerprints
+    sha256: dict[str, str] = {}
+    command: str = ""
+
+
+class TrainingStudy(Struct):
+    study: str
+    sha256: dict[str, str] = {}  # the file of values comes first
+
+
+class _Provenance(Struct):
+    """The entries of `provenance` that commands read, and that so must have these types."""
+
+    method: str = "an unnamed method"
+    studies: list[TrainingStudy] = []
+
+
+class SignatureRecord(Struct, frozen=True, omit_defaults=True):
+    """A locked model, with what is needed to apply it safely. Version 1 has only the first three.
+
+    docs/signatures.md describes the fields.
+    """
+
+    outcome: Outcome
+    rule: Rule
+    provenance: dict[str, Any]
+    verdict: Verdict | None = None
+    labels: dict[str, list[str] | dict[str, list[str]]] = {}  # as keys of studies.yaml
+    calibration: Calibration | None = None
+    prevalence: Share | None = None
+    cutoff: Cutoff | None = None
+    spread: Spread | None = None
+    recalibrations: list[Recalibration] = []
+    usual_orders: list[UsualOrder] = []  # the one over most genes comes first
+    trained_like_ct: bool = False  # whether training values lay where Ct values do
+    fingerprints: Fingerprints | None = None
+
+    def __post_init__(self) -> None:
+        msgspec.convert(self.provenance, _Provenance)
+        rule, outcome = self.rule, self.outcome
+        sides = (
+            [(p.case, p.control or 0) for p in rule.parts] if isinstance(rule, ClassRules) else []
+        )
+        n_classes = len(outcome.classes) if isinstance(outcome, SeveralClasses) else 0
+        if 1 + max(map(max, sides), default=-1) != n_classes:
+            raise ValueError("its rule does not fit its classes")
+
+    @property
+    def method(self) -> str:
+        return msgspec.convert(self.provenance, _Provenance).method
+
+    @property
+    def training_studies(self) -> list[TrainingStudy]:
+        return msgspec.convert(self.provenance, _Provenance).studies
+
+    @property
+    def all_fingerprints(self) -> list[Fingerprints]:
+        """Of the training samples, and of those that have moved the cut-off since."""
+        later = [each.fingerprints for each in self.recalibrations]
+        return later if self.fingerprints is None else [self.fingerprints, *later]
+
+    @property
+    def genes_to_read(self) -> list[str]:
+        """The rule's genes, then others that help to check a file if it happens to have them."""
+        records: list[UsualOrder | Fingerprints] = [*self.usual_orders, *self.all_fingerprints]
+        others = (gene for record in records for gene in record.genes)
+        return list(dict.fromkeys([*self.rule.gene_names, *others]))
+
+    def probabilities(self, scores: Array, prevalence: float | None = None) -> Array | None:
+        if self.calibration is None:
+            return None
+        return self.calibration.probabilities(scores, prevalence or self.prevalence)
+
+    def with_scores_lowered(self, amount: float) -> "SignatureRecord":
+        """The same signature with a higher cut-off. Each sample keeps its probability."""
+        rule, calibration = self.rule, self.calibration
+        if not isinstance(rule, PairRule | LinearRule) or calibration is None:
+            raise UserError("Only a calibrated signature of two classes has a cut-off to move.")
+        intercept = calibration.intercept + calibration.slope * amount
+        return replace(
+            self,
+            rule=replace(rule, intercept=rule.intercept - amount),
+            calibration=replace(calibration, intercept=intercept),
+        )
+
+    def as_json(self) -> str:
+        """The fields of the outcome and of the rule stand side by side at the top."""
+        fields = msgspec.to_builtins(self)
+        record = {
+            "format": FORMAT,
+            "version": VERSION,
+            **fields.pop("outcome"),
+            "rule": " ".join(str(self.rule.__doc__).split()),
+            **fields.pop("rule"),
+            **fields,
+        }
+        content = msgspec.json.format(msgspec.json.encode(record), indent=1)
+        # One that could not be read again is not written.
+        limits.check_bytes(len(content) + 1, limits.MAX_SIGNATURE_BYTES, "The signature")
+        return content.decode() + "\n"
+
+    @classmethod
+    def read(cls, path: Path) -> "SignatureRecord":
+        with text.naming(path):
+            content = text.load(path, limits.MAX_SIGNATURE_BYTES, is_text=False)[0]
+            try:
+                return cls._parse(msgspec.json.decode(text.decode(content), type=dict))
+            except UserError:
+                raise
+            except (ValueError, LookupError, TypeError, RecursionError) as error:
+                reason = f"it lacks {error}" if isinstance(error, KeyError) else error
+                raise UserError(
+                    f"it is not a signature from `crossstudy fit` ({reason})."
+                ) from None
+
+    @classmethod
+    def _parse(cls, record: dict[str, Any]) -> "SignatureRecord":
+        if record["format"] != FORMAT:
+            raise ValueError(f"its format is not {FORMAT!r}")
+        if record["version"] > VERSION:
+            raise UserError("it was written by a newer crossstudy. Upgrade to read it.")
+        if record["version"] == 1:
+            record = record | {"outcome": "two_classes"}
+        signature = msgspec.convert(record | {"outcome": record, "rule": record}, cls)
+        rule = signature.rule
+        if record["version"] == 1 and isinstance(rule, LinearRule):
+            orders = UsualOrder.from_median_ranks(rule.gene_names, rule.levels)
+            return replace(signature, usual_orders=orders)
+        return signature

@@ -1,0 +1,1 @@
+"""Statistics as plain functions of arrays. Nothing here knows of a run or a file."""

@@ -1,0 +1,139 @@
+"""The answer, in a few sentences."""
+
+from collections.abc import Iterator
+from functools import partial
+
+import pandas as pd
+
+from ...harness.errors import counted
+from ...harness.results.comparison import Comparison
+from ...harness.results.overall import Overall
+from ...harness.results.scenarios import Scenario
+from ...harness.stats.differences import LEAST_STUDIES, Standing, TheseStudies
+from ..page.blocks import Block, Section, Text, number, with_error, with_interval
+from .common import capitalised, detailed_scenarios, listed, marked, rows_of
+
+
+def answer_section(overall: Overall) -> Section:
+    blocks: list[Block] = [Text(answer, "answer") for answer in answers(overall)]
+    if counts := overall.comparison.results.unfinished["kind"].value_counts().to_dict():
+        gaps = listed([f"{count:,} {kind}" for kind, count in counts.items()])
+        blocks.append(Text(f"This report is incomplete: {gaps}. See “Gaps”.", "alert"))
+    return Section("", blocks)
+
+
+def answers(overall: Overall) -> list[str]:
+    """One paragraph for each scenario, or one for the whole of a suite or a large sweep."""
+    scenarios = [scenario for scenario, _ in detailed_scenarios(overall.comparison)]
+    if overall.is_suite or not scenarios:
+        paragraphs = [" ".join(_overall_answer(overall))]
+        if overall.parts is not None:
+            opening = "Methods were chosen on some of those, so the fair test is on the others."
+            paragraphs.append(" ".join([opening, *_overall_answer(overall.parts.untouched)]))
+        elif all(job.chosen_on for _, job in overall.comparison.jobs):
+            paragraphs[0] += " Methods were chosen on all of them, which flatters those methods."
+        return paragraphs
+    return [" ".join(_answer(overall.comparison, scenario)) for scenario in scenarios]
+
+
+def scope(overall: Overall) -> str:
+    """What an overall mean is taken over."""
+    scenarios = overall.comparison.results.scenarios.values()
+    if not overall.is_suite:
+        return f"over {len(scenarios)} scenarios"
+    n_collections, n_families = (
+        len({s.job.origin for s in scenarios}),
+        len({*overall.families.values()}),
+    )
+    families = f" in {counted(n_families, 'family')}" if n_families < n_collections else ""
+    return f"over {counted(n_collections, 'collection')} of {overall.comparison.outcome.title}{families}"
+
+
+def _overall_answer(overall: Overall) -> Iterator[str]:
+    comparison, best = overall.comparison, overall.ranking.iloc[0]
+    if not best["complete"]:
+        yield f"No method has a complete result {scope(overall)}."
+        return
+    claim = _best(comparison, best["method"], number(best[comparison.metric]))
+    yield f"{capitalised(scope(overall))}, {claim}."
+    yield from _left_out(comparison, overall.ranking)
+    if overall.standing is None:
+        yield "These scenarios have no common measure of error, so that may be chance."
+        return
+    where = " in these collections" if len(set(overall.families.values())) > 1 else " there"
+    yield from _judgement(comparison, overall.standing, where if overall.is_suite else "")
+    for lead in overall.paired[overall.paired["method"] == best["method"]].dropna().itertuples():
+        yield (
+            "Over all such collections, its mean difference from "
+            f"{marked(comparison, comparison.baseline)} is "
+            f"{with_interval(lead.difference, lead.low, lead.high)}."
+        )
+
+
+def _answer(comparison: Comparison, scenario: Scenario) -> Iterator[str]:
+    standing, metric = comparison.standing(scenario.name), comparison.metric
+    if standing is None:
+        yield f"{scenario.name}: no method has a complete result."
+        return
+    ranking = rows_of(comparison.ranking, scenario)
+    best = ranking.iloc[0]
+    value = with_error(best[metric], best[f"{metric}_se"] if scenario.simulated else float("nan"))
+    defined = rows_of(comparison.by_test_study, scenario).groupby("test")[metric].count() > 0
+    if not defined.all():
+        value += f", in the {defined.sum()} of {len(defined)} where it is defined"
+    yield f"{scenario.name}: {_best(comparison, standing.best, value)}."
+    yield from _left_out(comparison, ranking)
+    if not isinstance(standing.evidence, TheseStudies):
+        yield from _judgement(comparison, standing, "")
+        return
+    n_studies = len(standing.evidence.values)
+    yield from _judgement(
+        comparison, standing, f" in {'this study' if n_studies == 1 else 'these studies'}"
+    )
+    if n_studies < LEAST_STUDIES:
+        are = "is" if n_studies == 1 else "are"
+        yield (
+            f"{counted(n_studies, 'test study')} {are} too few to say how it would do in another: "
+            f"that takes {LEAST_STUDIES}."
+        )
+        return
+    paired = rows_of(comparison.paired, scenario)
+    leads = paired[paired["method"] == standing.best].set_index("over")
+    if len(leads) and leads.loc["studies", ["low", "high"]].notna().all():
+        mean, further = leads.loc["studies"], leads.loc["further"]
+        yield (
+            "Over all such studies, its mean difference from "
+            f"{marked(comparison, comparison.baseline)} is "
+            f"{with_interval(mean['difference'], mean['low'], mean['high'])}; in one further study "
+            f"it could be anything from {number(further['low'])} to {number(further['high'])}."
+        )
+
+
+def _best(comparison: Comparison, method: str, value: str) -> str:
+    extreme = "lowest" if comparison.measure.lower_is_better else "highest"
+    title = comparison.measure.title
+    return f"{marked(comparison, method)} has the {extreme} mean {title} on unseen studies, {value}"
+
+
+def _left_out(comparison: Comparison, ranking: pd.DataFrame) -> Iterator[str]:
+    if names := [marked(comparison, m) for m in ranking.loc[~ranking["complete"], "method"]]:
+        yield f"That leaves out {listed(names)}, for lack of a complete result."
+
+
+def _judgement(comparison: Comparison, standing: Standing, where: str) -> Iterator[str]:
+    if (over_guessing := standing.over_guessing) is not None:
+        claim = "beats guessing" if standing.beats_guessing else "is not shown to beat guessing"
+        yield f"It {claim}{where}: the difference is {with_interval(*over_guessing)}."
+    level = standing.level_with_best
+    if level is None and isinstance(standing.evidence, TheseStudies):
+        yield "This metric's error cannot be estimated here, so its lead may be chance."
+    elif level is None:
+        yield "One replicate cannot show whether its lead is more than chance."
+    elif level:
+        names = listed(list(map(partial(marked, comparison), level)), most=12)
+        rest = "; it is ahead of the rest" if len(level) < len(standing.methods) - 1 else ""
+        yield f"{names} cannot be told from it{rest}."
+    elif len(standing.methods) > 1:
+        is_all = len(standing.methods) == len(comparison.methods)
+        others = "every other method" if is_all else "the rest"
+        yield f"It is ahead of {others}{where} by more than chance."

@@ -1,0 +1,165 @@
+"""The ranking of the methods."""
+
+from collections.abc import Iterator
+from functools import partial
+
+import pandas as pd
+
+from ...harness.errors import a_few, counted
+from ...harness.results.comparison import Comparison
+from ...harness.results.overall import Overall
+from ..charts import estimates as charts
+from ..page.blocks import Block, Picture, Section, Table, Text, number, with_error, with_interval
+from .common import (
+    COHORT_NOTE,
+    Material,
+    capitalised,
+    detailed_scenarios,
+    drawn_scenarios,
+    marked,
+    rows_of,
+    short_name,
+)
+from .headline import scope
+
+
+def shown_ranking(comparison: Comparison, ranking: pd.DataFrame, all_errors: bool) -> pd.DataFrame:
+    names = [marked(comparison, method) for method in ranking["method"]]
+    shown = {
+        "Method": [n + " ‡" * (not ok) for n, ok in zip(names, ranking["complete"], strict=True)]
+    }
+    for name, metric in comparison.results.metrics.items():
+        digits = 1 if ranking[name].abs().max() > 10 else 3
+        has_error = all_errors or name == comparison.metric
+        shown[capitalised(metric.title)] = [
+            with_error(row[name], row.get(f"{name}_se") if has_error else None, digits)
+            + _basis(row, name)
+            for row in ranking.to_dict("records")
+        ]
+        if name == comparison.metric:
+            shown["Weighted"] = list(map(number, ranking[f"{name}_weighted"]))
+    return pd.DataFrame(shown)
+
+
+def _basis(row: dict[str, float], metric: str) -> str:
+    """What a mean rests on, if that is less than was asked for."""
+    for count, noun in (("replicates", "replicates"), ("tests", "test studies")):
+        if pd.notna(row[metric]) and row[f"{metric}_{count}"] < row[count]:
+            return f" [{row[f'{metric}_{count}']} of {row[count]} {noun}]"
+    return ""
+
+
+def shown_overall(overall: Overall) -> pd.DataFrame:
+    comparison, ranking = overall.comparison, overall.ranking
+    shown = shown_ranking(comparison, ranking, False)
+    if not overall.is_suite:
+        return shown
+    titles = [capitalised(metric.title) for metric in comparison.results.metrics.values()]
+    shown = shown[
+        ["Method", *(title for at, title in enumerate(titles) if at == 0 or title == "AUC")]
+    ].copy()
+    shown["Mean rank"] = [number(rank, 1) for rank in ranking["mean_rank"]]
+    shown["Wins"] = [number(wins, 1).removesuffix(".0") for wins in ranking["wins"]]
+    paired = overall.paired.set_index("method").reindex(ranking["method"])
+    shown[f"Minus {comparison.baseline} (95%)"] = list(
+        map(with_interval, paired["difference"], paired["low"], paired["high"])
+    )
+    if len(one_call := comparison.one_call):
+        counts = one_call.groupby("method").size().reindex(ranking["method"], fill_value=0)
+        shown["One call"] = list(map(str, counts))
+    return shown
+
+
+def footnotes(comparison: Comparison) -> list[str]:
+    ranking, metrics = comparison.ranking, comparison.results.metrics
+    notes = [COHORT_NOTE] if ranking["uses_test_cohort"].any() else []
+    if not ranking["complete"].all():
+        notes.append("‡ Incomplete: only replicates with a result for every test study count.")
+    scenarios = comparison.results.scenarios.values()
+    if any(len(s.replicates) > 1 and not s.simulated for s in scenarios):
+        notes.append("On fixed data, ± is only the error from the methods' own randomness.")
+    if any(_basis(row, metric) for row in ranking.to_dict("records") for metric in metrics):
+        notes.append(
+            "Brackets say what a mean rests on where its metric is not defined throughout. Compare "
+            "such means by their paired difference: `crossstudy report DIR --metric NAME`."
+        )
+    defined = comparison.by_test_study.groupby(["scenario", "test"])[comparison.metric].count()
+    if undefined := [test for _, test in defined.index[defined == 0]]:
+        notes.append(
+            f"{capitalised(comparison.measure.title)} is undefined in "
+            f"{a_few(dict.fromkeys(undefined))}."
+        )
+    if len(comparison.one_call):
+        notes.append(_one_call_note(comparison))
+    return notes
+
+
+def _one_call_note(comparison: Comparison) -> str:
+    rows = comparison.one_call
+    is_one_scenario = len(comparison.results.scenarios) == 1
+    places = [
+        f"{method} in {', '.join(tests) if is_one_scenario else counted(len(tests), 'study')}"
+        for method, tests in rows.groupby("method", sort=False)["test"]
+    ]
+    more = f"; and {len(places) - 6} more methods" if len(places) > 6 else ""
+    return (
+        "One call: the cut-off gave every patient of a study the same call, though the scores "
+        f"differ and may still rank well ({'; '.join(places[:6])}{more}). See tables/one-call.csv."
+    )
+
+
+def ranking_section(material: Material) -> Section:
+    overall, comparison = material.overall, material.comparison
+    tables, scenarios = list[Block](), list(detailed_scenarios(comparison))
+    if overall.is_suite:
+        caption = (
+            f"Means {scope(overall)}. Collections that share cohorts are one family, and are "
+            "averaged first. Ranks, wins and the paired interval are over the families."
+        )
+        if len(comparison.one_call):
+            caption += " “One call” counts test studies."
+        tables.append(Table("overall", caption, shown_overall(overall), overall.ranking))
+        scenarios = list(drawn_scenarios(comparison))
+    elif not scenarios:
+        caption = f"{material.subject}: means {scope(overall)}; tables/ranking.csv has each."
+        tables.append(Table("overall", caption, shown_overall(overall), overall.ranking))
+    for scenario, suffix in scenarios:
+        ranking, n = rows_of(comparison.ranking, scenario), len(scenario.replicates)
+        error = f" and {counted(n, 'replicate')}, ± the Monte Carlo standard error" if n > 1 else ""
+        caption = f"{scenario.name}: means over test studies{error}."
+        tables.append(
+            Table(f"ranking{suffix}", caption, shown_ranking(comparison, ranking, True), ranking)
+        )
+    notes = footnotes(comparison)
+    if any(method.record.strategy.trains_on_one_study for method in comparison.methods.values()):
+        notes.insert(0, "A method that trains on one study is first averaged over those studies.")
+    if scenarios or not overall.is_suite:
+        notes.insert(0, f"“Weighted” is {comparison.measure.title} weighted by test study size.")
+    pictures = [] if overall.is_suite else list(_bars(material))
+    return Section("Ranking", [*pictures, *tables, *(Text(note, "note") for note in notes)])
+
+
+def _bars(material: Material) -> Iterator[Picture]:
+    comparison, means = material.comparison, material.means
+    subject, scenarios = material.subject, [scenario for scenario, _ in drawn_scenarios(comparison)]
+    panels = {short_name(comparison, s): rows_of(means, s).set_index("method") for s in scenarios}
+    if len(scenarios) == 1:
+        subject, panels = scenarios[0].name, {"": means.set_index("method")}
+    elif not scenarios:
+        subject += f", {scope(material.overall)}"
+        panels = {"": material.sweep.overall().assign(guessing=means["guessing"].mean())}
+        means = panels[""].reset_index(names="method").assign(scenario=subject)
+    if means["value"].notna().any():
+        panels = {
+            name: frame.reindex(material.overall.ranking["method"])
+            .drop(columns="one_call", errors="ignore")
+            .rename(index=partial(marked, comparison))
+            for name, frame in panels.items()
+        }
+        label = f"Mean {comparison.measure.title}"
+        draw = partial(charts.bars, panels, material.styles, label, material.bar_note(means))
+        caption = f"{subject}: mean {comparison.measure.title} on studies that were not trained on."
+        data = means.drop(columns="test", errors="ignore")
+        yield Picture(
+            "ranking", caption, draw, data.rename(columns={"value": comparison.metric}), subject
+        )

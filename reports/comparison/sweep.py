@@ -1,0 +1,137 @@
+"""A sweep by its factors, and a suite by its collections."""
+
+from collections.abc import Iterator
+from functools import partial
+
+import numpy as np
+import pandas as pd
+
+from ...harness.results.factors import N_TRAIN
+from ...harness.results.scenarios import described
+from ..charts import estimates as charts
+from ..charts.heat import Cells, around, heat_maps, two_digits
+from ..page.blocks import Block, Picture, Section, Table, file_name, with_error
+from .common import Material, capitalised, drawn_scenarios, listed, marked, short_name
+from .headline import scope
+
+_MOST_PANELS = 12
+_MOST_LINES = 12
+_MOST_FACTORS = 6
+_MOST_ROWS = 40
+
+
+def sweep_section(material: Material) -> Section:
+    factors = material.sweep.numeric_factors()[:_MOST_FACTORS]
+    if material.means["value"].isna().all():
+        return Section("", [])
+    blocks: list[Block] = [picture for f in factors for picture in _by_factor(material, f)]
+    n_scenarios = len(material.comparison.results.scenarios)
+    is_drawn = factors or any(drawn_scenarios(material.comparison))
+    if material.overall.is_suite or (not is_drawn and n_scenarios <= _MOST_ROWS):
+        blocks.insert(0, _heat_map(material))
+    if n_scenarios > 1:
+        blocks.append(_scenario_table(material))
+    return Section("By collection" if material.overall.is_suite else "By factor", blocks)
+
+
+def _by_factor(material: Material, factor: str) -> Iterator[Picture]:
+    comparison, sweep = material.comparison, material.sweep
+    curves = sweep.curves(factor, _MOST_PANELS)
+    variants = [comparison.methods[label] for label in material.overall.ranking["method"]]
+    names = {v.name if v.factors else v.label: material.name_of(v) for v in variants}
+    points = curves.points.assign(method=curves.points["method"].map(names))
+    # A method that has the setting comes before one that is only there to be compared with.
+    varying = set(points.dropna(subset=["level", "value"])["method"])
+    if not varying:
+        return
+    drawn = sorted(names.values(), key=lambda name: name not in varying)[:_MOST_LINES]
+    title = comparison.measure.title
+    against = "the number of training studies" if factor == N_TRAIN else factor
+    caption = f"Mean {title} on unseen studies against {against}"
+    if companions := sweep.companions(factor):
+        caption += f", with which {listed(companions)} also changed"
+    if curves.averaged:
+        caption += f", averaged over {listed(curves.averaged)}"
+    if len(names) > len(drawn):
+        caption += f", for {len(drawn)} of the {len(names)} methods, the best first"
+    note = material.whiskers(points)
+    if points["level"].isna().any():
+        note += " A flat line is a method without this setting."
+    guessing = material.means["guessing"].round(6)
+    origin = guessing.max() if guessing.nunique() == 1 else np.nan
+    if not points["low"].fillna(points["value"]).min() - 0.25 < origin:
+        origin = np.nan  # it would only squeeze the lines together
+    x_label = "Training studies" if factor == N_TRAIN else factor.removeprefix("method.")
+    styles = {name: material.styles[name] for name in drawn}
+    draw = partial(
+        charts.lines, points, styles, (x_label, capitalised(title)), note, curves.columns, origin
+    )
+    data = points.rename(columns={"level": factor, "value": comparison.metric})
+    name = file_name(f"by-{factor}")
+    yield Picture(name, f"{caption}.", draw, data, material.subject)
+
+
+def _wide(material: Material, rows: pd.DataFrame, column: str) -> pd.DataFrame:
+    """A column as a (scenarios, methods) table, the best method first."""
+    wide = rows.pivot(index="scenario", columns="method", values=column)
+    scenarios, methods = (
+        list(material.comparison.results.scenarios),
+        material.overall.ranking["method"],
+    )
+    return wide.reindex(index=scenarios, columns=methods).astype(float)
+
+
+def _scenario_table(material: Material) -> Table:
+    comparison = material.comparison
+    values, errors = (_wide(material, material.means, column) for column in ("value", "se"))
+    is_complete = _wide(material, comparison.ranking, "complete") != 0
+    design = pd.DataFrame(material.sweep.design.values(), dtype=object)
+    shown = design.map(lambda level: described({"": level}).removeprefix("="))
+    shown = shown.rename(columns={"data": "Collection" if material.overall.is_suite else "Data"})
+    for method in values:
+        cells = zip(values[method], errors[method], is_complete[method], strict=True)
+        texts = [with_error(v, se) + " ‡" * (not ok and not np.isnan(v)) for v, se, ok in cells]
+        shown.insert(shown.shape[1], marked(comparison, method), texts, allow_duplicates=True)
+    caption = (
+        f"{material.subject}: mean {comparison.measure.title} on unseen studies. "
+        f"± is {material.error_name('standard error')}."
+    )
+    data = material.means.drop(columns="test").rename(columns={"value": comparison.metric})
+    for position, factor in enumerate(design.columns.drop("scenario", errors="ignore"), 1):
+        levels = dict(zip(material.sweep.design, design[factor], strict=True))
+        data.insert(position, factor, data["scenario"].map(levels), allow_duplicates=True)
+    return Table("scenarios", caption, shown, data, n_keys=design.shape[1])
+
+
+def _heat_map(material: Material) -> Picture:
+    comparison, means = material.comparison, material.means
+    measure, has_auc = comparison.measure, "auc" in list(comparison.results.metrics)[1:]
+    values = _wide(material, means, "value")
+    guessing = _wide(material, means, "guessing").fillna(values.mean(axis=None))
+    leads, texts = measure.sign * (values - guessing), values.map(two_digits)
+    data = means.drop(columns="test").rename(columns={"value": comparison.metric})
+    note = f"Mean {measure.title}"
+    if has_auc:
+        texts += "\n(" + _wide(material, comparison.ranking, "auc").map(two_digits) + ")"
+        data = data.merge(comparison.ranking[["scenario", "method", "auc"]])
+        note += ", with AUC in brackets"
+    note += f". Blue is better than {'guessing' if measure.chance else 'the mean'}, and red worse."
+    framed = _wide(material, means, "one_call") > 0
+    if framed.any(axis=None):
+        note += " A frame: in some study, the cut-off gave every patient one call."
+    order = leads.mean(axis=1).sort_values(ascending=False, kind="stable").index
+    scenarios = comparison.results.scenarios
+    names = {name: short_name(comparison, scenario) for name, scenario in scenarios.items()}
+    cells = Cells(
+        *(
+            table.loc[order].rename(index=names, columns=partial(marked, comparison))
+            for table in (leads, texts, framed)
+        )
+    )
+    caption = (
+        f"Mean {measure.title} on unseen studies, {scope(material.overall)}. The best method is on "
+        "the left, and the easiest data at the top."
+    )
+    draw = partial(heat_maps, {"": cells}, around(0, leads), note=note)
+    name = "collections" if material.overall.is_suite else "scenarios"
+    return Picture(name, caption, draw, data, capitalised(scope(material.overall)))

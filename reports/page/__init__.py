@@ -1,0 +1,1 @@
+"""The blocks that pages are made of, and how they become HTML, LaTeX and plain text."""

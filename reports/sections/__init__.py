@@ -1,1 +1,0 @@
-"""The parts of a report. Each turns results into blocks of a page."""

@@ -1,0 +1,1 @@
+"""Runs in MLflow. This is the only folder that imports it."""
