@@ -3,18 +3,20 @@
 import warnings
 from argparse import Namespace
 
+from ..api.config.choosing import only_method
+from ..api.config.composing import compose_jobs
+from ..api.config.jobs import Builder
 from ..harness.contract import OUTCOMES, can_serve, check_contract
 from ..harness.errors import UserError
-from .config.composing import compose_jobs, only_method
-from .config.jobs import build_method, settings_for
+from .words import order_of
 
 
 def main(arguments: Namespace) -> int:
     option = arguments.method.removeprefix("method=")
     arguments.overrides = [f"method={option}", *arguments.overrides]
-    (composed,) = compose_jobs("config", arguments)
-    name, settings = only_method(composed.config)
-    methods = {each: build_method(name, settings_for(each, name, settings))[0] for each in OUTCOMES}
+    (composed,) = compose_jobs("config", order_of(arguments))
+    methods = {each: Builder().method(*only_method(composed, each)).method for each in OUTCOMES}
+    name = only_method(composed, OUTCOMES[0])[0]
     served = {
         outcome: method
         for outcome, method in methods.items()

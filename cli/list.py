@@ -1,11 +1,10 @@
 """`crossstudy list`: each config option, with the first comment of its file."""
 
 from argparse import Namespace
-from pathlib import Path
 
-from .catalogue import catalogue
+from ..api.catalogue import catalogue
+from ..api.config.options import descriptions
 
-PACKAGED = Path(__file__).parents[1] / "conf"
 GROUPS = {
     "data": "Data sources",
     "method": "Methods",
@@ -13,32 +12,6 @@ GROUPS = {
     "evaluator": "Evaluators",
     "experiment": "Experiments",
 }
-
-
-def user_configs(config_dir: str | None) -> Path | None:
-    """The folder that --config-dir names, or else `conf` in the working directory."""
-    folder = Path(config_dir or "conf").expanduser().resolve()
-    if config_dir and not folder.is_dir():
-        from ..harness.errors import UserError  # late, for `list` needs no numeric library
-
-        raise UserError(f"--config-dir {config_dir} is not a folder.")
-    return folder if folder.is_dir() else None
-
-
-def options(folder: Path, group: str) -> dict[str, Path]:
-    return {path.stem: path for path in sorted((folder / group).glob("*.yaml"))}
-
-
-def _description(path: Path) -> str:
-    lines = path.read_text("utf-8-sig", "replace").splitlines()
-    comments = (line[1:].strip() for line in lines if line[:1] == "#" and "@package" not in line)
-    return next(comments, "")
-
-
-def descriptions(group: str, config_dir: str | None) -> dict[str, str]:
-    """A line on each of a group's options, packaged or the user's."""
-    paths = options(PACKAGED, group) | options(user_configs(config_dir) or PACKAGED, group)
-    return {name: _description(path) for name, path in paths.items()}
 
 
 def main(arguments: Namespace) -> int:

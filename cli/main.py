@@ -1,12 +1,12 @@
 """The entry point. It imports nothing heavy until a command needs it, so that help is instant."""
 
 import argparse
-import gc
 import importlib
 import os
 import sys
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Sequence
+
+from ..api.imports import frozen_imports
 
 _RUN_EXAMPLES = """examples:
   crossstudy run
@@ -142,17 +142,6 @@ def main(argv: Sequence[str] | None = None) -> None:
     arguments = commands[words[0]].parse_intermixed_args(words[1:])
     arguments.words = words
     sys.exit(_run(words[0], arguments))
-
-
-@contextmanager
-def frozen_imports() -> Iterator[None]:
-    """Libraries stay to the end, so the garbage collector need never search them."""
-    gc.disable()
-    try:
-        yield
-    finally:
-        gc.freeze()
-        gc.enable()
 
 
 def _run(command: str, arguments: argparse.Namespace) -> int:

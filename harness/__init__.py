@@ -1,7 +1,8 @@
 """Studies, protocols, the fit-and-predict loop, and the statistics on its results."""
 
+from typing import TYPE_CHECKING, Any
+
 from . import metrics
-from .benchmark import benchmark
 from .cohorts.folder import StudyFolder
 from .cohorts.suite import Suite
 from .core.analysis import Finding
@@ -13,6 +14,19 @@ from .core.protocol import FixedRoles, LeaveOneStudyOut, Split
 from .core.study import Collection, Study
 from .errors import UserError
 from .results.mixed_model import MixedModel
+
+if TYPE_CHECKING:
+    from .. import benchmark
+else:
+
+    def __getattr__(name: str) -> Any:
+        """`benchmark` is `crossstudy.benchmark`, which is built on this package and so loads late."""
+        if name != "benchmark":
+            raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+        from .. import benchmark
+
+        return benchmark
+
 
 __all__ = [
     "Collection",

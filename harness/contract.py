@@ -11,7 +11,7 @@ import numpy as np
 from sklearn.base import clone
 
 from ..methods.base import Array
-from ..methods.hooks import unwrapped
+from ..methods.hooks import is_built_in
 from .core.method import Method
 from .core.outcome import Outcome, SeveralClasses, Survival, TwoClasses, survival_labels
 from .core.predictions import Outputs, Predictions
@@ -158,8 +158,7 @@ def can_serve(method: Method, outcome: Outcome, on_trial: bool = False) -> bool:
     plugin that fails for every outcome may just need more data than a trial has, so it is let be.
     Two classes are taken on trust, unless `on_trial`.
     """
-    package = type(unwrapped(method.estimator)).__module__.partition(".")[0]
-    is_known = method.outcomes is not None or package in ("crossstudy", "sklearn")
+    is_known = method.outcomes is not None or is_built_in(method.estimator)
     candidates = {each.kind: each for each in OUTCOMES if method.serves(each)}
     is_usual = outcome.kind == OUTCOMES[0].kind and not on_trial
     if is_known or is_usual or outcome.kind not in candidates:

@@ -4,7 +4,7 @@ import errno
 import os
 import re
 import uuid
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
 from typing import Any
@@ -29,6 +29,20 @@ def write_atomically(path: Path, content: str | bytes) -> None:
             partial.unlink(missing_ok=True)
     except OSError as error:
         raise _unwritable(path, error) from None
+
+
+def write_together(contents: Mapping[Path, str], overwrite: bool, remedy: str) -> None:
+    """Write a file and its companions. They replace only an equal first file's, unless told to."""
+    first, content = next(iter(contents.items()))
+    if not (overwrite or (first.is_file() and first.read_bytes() == content.encode())):
+        refuse_existing(contents, remedy)
+    for path, content in reversed([*contents.items()]):  # The first one says that all are there.
+        write_atomically(path, content)
+
+
+def refuse_existing(paths: Iterable[Path], remedy: str) -> None:
+    for path in (path for path in paths if path.exists()):
+        raise UserError(f"{path} exists. {remedy}")
 
 
 @contextmanager

@@ -228,10 +228,10 @@ def _gene_count(entry: str, true: bool, about: str) -> Metric:
     """Counts the true or the false genes in one of the lists that a model records."""
 
     def count(p: Predictions) -> float:
-        if entry not in p.details:
+        if (genes := getattr(p.choices, entry)) is None:
             return np.nan
         truth = set(p.true_genes or ())
-        return sum((gene in truth) == true for gene in p.details[entry])
+        return sum((gene in truth) == true for gene in genes)
 
     return Metric(count, about=about, lower_is_better=not true, range=(0, np.inf), needs="genes")
 

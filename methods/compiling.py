@@ -4,6 +4,7 @@ import warnings
 from collections.abc import Callable, Iterable
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
+from pickle import UnpicklingError
 from typing import Any, TypeVar, cast
 
 import numba
@@ -15,14 +16,22 @@ Result = TypeVar("Result")
 
 
 class _OptionalCache(FunctionCache):
-    """A kernel that cannot be saved still runs."""
+    """A kernel that cannot be saved, or read back, still runs."""
+
+    def load_overload(self, signature: Any, context: Any) -> Any:
+        try:
+            return super().load_overload(signature, context)
+        except Exception:  # A damaged pickle can raise almost anything.
+            with suppress(OSError):
+                self.flush()  # Saving reads the index again, so that must be whole.
+            return None
 
     def save_overload(self, signature: Any, kernel: Any) -> None:
         try:
             super().save_overload(signature, kernel)
-        except OSError as error:
+        except (OSError, EOFError, UnpicklingError) as error:
             warnings.warn(
-                f"Compiled code cannot be kept in {self.cache_path} ({error.strerror}), so each "
+                f"Compiled code cannot be kept in {self.cache_path} ({error}), so each "
                 "run compiles it again. Free some space, or set NUMBA_CACHE_DIR to another folder.",
                 stacklevel=1,
             )

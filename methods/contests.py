@@ -36,8 +36,19 @@ def worst_margins(margins: Mapping[Contest, Array]) -> Array:
     """Each contestant's worst margin, along a new last axis. A lone contest keeps its margins."""
     if len(margins) == 1:
         return next(iter(margins.values()))
-    by_class: dict[int, list[Array]] = {side: [] for side in contestants(margins)}
-    for (control, case), margin in margins.items():
-        by_class[control].append(-margin)
-        by_class[case].append(margin)
-    return np.stack([np.min(each, axis=0) for each in by_class.values()], axis=-1)
+    return np.stack([np.min(each, axis=0) for each in _by_class(margins)], axis=-1)
+
+
+def weights_by_class(weights: Mapping[Contest, Array]) -> Array:
+    """A row for each contestant: its mean weights over its contests. A lone contest is one row."""
+    if len(weights) == 1:
+        return np.array(list(weights.values()))
+    return np.array([np.mean(each, axis=0) for each in _by_class(weights)])
+
+
+def _by_class(for_cases: Mapping[Contest, Array]) -> list[list[Array]]:
+    by_class: dict[int, list[Array]] = {side: [] for side in contestants(for_cases)}
+    for (control, case), values in for_cases.items():
+        by_class[control].append(-values)
+        by_class[case].append(values)
+    return list(by_class.values())

@@ -60,15 +60,20 @@ class WithinStudyFolds(BaseEstimator):
     def split(
         self, X: Array, y: Array, study: Array | None = None, patient: Array | None = None
     ) -> Iterator[tuple[Array, Array]]:
-        y = np.asarray(y)
-        classes = y[y.dtype.names[0]] if y.dtype.names else y  # for survival, the events
-        columns = [classes, np.zeros(len(y)) if study is None else study]
-        codes = np.transpose([np.unique(column, return_inverse=True)[1] for column in columns])
-        cells = np.unique(codes, axis=0, return_inverse=True)[1].ravel()
-        patients = each_samples_patient(patient, len(y))
+        cells, patients = _cells(y, study), each_samples_patient(patient, len(y))
         sizes = patients_in_each(cells, patients)
         is_too_small = sizes - np.ceil(sizes / self.n_splits) < 2
         rows = np.flatnonzero(~np.isin(patients, patients[is_too_small[cells]]))
+        return self._deal(rows, cells, patients)
+
+    def partition(
+        self, y: Array, study: Array | None, patient: Array | None
+    ) -> list[tuple[Array, Array]]:
+        """Folds that hold out every sample, as `cross_val_predict` requires."""
+        rows = np.arange(len(y))
+        return list(self._deal(rows, _cells(y, study), each_samples_patient(patient, len(y))))
+
+    def _deal(self, rows: Array, cells: Array, patients: Array) -> Iterator[tuple[Array, Array]]:
         if len(set(patients[rows])) < self.n_splits:
             raise ValueError(f"The studies are too small for {self.n_splits} folds.")
         # Patients are dealt round the folds, one class of one study after another.
@@ -78,3 +83,12 @@ class WithinStudyFolds(BaseEstimator):
         folds = np.array([fold_of.get(name, -1) for name in patients.tolist()])
         for fold in range(self.n_splits):
             yield np.flatnonzero(folds != fold), np.flatnonzero(folds == fold)
+
+
+def _cells(y: ArrayLike, study: Array | None) -> Array:
+    """A number for each class of each study. For survival, the events stand for the classes."""
+    labels = np.asarray(y)
+    classes = labels[labels.dtype.names[0]] if labels.dtype.names else labels
+    columns = [classes, np.zeros(len(labels)) if study is None else study]
+    codes = np.transpose([np.unique(column, return_inverse=True)[1] for column in columns])
+    return np.unique(codes, axis=0, return_inverse=True)[1].ravel()

@@ -3,19 +3,21 @@
 Each question sees through scikit-learn's wrappers. docs/plugins.md lists the hooks.
 """
 
-from collections.abc import Hashable
+from collections.abc import Hashable, Iterator, Mapping
+from itertools import combinations
 from typing import Any, NamedTuple
 
 import numpy as np
 from sklearn.pipeline import Pipeline
+from sklearn.svm import SVC, NuSVC
 from sklearn.utils import get_tags
 
 from .base import Array
+from .contests import Contest, weights_by_class
 from .routing import nested_parts
 from .rules import Features, Rule
 
 _MANY_CLASSES = 1000
-MOST_WEIGHTS = 30
 
 
 class SharedFit(NamedTuple):
@@ -34,6 +36,11 @@ def unwrapped(part: Any) -> Any:
     if hasattr(part, "refit") and hasattr(part, "estimator"):
         return unwrapped(getattr(part, "best_estimator_", part.estimator))
     return part
+
+
+def is_built_in(estimator: Any) -> bool:
+    """Whether it is ours or scikit-learn's, and so known to keep their conventions."""
+    return type(unwrapped(estimator)).__module__.partition(".")[0] in ("crossstudy", "sklearn")
 
 
 def check_settings(part: Any) -> None:
@@ -105,31 +112,55 @@ def selected_columns(selector: Any) -> Array:
 def describe(part: Any, genes: Array) -> dict[str, Any]:
     """What a fitted part records about itself, given the names of its columns."""
     details: dict[str, Any] = {}
-    for step in _steps(part):
+    for step, names in _named_steps(part, genes):
         if hasattr(step, "describe"):
-            details |= step.describe(genes)
+            details |= step.describe(names)
         if hasattr(step, "get_support"):
-            genes = genes[selected_columns(step)]
-            details |= {"selected": genes.tolist(), "genes": genes.tolist()}
-        elif hasattr(step, "transform") and not hasattr(step, "predict"):
-            genes = transformed_names(step, genes)
+            selected = names[selected_columns(step)].tolist()
+            details |= {"selected": selected, "genes": selected}
     if chosen := getattr(part, "best_params_", None):
         details.setdefault("tuned", plain_settings(chosen))
     return details
 
 
-def largest_weights(estimator: Any, genes: Array) -> dict[str, float]:
-    """The genes that weigh most in a fitted linear model, the heaviest first.
+def last_step(part: Any, genes: Array) -> tuple[Any, Array]:
+    """The estimator that makes a fitted part's predictions, and the names of its own columns."""
+    *_, last = _named_steps(part, genes)
+    return last
 
-    With a row of `coef_` for each class, a gene's weight is the largest in size.
+
+def _named_steps(part: Any, genes: Array) -> Iterator[tuple[Any, Array]]:
+    for step in _steps(part):
+        yield step, genes
+        if hasattr(step, "get_support"):
+            genes = genes[selected_columns(step)]
+        elif hasattr(step, "transform") and not hasattr(step, "predict"):
+            genes = transformed_names(step, genes)
+
+
+def gene_weights(estimator: Any) -> Array | None:
+    """How a fitted model's scores rise with each of its columns, if it is linear or says so.
+
+    There is one row for two classes or for survival, and else a row for each of `classes_`.
     """
-    weights = getattr(unwrapped(estimator), "coef_", None)
-    if not isinstance(weights, np.ndarray) or weights.shape[-1:] != (len(genes),):
-        return {}
-    rows = np.nan_to_num(weights.reshape(-1, len(genes)))
-    weights = rows[np.abs(rows).argmax(axis=0), np.arange(len(genes))]
-    heaviest = np.argsort(-np.abs(weights), kind="stable")[:MOST_WEIGHTS]
-    return {str(genes[gene]): float(f"{weights[gene]:.4g}") for gene in heaviest if weights[gene]}
+    estimator = unwrapped(estimator)
+    if hasattr(estimator, "gene_weights"):
+        weights: Array | None = estimator.gene_weights()
+        return weights
+    if not isinstance(weights := getattr(estimator, "coef_", None), np.ndarray):
+        return None
+    rows, n_classes = np.atleast_2d(weights), len(getattr(estimator, "classes_", ()))
+    if len(rows) > 1 and isinstance(estimator, SVC | NuSVC):
+        # libsvm has a row for each two classes, whose weights favour the first.
+        return weights_by_class(dict(zip(combinations(range(n_classes), 2), -rows, strict=True)))
+    return np.nan_to_num(rows) if len(rows) == (n_classes if n_classes > 2 else 1) else None
+
+
+def contest_weights(models: Mapping[Contest, Any]) -> Array | None:
+    """`gene_weights` of a model that is made of one for each two classes."""
+    rows = {contest: gene_weights(model) for contest, model in models.items()}
+    known = {contest: row[0] for contest, row in rows.items() if row is not None}
+    return weights_by_class(known) if len(known) == len(rows) else None
 
 
 def transformed_names(transformer: Any, genes: Array) -> Array:

@@ -1,5 +1,7 @@
 """Missing values, in training studies and in new samples."""
 
+from collections.abc import Iterable
+
 import numpy as np
 
 from .base import Array
@@ -44,3 +46,14 @@ def fill_test_gaps(X: Array, levels: Array) -> Array:
             measured = np.sort(sample[~gaps])
             sample[gaps] = measured[np.rint(levels[gaps] * (len(measured) - 1)).astype(int)]
     return filled
+
+
+def filled_by_study(X: Array, studies: Iterable[Array]) -> tuple[Array, Array]:
+    """X with each study's gaps filled, and which genes all can train on. `studies` are rows."""
+    usable = np.ones(X.shape[1], bool)
+    if np.isnan(X.sum()):
+        X = X.copy()
+        for rows in studies:
+            usable &= usable_genes(X[rows])
+            X[rows] = fill_training_gaps(X[rows])
+    return X, usable

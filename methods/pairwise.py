@@ -1,6 +1,5 @@
 """Any two-class estimator, for several classes."""
 
-from itertools import chain
 from typing import Any, Self
 
 import numpy as np
@@ -84,6 +83,9 @@ class ByPairsOfClasses(TakesStudies, MetaEstimatorMixin, Classifier):
     def describe(self, genes: Array) -> dict[str, Any]:
         return describe_contests(self.contests_, genes)
 
+    def gene_weights(self) -> Array | None:
+        return hooks.contest_weights(self.contests_)
+
     def to_rule(self, features: Features) -> Rule | None:
         return rule_of_contests(self.contests_, features)
 
@@ -94,12 +96,6 @@ def describe_contests(models: dict[Contest, Any], genes: Array) -> dict[str, Any
     details: dict[str, Any] = {}
     if all("genes" in part for part in parts):
         details["genes"] = list(dict.fromkeys(gene for part in parts for gene in part["genes"]))
-    weights = (hooks.largest_weights(model, genes).items() for model in models.values())
-    heaviest: dict[str, float] = {}
-    for gene, weight in sorted(chain(*weights), key=lambda item: -abs(item[1])):
-        heaviest.setdefault(gene, weight)
-    if heaviest:
-        details["largest_weights"] = dict(list(heaviest.items())[: hooks.MOST_WEIGHTS])
     if tuned := parts[0].get("tuned"):
         details["tuned"] = {key: [part["tuned"].get(key) for part in parts] for key in tuned}
     return details

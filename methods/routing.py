@@ -5,7 +5,7 @@ as its `groups`. Inside scikit-learn's wrappers they travel by its metadata rout
 """
 
 from collections.abc import Collection, Iterator
-from contextlib import AbstractContextManager, nullcontext
+from contextlib import contextmanager
 from inspect import Parameter, signature
 from typing import Any
 
@@ -21,6 +21,7 @@ from sklearn.model_selection import (
     StratifiedKFold,
     StratifiedShuffleSplit,
 )
+from sklearn.pipeline import Pipeline
 from sklearn.utils.metadata_routing import MetadataRouter, get_routing_for_object
 from sklearn.utils.validation import has_fit_parameter
 
@@ -47,8 +48,7 @@ def fit_routed(
     `merged` hides the studies from classifiers, so that they see one large study. Normalisation,
     selection and splitting still see them.
     """
-    keywords, routing = _prepare(part, study, patient, merged)
-    with routing:
+    with _routed(part, y, study, patient, merged) as keywords:
         part.fit(X, y, **keywords)
     return part
 
@@ -59,14 +59,15 @@ def fit_transform_routed(
     """Fit a transformer in place, and return what it makes of its training samples."""
     if not hasattr(part, "fit_transform"):
         return np.asarray(fit_routed(part, X, y, study, patient).transform(X))
-    keywords, routing = _prepare(part, study, patient, merged=False)
-    with routing:
+    with _routed(part, y, study, patient, merged=False) as keywords:
         return np.asarray(part.fit_transform(X, y, **keywords))
 
 
 def check_routes(part: Any, merged: bool = False) -> None:
     """Raise a ValueError if a nested step wants the studies and they cannot reach it."""
-    _prepare(clone(part, safe=False), np.zeros(1), None, merged)
+    y = np.arange(20) % 2
+    with _routed(clone(part, safe=False), y, np.zeros(len(y)), None, merged):
+        pass
 
 
 def nested_parts(part: Any) -> Iterator[Any]:
@@ -93,10 +94,11 @@ def takes_any_keyword(part: Any) -> bool:
     return Parameter.VAR_KEYWORD in kinds and not isinstance(_routing(part), MetadataRouter)
 
 
-def _prepare(
-    part: Any, study: Array | None, patient: Array | None, merged: bool
-) -> tuple[dict[str, Any], AbstractContextManager[Any]]:
-    """The keywords for the part's `fit`, and the setting under which to call it."""
+@contextmanager
+def _routed(
+    part: Any, y: Array, study: Array | None, patient: Array | None, merged: bool
+) -> Iterator[dict[str, Any]]:
+    """Give the keywords for the part's `fit`, which must be called inside this context."""
     given = {"study": study, "patient": patient}
     if merged:
         _withhold_studies(part)
@@ -105,20 +107,21 @@ def _prepare(
     given = {name: values for name, values in given.items() if values is not None}
     keywords = {name: given[name] for name in given if _takes(part, name)}
     _mend_folds(part, given)
-    nested = [name for name in given if name not in keywords and wants(part, name)]
-    if not nested:
-        if "study" in given and not merged and hasattr(part, "predict") and takes_any_keyword(part):
-            keywords["study"] = study
-        # Routing stays off, since it breaks a plugin that passes `step__parameter` to a Pipeline.
-        return keywords, nullcontext()
-    with config_context(enable_metadata_routing=True):
-        for name in nested:
-            _check_arrival(clone(part, safe=False), name)
-            for receiver in _receivers(part, name):
-                keyword = _parameter(receiver, name)
-                _request(receiver, name, keyword)
-                keywords[keyword] = given[name]
-    return keywords, config_context(enable_metadata_routing=True)
+    with _ready_made_folds(part, y, study, patient):
+        nested = [name for name in given if name not in keywords and wants(part, name)]
+        if not nested:
+            is_told = "study" in given and not merged and hasattr(part, "predict")
+            # Routing stays off: it breaks a plugin that passes `step__parameter` to a Pipeline.
+            yield keywords | ({"study": study} if is_told and takes_any_keyword(part) else {})
+            return
+        with config_context(enable_metadata_routing=True):
+            for name in nested:
+                _check_arrival(clone(part, safe=False), name)
+                for receiver in _receivers(part, name):
+                    keyword = _parameter(receiver, name)
+                    _request(receiver, name, keyword)
+                    keywords[keyword] = given[name]
+            yield keywords
 
 
 def _children(part: Any) -> Iterator[Any]:
@@ -227,3 +230,33 @@ def _mend_folds(part: Any, given: Collection[str]) -> None:
         if (parts_patients or cuts_studies) and isinstance(_routing(inner), MetadataRouter):
             n_folds = cv.n_splits if isinstance(cv, KFold | StratifiedKFold) else 5
             inner.cv = WithinStudyFolds(cv if isinstance(cv, int) else n_folds)
+
+
+@contextmanager
+def _ready_made_folds(
+    part: Any, y: Array, study: Array | None, patient: Array | None
+) -> Iterator[None]:
+    """Give lists of rows to the wrappers that tell their splitter nothing, as stacking does.
+
+    Those rows are right only for a wrapper that gets all the samples, and only during this fit.
+    """
+    splitters = [
+        (step, step.cv)
+        for step in _steps_of_all_samples(part)
+        if isinstance(getattr(step, "cv", None), WithinStudyFolds)
+        and isinstance(routing := _routing(step), MetadataRouter)
+        and "splitter" not in dict(routing)
+    ]
+    for step, splitter in splitters:
+        step.cv = splitter.partition(y, study, patient)
+    try:
+        yield
+    finally:
+        for step, splitter in splitters:
+            step.cv = splitter
+
+
+def _steps_of_all_samples(part: Any) -> list[Any]:
+    if isinstance(part, Pipeline):
+        return [inner for _, step in part.steps for inner in _steps_of_all_samples(step)]
+    return [part]

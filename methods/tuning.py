@@ -139,13 +139,22 @@ class TunedClassifier(TakesStudies, MetaEstimatorMixin, Classifier):
         model = self.model_.model
         if not isinstance(model, LinearModels) or self.selector_ is not None:
             raise AttributeError("coef_")
-        weights = np.atleast_2d(model.weights[:, 0].T / self.model_.scale)
+        weights = model.gene_weights() / self.model_.scale
         return np.pad(weights, ((0, 0), (0, self.n_features_in_ - weights.shape[1])))
 
     @property
     def intercept_(self) -> Array:
         origin = np.zeros_like(self.coef_)[:1, : self.best_params_["n_genes"]]
         return self.model_.scores(origin).ravel()
+
+    def gene_weights(self) -> Array | None:
+        found = hooks.gene_weights(self.model_.model)
+        if found is None or not (self.selector_ is None or _is_selector(self.selector_)):
+            return None
+        columns = _features(self.selector_, np.arange(self.n_features_in_)[None])[0]
+        weights = np.zeros((len(found), self.n_features_in_))
+        weights[:, columns[: found.shape[1]]] = found / self.model_.scale
+        return weights
 
     def describe(self, genes: Array) -> dict[str, Any]:
         details = hooks.describe(self.selector_, genes)

@@ -129,7 +129,7 @@ class Plasmode:
     @property
     def file_digests(self) -> list[Mapping[str, str]]:
         """Those of the real files, since other files make another scenario."""
-        return [facts["sha256"] for facts in self._real.collection.preparation.values()]
+        return [facts.sha256 for facts in self._real.collection.preparation.values()]
 
     @cached_property
     def _real(self) -> "_RealCohorts":

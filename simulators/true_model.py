@@ -8,7 +8,7 @@ from sklearn.exceptions import ConvergenceWarning
 from sklearn.linear_model import lars_path
 
 from ..harness.core.outcome import Outcome, Survival, survival_labels
-from ..harness.stats.survival import kaplan_meier
+from ..harness.stats.survival import kaplan_meier, martingale_residuals
 from ..methods.base import Array
 
 _MATCHING_STEPS = 200
@@ -20,9 +20,7 @@ def residuals(outcome: Outcome, y: Array) -> Array:
     There is a column for each class. Survival has one, the martingale residual.
     """
     if isinstance(outcome, Survival):
-        curve = kaplan_meier(y["event"], y["time"])
-        expected = np.cumsum(curve.events / curve.at_risk)[np.searchsorted(curve.times, y["time"])]
-        return np.asarray(y["event"] - expected)[:, None]
+        return martingale_residuals(y["event"], y["time"])[:, None]
     is_member = np.eye(len(outcome.call_names))[y]
     return np.asarray(is_member - is_member.mean(axis=0))
 

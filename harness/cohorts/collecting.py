@@ -2,16 +2,15 @@
 
 from collections import Counter
 from collections.abc import Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from ...methods.base import Array
 from ..core.outcome import Outcome, Survival
-from ..core.study import Collection, Study, common_genes, repeated
+from ..core.study import Collection, Preparation, Study, common_genes, repeated
 from ..errors import UserError, a_few, counted
 from ..formats import text
 from .clinical.class_coding import Coded
@@ -29,12 +28,12 @@ class Cohort:
     coded: Coded
     patients: list[str] | None
     notes: list[str]
-    facts: dict[str, Any] = field(default_factory=dict)
+    facts: Preparation
 
     def with_genes(self, genes: list[str]) -> "Cohort":
         return replace(self, data=replace(self.data, genes=genes))
 
-    def as_study(self, genes: Sequence[str]) -> tuple[Study, dict[str, Any]]:
+    def as_study(self, genes: Sequence[str]) -> tuple[Study, Preparation]:
         """The study, and what was done to it."""
         data, notes = self.data, [*self.data.notes, *self.notes]
         columns = pd.Index(data.genes).get_indexer(genes)
@@ -51,9 +50,8 @@ class Cohort:
             sample[:] = data.values[row][columns]
         samples = [data.samples[row] for row in rows]
         patients = self.patients and [self.patients[row] for row in rows]
-        facts = {"sha256": _by_file_name(data.digests), "genes": len(data.genes), "notes": notes}
         study = Study(self.name, values, self.coded.y[rows], samples, genes, patients)
-        return study, facts | self.facts
+        return study, replace(self.facts, sha256=_by_file_name(data.digests), notes=notes)
 
 
 def _by_file_name(digests: dict[Path, str]) -> dict[str, str]:
@@ -89,8 +87,10 @@ def over_common_genes(cohorts: list[Cohort]) -> tuple[list[Cohort], list[str]]:
             notes.append(f"Loses {count} that another study lacks: {a_few(lost, 4)}.")
         if lacked and len(cohorts) > 2:
             notes.append(f"Alone lacks {counted(len(lacked), 'gene')}: {a_few(lacked, 4)}.")
-        sizes = {"common_genes": len(genes), "common_genes_without": len(genes) + len(lacked)}
-        noted.append(replace(cohort, notes=cohort.notes + notes, facts=cohort.facts | sizes))
+        facts = replace(
+            cohort.facts, common_genes=len(genes), common_genes_without=len(genes) + len(lacked)
+        )
+        noted.append(replace(cohort, notes=cohort.notes + notes, facts=facts))
     return noted, genes
 
 

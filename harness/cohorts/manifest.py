@@ -1,7 +1,7 @@
 """Which studies a folder holds: its file names, and `studies.yaml` for what they cannot say."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Mapping, Set
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
@@ -9,11 +9,11 @@ from typing import Any
 import yaml
 
 from .. import limits
+from ..core.outcome import OUTCOME_KEYS
 from ..errors import UserError, a_few
 from ..formats import cbioportal, geo, text
 from ..formats.reading import FORMATS
 from ..formats.settings import (
-    OUTCOME_KEYS,
     Spellings,
     StudyFiles,
     find_files,
@@ -107,18 +107,24 @@ def _mapping(value: Any, what: str) -> dict[str, Any]:
     return dict(value or {})
 
 
+def outcome_keys(keys: Set[str]) -> list[tuple[str, ...]]:
+    """Those of the kind of outcome that these keys ask for, if any. Two kinds are refused."""
+    chosen = [outcome for outcome in OUTCOME_KEYS if keys & {*outcome}]
+    if len(chosen) > 1:
+        first, second = (min(keys & {*outcome}) for outcome in chosen[:2])
+        raise UserError(
+            f"`{first}` and `{second}` ask for different outcomes. Give just one kind: "
+            "data.case, data.classes, or data.time and data.event."
+        )
+    return chosen
+
+
 def _keep_one_outcome(written: _Written, given: Settings) -> None:
     """Arguments choose among the outcomes that a folder describes."""
     everywhere = [written.shared, *written.by_study.values()]
     keys = {*given} if any(given.keys() & keys for keys in OUTCOME_KEYS) else set()
     keys = keys or {key for settings in everywhere for key in settings}
-    chosen = [outcome for outcome in OUTCOME_KEYS if keys.intersection(outcome)]
-    if len(chosen) > 1:
-        first, second = (min(keys.intersection(outcome)) for outcome in chosen[:2])
-        raise UserError(
-            f"`{first}` and `{second}` ask for different outcomes. Give just one kind on the "
-            "command line: data.case, data.classes, or data.time and data.event."
-        )
+    chosen = outcome_keys(keys)
     for settings in everywhere:
         for key in (key for outcome in OUTCOME_KEYS if outcome not in chosen for key in outcome):
             settings.pop(key, None)

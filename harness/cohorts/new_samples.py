@@ -38,15 +38,19 @@ class NewSamples:
 
 
 def read_new_samples(
-    files: StudyFiles, genes: Sequence[str], folders: Sequence[Path] = ()
+    files: StudyFiles,
+    genes: Sequence[str],
+    folders: Sequence[Path] = (),
+    table: RawTable | None = None,
 ) -> NewSamples:
     """Read samples that need no labels. A sample gets the same values alone as in a cohort.
 
     The genes tell which way round the table is, and which of its columns has the ids. Unless
-    `files` names a gene table, one is looked for beside the files and then in `folders`.
+    `files` names a gene table, one is looked for beside the files and then in `folders`. A
+    `table` that is in memory takes the place of the files.
     """
-    files = with_gene_table(files, [files.file[0].parent, *folders])
-    table, annotations = read_tables(files, set(map(text.fold, genes))), Annotations()
+    files = with_gene_table(files, folders if table else [files.file[0].parent, *folders])
+    table, annotations = table or read_tables(files, set(map(text.fold, genes))), Annotations()
     samples_in = files.samples_in or table.samples_in
     readings, problems = [], []
     for side in [samples_in] if samples_in else ["columns", "rows"]:

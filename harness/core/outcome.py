@@ -12,7 +12,7 @@ from numpy.typing import ArrayLike
 
 from ...methods.base import Array
 from ...methods.hooks import most_classes, predicts_risk
-from ..errors import UserError, a_few, counted, unknown
+from ..errors import UserError, a_few, counted, listed, unknown
 from .predictions import Outputs
 
 SURVIVAL_DTYPE = np.dtype([("event", bool), ("time", np.float64)])
@@ -53,6 +53,8 @@ def as_labels(y: ArrayLike) -> Array:
 
 class _Outcome(Struct, frozen=True, tag_field="outcome"):
     title: ClassVar[str]
+    setting_keys: ClassVar[tuple[str, ...]]  # of studies.yaml and of data=files, which choose it
+    order_metric: ClassVar[str] = "auc"  # the metric that needs no cut-off
     default_metrics: ClassVar[tuple[str, ...]]  # the first ranks the methods
     needs_cutoff: ClassVar[bool] = False  # whether estimators give only scores, and make no calls
     has_probabilities: ClassVar[bool] = False
@@ -62,9 +64,27 @@ class _Outcome(Struct, frozen=True, tag_field="outcome"):
         """Its name in configs and stored files."""
         return str(self.__struct_config__.tag)
 
+    @property
+    def call_names(self) -> tuple[str, ...]:
+        """What a call of 0, 1, ... means."""
+        raise NotImplementedError
+
     def calls(self, scores: Array) -> Array:
         """The calls that a signature's scores stand for."""
         return np.asarray(scores > 0 if scores.ndim == 1 else scores.argmax(axis=1), int)
+
+    def answers(self, outputs: Outputs) -> dict[str, Array]:
+        """Columns of calls, scores and probabilities. With several classes, `score` and
+        `probability` are the called class's, and every class's follow."""
+        calls, names = outputs.calls, self.call_names
+        columns = {"call": np.array(names, object)[calls]}
+        given = {"score": outputs.scores, "probability": outputs.probabilities}
+        numbers = {kind: values for kind, values in given.items() if values is not None}
+        for kind, values in numbers.items():
+            columns[kind] = values if values.ndim == 1 else values[np.arange(len(calls)), calls]
+        for kind, values in numbers.items() if outputs.scores.ndim == 2 else ():
+            columns |= {f"{kind}_{name}": each for name, each in zip(names, values.T, strict=True)}
+        return columns
 
     def cutoff(self, estimator: Any, X: Array) -> float:
         """The score that divides the calls: the median of the training samples'."""
@@ -75,9 +95,12 @@ class _Classes(_Outcome, frozen=True):
     has_probabilities: ClassVar[bool] = True
 
     @property
-    def call_names(self) -> tuple[str, ...]:
-        """What a call of 0, 1, ... means."""
-        raise NotImplementedError
+    def stratum_names(self) -> tuple[str, ...]:
+        return self.call_names
+
+    def truth(self, y: Array) -> dict[str, Array]:
+        """The columns that say what became of each sample."""
+        return {"label": np.array(self.call_names, object)[y]}
 
     def accepts(self, y: Array) -> bool:
         return y.dtype != SURVIVAL_DTYPE and bool(y.max() < len(self.call_names))
@@ -132,6 +155,7 @@ class TwoClasses(_Classes, frozen=True, tag="two_classes"):
     control: str = "control"
 
     title: ClassVar[str] = "two classes"
+    setting_keys: ClassVar[tuple[str, ...]] = ("case", "control")
     default_metrics: ClassVar[tuple[str, ...]] = (
         "youden", "accuracy", "sensitivity", "specificity", "auc",
     )  # fmt: skip
@@ -139,6 +163,15 @@ class TwoClasses(_Classes, frozen=True, tag="two_classes"):
     @property
     def call_names(self) -> tuple[str, ...]:
         return self.control, self.case
+
+    @property
+    def subject(self) -> str:
+        return f"{self.case} against {self.control}"
+
+    @property
+    def settings(self) -> dict[str, Any]:
+        """The keys of studies.yaml that read it from the columns of `truth`."""
+        return {"case": self.case, "control": self.control}
 
     def __str__(self) -> str:
         return f"Case {self.case!r}, control {self.control!r}"
@@ -179,11 +212,20 @@ class SeveralClasses(_Classes, frozen=True, tag="several_classes"):
     classes: tuple[str, ...]
 
     title: ClassVar[str] = "several classes"
+    setting_keys: ClassVar[tuple[str, ...]] = ("classes",)
     default_metrics: ClassVar[tuple[str, ...]] = ("balanced_accuracy", "accuracy", "youden", "auc")
 
     @property
     def call_names(self) -> tuple[str, ...]:
         return self.classes
+
+    @property
+    def subject(self) -> str:
+        return listed(self.classes)
+
+    @property
+    def settings(self) -> dict[str, Any]:
+        return {"classes": list(self.classes)}
 
     def __str__(self) -> str:
         return f"Classes {a_few(self.classes, 20)}"
@@ -223,12 +265,26 @@ class Survival(_Outcome, frozen=True, tag="survival"):
     """
 
     title: ClassVar[str] = "survival"
+    setting_keys: ClassVar[tuple[str, ...]] = ("time", "event", "event_value")
+    order_metric: ClassVar[str] = "c_index"
+    subject: ClassVar[str] = "risk of an event"
+    stratum_names: ClassVar[tuple[str, ...]] = ("censored", "event")
     default_metrics: ClassVar[tuple[str, ...]] = ("c_index", "log_hazard_ratio")
-    call_names: ClassVar[tuple[str, ...]] = ("low risk", "high risk")
     needs_cutoff: ClassVar[bool] = True
+
+    @property
+    def call_names(self) -> tuple[str, ...]:
+        return "low risk", "high risk"
+
+    @property
+    def settings(self) -> dict[str, Any]:
+        return {"time": "time", "event": "event"}
 
     def __str__(self) -> str:
         return "Time to an event"
+
+    def truth(self, y: Array) -> dict[str, Array]:
+        return {"event": y["event"], "time": y["time"]}
 
     def accepts(self, y: Array) -> bool:
         return bool(y.dtype == SURVIVAL_DTYPE)
@@ -255,6 +311,7 @@ class Survival(_Outcome, frozen=True, tag="survival"):
 
 Outcome: TypeAlias = TwoClasses | SeveralClasses | Survival
 OUTCOME_KINDS = ("two_classes", "several_classes", "survival")
+OUTCOME_KEYS = tuple(kind.setting_keys for kind in (TwoClasses, SeveralClasses, Survival))
 
 
 def check_kinds(kinds: Sequence[str]) -> None:

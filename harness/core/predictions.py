@@ -5,8 +5,9 @@ from dataclasses import dataclass, field, replace
 from typing import Any, NamedTuple
 
 from ...methods.base import Array
+from .choices import Choices
 
-_BY_SAMPLE = ("labels", "calls", "scores", "probabilities", "patients", "votes")
+_BY_SAMPLE = ("labels", "calls", "scores", "probabilities", "patients", "votes", "samples")
 
 
 class Outputs(NamedTuple):
@@ -29,7 +30,7 @@ class Predictions:
     calls : ndarray of shape (samples,)
         The predicted class. For survival, 1 for high risk and 0 for low risk.
     scores : ndarray of shape (samples,), or (samples, classes) with several classes
-        Higher speaks for the case, for the column's class, or for an earlier event. Only their
+        A higher one points to the case, to the column's class, or to an earlier event. Only their
         order has a meaning that holds for every method.
     probabilities : ndarray shaped like `scores`, or None
         None if the method gives no probabilities.
@@ -41,6 +42,8 @@ class Predictions:
         A number for each sample's patient. None if every sample is from another patient.
     votes : ndarray of shape (samples, pairs), or None
         For a model of gene pairs: 1 where a pair votes for the case, -1 for the control, else 0.
+    samples : ndarray of shape (samples,), or None
+        The samples' ids.
     """
 
     labels: Array
@@ -51,6 +54,12 @@ class Predictions:
     true_genes: Sequence[str] | None = None
     patients: Array | None = None
     votes: Array | None = None
+    samples: Array | None = None
+
+    @property
+    def choices(self) -> Choices:
+        """The genes, pairs and tuned values among `details`."""
+        return Choices.from_description(self.details)
 
     @property
     def strata(self) -> Array:

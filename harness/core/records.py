@@ -4,20 +4,22 @@ A released format never changes: raise `FORMAT`, and add a step to running/migra
 """
 
 from collections.abc import Mapping
-from typing import Annotated, Any, Self, TypeAlias
+from typing import Annotated, Any, Literal, Self, TypeAlias
 
 import numpy as np
-from msgspec import Meta, Struct, convert
+from msgspec import Meta, Struct, to_builtins
 
 from ...methods.base import Array
+from .choices import Choices
 from .outcome import SURVIVAL_DTYPE, Outcome, survival_labels
 from .predictions import Outputs
 from .strategy import Strategy
 from .study import Study
 
-FORMAT = 2
+FORMAT = 3
 MAX_REPLICATES = 10**6  # of a job
 MAX_TOTAL_REPLICATES = 10**7  # of a request
+ALL_STUDIES = "all"  # in place of a study's name
 _SIGNS = np.frombuffer(b"-0+", np.uint8)
 
 # A key becomes the name of a file, so it must not be able to leave the folder.
@@ -25,6 +27,17 @@ Key: TypeAlias = Annotated[str, Meta(pattern=r"^[0-9a-f]{24}\Z")]
 Count: TypeAlias = Annotated[int, Meta(ge=0, le=2**62)]
 Settings: TypeAlias = dict[str, Any]
 Numbers: TypeAlias = list[float | list[float]]  # one for each sample, or for each of its classes
+
+
+def plain_data(value: Any) -> Any:
+    """What JSON makes of a value that may hold records, arrays and NumPy's numbers."""
+    return to_builtins(value, str_keys=True, enc_hook=_from_numpy)
+
+
+def _from_numpy(value: Any) -> Any:
+    if not hasattr(value, "tolist"):
+        raise TypeError(f"a {type(value).__name__} cannot be stored; use text, numbers and lists")
+    return value.tolist()
 
 
 class StudyFacts(Struct, frozen=True):
@@ -50,11 +63,33 @@ class Similarity(Struct, frozen=True):
             raise ValueError("its lists differ in length")
 
 
+FlagKind: TypeAlias = Literal[
+    "reversed", "unpredicted", "centred", "twins", "unused samples", "few genes", "too small"
+]
+FLAG_ADVICE: dict[FlagKind, str] = {
+    "centred": "Most methods compare genes within a sample, and here the higher of two need not be "
+    "the more abundant.",
+    "unused samples": "The others have another label, no label under their id, or no values; "
+    "`inspect` lists them.",
+}
+
+
+class Flag(Struct, frozen=True):
+    """Something that the audit found. What is true of all flags of a kind is in `FLAG_ADVICE`."""
+
+    kind: FlagKind
+    text: str
+    study: str = ""  # if it is about one
+
+    def __str__(self) -> str:
+        return f"{self.text} {FLAG_ADVICE.get(self.kind, '')}".strip()
+
+
 class Audit(Struct, frozen=True):
     outcome: Outcome
     common_genes: int
     studies: list[StudyFacts]
-    flags: list[str]
+    flags: list[Flag]
     similarity: Similarity | None = None
 
 
@@ -94,6 +129,14 @@ class JobRecord(Struct, frozen=True):
         return range(self.first_replicate, self.first_replicate + self.n_replicates)
 
 
+class LeftOut(Struct, frozen=True):
+    """A method that was asked for, and that cannot serve the outcome of some data."""
+
+    method: str
+    source: str
+    outcome: Outcome
+
+
 class Request(Struct, frozen=True):
     """What one `crossstudy run` asked for."""
 
@@ -106,6 +149,7 @@ class Request(Struct, frozen=True):
     baseline: str | None = None
     started: str = ""  # in ISO format, so that it sorts
     reported: bool = False
+    left_out: list[LeftOut] = []
 
     def __post_init__(self) -> None:
         if sum(job.n_replicates for job in self.jobs) > MAX_TOTAL_REPLICATES:
@@ -219,31 +263,15 @@ class InternalValidation(Struct, frozen=True):
             raise ValueError("its calls do not match its samples")
 
 
-class KnownDetails(Struct):
-    """The entries of a model's `describe` that reach the tables, and so must have these types."""
-
-    genes: list[str | int] = []
-    significant: list[str | int] = []
-    largest_weights: dict[str, float] = {}
-    fallback: str = ""
-    pairs: list[tuple[str, str]] = []
-    study_scores: dict[str, list[float]] = {}
-    chosen_again: list[float] = []
-
-    def __post_init__(self) -> None:
-        if any(len(scores) != len(self.pairs) for scores in self.study_scores.values()):
-            raise ValueError("`study_scores` needs a score for each of `pairs`")
-
-
 class Finished(Struct, frozen=True, tag_field="status", tag="finished"):
     seconds: float
-    details: Settings
+    details: Settings  # the model's description, of which `Choices` is the part that we read
     tests: dict[str, Answers]
     warnings: list[str]
     internal: InternalValidation | None = None
 
     def __post_init__(self) -> None:
-        n_pairs = len(convert(self.details, KnownDetails).pairs)
+        n_pairs = len(Choices.from_description(self.details).pairs)
         if any(test.votes and len(test.votes[0]) != n_pairs for test in self.tests.values()):
             raise ValueError("its votes do not match its pairs")
 

@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any, TypeAlias
 
@@ -18,11 +18,13 @@ from ..errors import UserError, a_few
 from .outcome import Outcome, as_labels, outcome_of
 
 
-def _names(given: Iterable[Any] | None, prefix: str, count: int) -> tuple[str, ...]:
-    if given is not None:
-        return tuple(map(str, given))
+def numbered(prefix: str, count: int) -> list[str]:
     width = len(str(count))  # padded, so that the order of the names is the order of the numbers
-    return tuple(f"{prefix}{number:0{width}}" for number in range(1, count + 1))
+    return [f"{prefix}{number:0{width}}" for number in range(1, count + 1)]
+
+
+def _names(given: Iterable[Any] | None, prefix: str, count: int) -> tuple[str, ...]:
+    return tuple(numbered(prefix, count) if given is None else map(str, given))
 
 
 def repeated(names: Iterable[str]) -> list[str]:
@@ -138,6 +140,20 @@ def _patient_numbers(study: str, patients: Iterable[Any] | None, n_samples: int)
     return None if len(distinct) == n_samples else np.asarray(numbers, np.int64)
 
 
+@dataclass(frozen=True)
+class Preparation:
+    """What the reader did to one study. A study that it did not make has the defaults."""
+
+    sha256: Mapping[str, str] = field(default_factory=dict)  # of each file; the values' is first
+    notes: Sequence[str] = ()
+    samples_in_file: int = 0
+    genes_in_file: int = 0
+    absent_genes: Sequence[str] = ()  # of those that a signature asked for
+    common_genes: int = 0
+    common_genes_without: int = 0  # had this study been left out
+    twins: Sequence[str] | None = None  # notes on its repeated samples; None if not yet looked for
+
+
 @dataclass(frozen=True, eq=False, init=False)
 class Collection:
     """Studies of one question, cut to their common genes. Studies and genes are sorted by name.
@@ -149,7 +165,7 @@ class Collection:
         From a simulator: the genes that truly carry the outcome.
     outcome : TwoClasses, SeveralClasses or Survival, optional
         By default the one that the labels imply. Give it to name the classes.
-    preparation : dict, optional
+    preparation : dict of name to Preparation, optional
         From the file reader: what it did to each study.
 
     Examples
@@ -162,14 +178,14 @@ class Collection:
     studies: tuple[Study, ...]
     true_genes: Sequence[str] | None
     outcome: Outcome
-    preparation: Mapping[str, Mapping[str, Any]]
+    preparation: Mapping[str, Preparation]
 
     def __init__(
         self,
         studies: Sequence[Study],
         true_genes: Sequence[str] | None = None,
         outcome: Outcome | None = None,
-        preparation: Mapping[str, Mapping[str, Any]] | None = None,
+        preparation: Mapping[str, Preparation] | None = None,
     ) -> None:
         if not studies:
             raise UserError("A collection needs at least one study.")
@@ -189,7 +205,7 @@ class Collection:
             studies=tuple(study.with_genes(common) for study in ordered),
             true_genes=true_genes,
             outcome=outcome,
-            preparation=preparation or {},
+            preparation={study.name: Preparation() for study in ordered} | dict(preparation or {}),
         )
 
     def __getitem__(self, name: str) -> Study:
@@ -202,6 +218,10 @@ class Collection:
     @property
     def names(self) -> list[str]:
         return [study.name for study in self.studies]
+
+    @property
+    def twin_notes(self) -> list[str]:
+        return [note for facts in self.preparation.values() for note in facts.twins or ()]
 
     @property
     def digest(self) -> str:

@@ -17,7 +17,8 @@ from ..errors import UserError, a_few, unknown
 from . import text
 from .grid import as_column, table_from_columns, table_from_frame
 from .header import find_header
-from .table import Fields, RawTable, as_text
+from .in_memory import table_from_annotated
+from .table import RawTable, as_text
 
 
 @contextmanager
@@ -83,11 +84,6 @@ def _choose_sheet(workbook: Any, name: str | None) -> Any:
     return (tables or workbook.worksheets)[0]
 
 
-def _fields(frame: Any) -> Fields:
-    cells = frame.astype(object).where(frame.notna(), None)
-    return {str(name): list(map(as_text, column)) for name, column in cells.items()}
-
-
 def read_parquet(content: bytes) -> RawTable:
     with _reading("Parquet"):
         file = pyarrow.parquet.ParquetFile(io.BytesIO(content))
@@ -112,9 +108,7 @@ def read_anndata(content: bytes) -> RawTable:
             )
             X = anndata.io.read_elem(stored)
             samples, genes = (_annotations(anndata, file, name) for name in ("obs", "var"))
-        values = np.asarray(X.toarray() if hasattr(X, "toarray") else X, np.float64)
-    rows, columns = list(map(str, samples.index)), list(map(str, genes.index))
-    return RawTable(values, rows, columns, _fields(samples), _fields(genes), "rows")
+        return table_from_annotated(X, samples, genes)
 
 
 def _annotations(anndata: Any, file: Any, name: str) -> Any:

@@ -16,8 +16,6 @@ CHOICES = {
     "decimal": (".", ","),
     "blanks": ("missing", "zero"),
 }
-# The keys that choose each kind of outcome.
-OUTCOME_KEYS = (("case", "control"), ("classes",), ("time", "event", "event_value"))
 _LISTS = ("case", "control", "time", "event_value")
 _OTHER_NAMES = {"object": "sheet"}
 

@@ -1,7 +1,7 @@
 """Everything that is computed from a set of results, for the terminal, the report and MLflow."""
 
 from collections.abc import Container, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any
 
@@ -17,7 +17,7 @@ from ..metrics import BUILT_IN
 from ..running.store import Store
 from ..stats.differences import Standing, TheseStudies, Units
 from .evidence import gather_evidence, paired_differences
-from .scenarios import Variant
+from .scenarios import Scenario, Variant, described, name_variants
 from .scoring import RESERVED, Results
 from .summary import by_test_study, summarise
 
@@ -48,7 +48,7 @@ def _built_in(name: str, outcome: Outcome, others: Mapping[str, Metric]) -> Metr
 
 @dataclass
 class Comparison:
-    """The jobs of one kind of outcome. Other kinds have other metrics, and so other comparison."""
+    """The jobs of one kind of outcome. Other kinds have other metrics, and are compared apart."""
 
     jobs: Sequence[tuple[Store, JobRecord]]
     evaluators: Mapping[str, Any]
@@ -57,15 +57,43 @@ class Comparison:
     only: Container[str] | None = None  # the digests of some scenarios, to leave out the rest
 
     @property
-    def outcome(self) -> Outcome:
+    def kind(self) -> type[Outcome]:
+        """The kind of outcome. The classes' names differ between scenarios, so ask those."""
+        return type(self._outcome)
+
+    @property
+    def _outcome(self) -> Outcome:
         return self.jobs[0][1].outcome
+
+    def offers(self, metric: str | None) -> bool:
+        is_built_in = metric in BUILT_IN and BUILT_IN[metric].suits(self._outcome)
+        return is_built_in or metric in split_evaluators(self.evaluators, self._outcome)[0]
+
+    def part(self, jobs: Sequence[tuple[Store, JobRecord]]) -> "Comparison":
+        """The comparison of some of its jobs, which reads and scores nothing again."""
+        digests, part = {job.scenario for _, job in jobs}, replace(self, jobs=jobs)
+        scenarios = self.results.scenarios.values()
+        part.results = self.results.only({s.name for s in scenarios if s.job.scenario in digests})
+        return part
+
+    def short_name(self, scenario: Scenario, without: str | None = None) -> str:
+        """A scenario's name, less one factor, and less the source if all have the same."""
+        sources = {each.job.source for each in self.results.scenarios.values()}
+        factors = described({k: v for k, v in scenario.factors.items() if k != without})
+        if without not in scenario.factors and not factors:
+            return scenario.name
+        is_plain = factors and len(sources) == 1
+        return factors if is_plain else f"{scenario.job.source} {factors}".strip()
+
+    def ranked_methods(self, scenario: Scenario) -> list[str]:
+        return list(scenario.rows_of(self.ranking)["method"])
 
     @cached_property
     def results(self) -> Results:
-        metrics, chosen = split_evaluators(self.evaluators, self.outcome)[0], self.chosen_metric
+        metrics, chosen = split_evaluators(self.evaluators, self._outcome)[0], self.chosen_metric
         if chosen is not None:
             metrics = {
-                chosen: metrics.get(chosen) or _built_in(chosen, self.outcome, metrics)
+                chosen: metrics.get(chosen) or _built_in(chosen, self._outcome, metrics)
             } | metrics
         return Results.load(self.jobs, metrics, self.only)
 
@@ -131,7 +159,7 @@ class Comparison:
 
     @cached_property
     def analyses(self) -> dict[str, tuple[Analysis, Finding]]:
-        analyses = split_evaluators(self.evaluators, self.outcome)[1]
+        analyses = split_evaluators(self.evaluators, self._outcome)[1]
         return {name: (each, _analyse(each, self.results.table)) for name, each in analyses.items()}
 
     @cached_property
@@ -194,25 +222,19 @@ def comparisons_by_outcome(
     baseline: str | None = None,
     metric: str | None = None,
 ) -> list[Comparison]:
-    """The comparison for each kind of outcome in some requests. Most runs have one."""
+    """A comparison for each kind of outcome in some requests. Most runs have one."""
     every = [(store, job) for store, request in requests for job in request.jobs]
-    names = {name for _, job in every for name in job.methods}
-    comparison = []
+    comparisons = []
     for kind in OUTCOME_KINDS:
         if jobs := [(store, job) for store, job in every if job.outcome.kind == kind]:
             wanted = (name for _, job in jobs for name in job.evaluators if name in evaluators)
-            comparison.append(
+            comparisons.append(
                 Comparison(jobs, {name: evaluators[name] for name in wanted}, baseline)
             )
     # A metric that is chosen ranks the outcomes that it suits, and must suit one.
-    for each in [f for f in comparison if _offers(f, metric)] or comparison[:1]:
+    for each in [each for each in comparisons if each.offers(metric)] or comparisons[:1]:
         each.chosen_metric = metric
-    labels = {label for each in comparison for label in each.methods}
-    if baseline is not None and baseline not in names | labels:
+    labels = {variant.label for variant in name_variants([job for _, job in every]).values()}
+    if baseline is not None and baseline not in labels.union(*(job.methods for _, job in every)):
         raise unknown("baseline", baseline, labels)
-    return comparison
-
-
-def _offers(comparison: Comparison, metric: str | None) -> bool:
-    is_built_in = metric in BUILT_IN and BUILT_IN[metric].suits(comparison.outcome)
-    return is_built_in or metric in split_evaluators(comparison.evaluators, comparison.outcome)[0]
+    return comparisons

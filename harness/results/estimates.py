@@ -17,7 +17,7 @@ from ..stats.multiplicity import LEVEL
 from .comparison import Comparison
 
 
-def with_interval(rows: pd.DataFrame, comparison: Comparison) -> pd.DataFrame:
+def with_limits(rows: pd.DataFrame, comparison: Comparison) -> pd.DataFrame:
     """From the columns value, se and df, add low and high, within the metric's range."""
     value, se, df = (rows[column].astype(float) for column in ("value", "se", "df"))
     reach = stats.t.ppf((1 + LEVEL) / 2, df) * se
@@ -45,7 +45,7 @@ def estimates(comparison: Comparison) -> pd.DataFrame:
         guessing=np.array([guessing.get((s, test), np.nan) for s, _, test in keys], float),
         one_call=np.array([one_call[key] for key in keys], int),
     )
-    return with_interval(table, comparison).reset_index(drop=True)
+    return with_limits(table, comparison).reset_index(drop=True)
 
 
 def _sampling_errors(comparison: Comparison) -> dict[tuple[str, str, str], float]:

@@ -13,7 +13,7 @@ import pandas as pd
 from ...methods.base import Array
 from ..core.records import Settings
 from .comparison import Comparison
-from .estimates import mean_over, with_interval
+from .estimates import mean_over, with_limits
 from .scenarios import Scenario, described
 from .summary import by_replicate
 
@@ -122,7 +122,7 @@ class Sweep:
             for (method, level), members in self._members(panel, factor).items()
         ]
         columns = ["panel", "method", "level", "value", "se", "df"]
-        points = with_interval(pd.DataFrame(rows, columns=columns, dtype=object), self.comparison)
+        points = with_limits(pd.DataFrame(rows, columns=columns, dtype=object), self.comparison)
         is_full = shown and len(panels) == prod(len(self.levels[other]) for other in shown)
         width = len(self.levels[shown[-1]]) if is_full and len(shown) > 1 else len(panels)
         return Curves(points, width, others[len(shown) :])
@@ -159,7 +159,7 @@ class Sweep:
             for label in self.comparison.methods
         }
         table = pd.DataFrame.from_dict(rows, "index", columns=["value", "se", "df"])
-        return with_interval(table, self.comparison)
+        return with_limits(table, self.comparison)
 
     def _mean(self, members: Sequence[tuple[str, str]]) -> tuple[float, float, float]:
         scenarios = self.comparison.results.scenarios

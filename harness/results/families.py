@@ -21,7 +21,7 @@ def find_families(
     marks: dict[str, list[str]] = {name: [] for name in collections}
     for name, collection in collections.items():
         for study in collection.studies:
-            files = collection.preparation.get(study.name, {}).get("sha256", {})
+            files = collection.preparation[study.name].sha256
             marks[name] += _marks(files, [study.name, *study.samples])
     return _join(marks, declared)
 

@@ -1,43 +1,142 @@
-"""The genes that a method chooses again when it is trained on other studies."""
+"""Tables of what the models chose: genes, gene pairs and tuned values."""
 
+import statistics
+from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from typing import Any
 
+import numpy as np
 import pandas as pd
 
+from ..core.choices import Choices, Direction
+from ..core.outcome import Outcome
+from ..stats.choice_metrics import left_out_pair_scores
+from .comparison import Comparison
+from .scenarios import Scenario, flatten
+from .scoring import TestedModel
 
-def leading_genes(details: Mapping[str, Any]) -> list[str]:
-    """The genes that a model chose, best first. If it chose none, those of its largest weights."""
-    genes = details.get("genes") or details.get("largest_weights", ())
-    return list(dict.fromkeys(map(str, genes)))
-
-
-def _directions(details: Mapping[str, Any]) -> dict[str, float]:
-    """Positive for a gene that speaks for the case, or for risk."""
-    pairs = details.get("pairs", ())
-    signs = {gene: sign for pair in pairs for gene, sign in zip(pair, (-1.0, 1.0), strict=True)}
-    return signs | dict(details.get("largest_weights", {}))
+_MODEL = ["scenario", "replicate", "method", "train"]
 
 
-def recurring_genes(models: Sequence[Mapping[str, Any]]) -> pd.DataFrame:
-    """From the `details` of one method's models, a row for each gene, the commonest first.
+def first_replicate(comparison: Comparison, scenario: Scenario) -> dict[str, list[TestedModel]]:
+    """Each method's models in the first replicate that has any, the best method first."""
+    models = [model for model in comparison.results.models if model.scenario == scenario.name]
+    first = min((model.replicate for model in models), default=0)
+    by_method = {
+        method: [model for model in models if (model.replicate, model.method) == (first, method)]
+        for method in comparison.ranked_methods(scenario)
+    }
+    return {method: models for method, models in by_method.items() if models}
 
-    `models` counts those that have it, `place` is its mean place in them, and `up` and `down`
-    count those in which a high value is known to speak for, or against, the case.
-    """
-    rows = []
-    for details in models:
-        directions = _directions(details)
-        for place, gene in enumerate(leading_genes(details), 1):
-            rows.append((gene, place, directions.get(gene, 0) > 0, directions.get(gene, 0) < 0))
-    genes = (
-        pd.DataFrame(rows, columns=["gene", "place", "up", "down"])
-        .groupby("gene")
-        .agg(
-            models=("place", "size"),
-            place=("place", "mean"),
-            up=("up", "sum"),
-            down=("down", "sum"),
-        )
+
+def models_table(comparison: Comparison) -> pd.DataFrame:
+    """A row for each model."""
+    table, models = comparison.results.table, comparison.results.models
+    first_rows = np.cumsum([0, *(len(model.tests) for model in models)])[:-1]
+    return table.iloc[first_rows][
+        [*_MODEL, "test", "uses_test_cohort", "tuned", "fallback"]
+    ].assign(
+        test=["+".join(model.tests) for model in models],
+        genes=[" ".join(map(str, model.choices.genes or ())) for model in models],
     )
+
+
+def recurring_genes(models: Sequence[Choices], outcome: Outcome) -> pd.DataFrame:
+    """A row for each gene of one method's models, the commonest first.
+
+    `models` counts those that have it, and `place` is its mean place in them. `higher_in` and
+    `lower_in` name a class if all the models that give the gene a direction agree on it, and
+    `varies` says that they agree on neither.
+    """
+    places, directions = defaultdict(list), defaultdict(list)
+    for choices in models:
+        for place, gene in enumerate(choices.leading_genes, 1):
+            places[gene].append(place)
+            if gene in choices.gene_directions:
+                directions[gene].append(choices.gene_directions[gene])
+    rows = [
+        (gene, len(places[gene]), np.mean(places[gene]), *_agreed(directions[gene], outcome))
+        for gene in sorted(places)
+    ]
+    columns = ["gene", "models", "place", "higher_in", "lower_in", "varies"]
+    genes = pd.DataFrame(rows, columns=columns).set_index("gene")
     return genes.sort_values(["models", "place"], ascending=[False, True], kind="stable")
+
+
+def _agreed(directions: Sequence[Direction], outcome: Outcome) -> tuple[str, str, bool]:
+    names: dict[int | None, str] = dict(enumerate(outcome.call_names))
+    higher, lower = (
+        names.get(codes.pop(), "") if len(codes) == 1 else ""
+        for codes in ({each[side] for each in directions} for side in (0, 1))
+    )
+    return higher, lower, bool(directions) and not (higher or lower)
+
+
+def pairs_by_model(models: Sequence[TestedModel]) -> pd.DataFrame:
+    """A `pair_table` for each model, with the pairs' scores in its test studies too.
+
+    Its index is the model's position and the pair's rank.
+    """
+    tables = [
+        pair_table(model.choices.pairs, model.choices.study_scores)
+        .join(
+            pd.DataFrame({test: left_out_pair_scores(p) for test, p in model.tests.items()}),
+            rsuffix=" ",
+        )
+        .rename(index=lambda row: row + 1)
+        for model in models
+    ]
+    pairs = pd.concat(tables, keys=range(len(models)))
+    return pairs[[*pairs.columns[:3], *sorted(pairs.columns[3:])]].dropna(axis=1, how="all")
+
+
+def pair_table(pairs: Sequence[Sequence[str]], study_scores: Mapping[str, Any]) -> pd.DataFrame:
+    """Table 1 of Kim, Lin and Tseng: each pair, its mean score, and its score in each study."""
+    names = pd.DataFrame(pairs, columns=["Lower in cases", "Higher in cases"])
+    scores = pd.DataFrame(study_scores)
+    return pd.concat([names, scores.mean(axis=1).rename("Mean score"), scores], axis=1)
+
+
+def all_pairs(comparison: Comparison) -> pd.DataFrame:
+    """A row for each model, pair, training study and test study."""
+    rows = [
+        (
+            model.scenario,
+            model.replicate,
+            model.method,
+            model.train,
+            rank,
+            *genes,
+            *seen,
+            test,
+            unseen,
+        )
+        for model in comparison.results.models
+        if model.choices.study_scores
+        for test, predictions in model.tests.items()
+        for rank, ((*genes, scores), unseen) in enumerate(
+            zip(model.choices.scored_pairs, left_out_pair_scores(predictions), strict=True), 1
+        )
+        for seen in scores.items()
+    ]
+    columns = ["rank", "first", "second", "study", "score", "test", "left_out_score"]
+    return pd.DataFrame(rows, columns=[*_MODEL, *columns])
+
+
+def typical_tuning(comparison: Comparison) -> dict[tuple[str, str], dict[str, float | str]]:
+    """By scenario and method: the median of each tuned number, and the commonest other choice."""
+    chosen: dict[tuple[str, str], dict[str, list[Any]]] = defaultdict(lambda: defaultdict(list))
+    for model in comparison.results.models:
+        if isinstance(model.choices.tuned, dict):
+            for key, value in flatten(model.choices.tuned).items():
+                chosen[model.scenario, model.method][key].append(value)
+    return {
+        unit: {key: _typical(values) for key, values in tuned.items()}
+        for unit, tuned in chosen.items()
+    }
+
+
+def _typical(values: list[Any]) -> float | str:
+    if all(type(value) in (int, float) for value in values):
+        return float(statistics.median(values))
+    return statistics.mode(map(str, values))

@@ -1,7 +1,7 @@
 """One ranking over all the scenarios of a sweep, or all the collections of a suite."""
 
 from collections import defaultdict
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import cached_property, reduce
 from operator import add
 from typing import NamedTuple
@@ -9,9 +9,12 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
+from ..core.records import Audit
 from ..stats.differences import Standing, TheseStudies, Units, differences
 from .comparison import Comparison
+from .estimates import estimates
 from .evidence import COLUMNS, evidence_in_studies
+from .factors import Sweep
 from .families import by_family, standings, stored_families
 
 
@@ -39,15 +42,46 @@ class Overall:
         parts = [[entry for entry in jobs if entry[1].chosen_on == side] for side in (False, True)]
         if not (self.is_suite and all(parts)):
             return None
-        return Parts(
-            *(Overall(replace(self.comparison, jobs=part), is_part=True) for part in parts)
-        )
+        return Parts(*(Overall(self.comparison.part(part), is_part=True) for part in parts))
 
     @cached_property
     def families(self) -> dict[str, str]:
         """The scenarios that count as one. Outside a suite, each counts by itself."""
         jobs = {name: scenario.job for name, scenario in self.comparison.results.scenarios.items()}
         return stored_families(jobs) if self.is_suite else {name: name for name in jobs}
+
+    @cached_property
+    def estimates(self) -> pd.DataFrame:
+        return estimates(self.comparison)
+
+    @cached_property
+    def means(self) -> pd.DataFrame:
+        """The estimates that are over a scenario's test studies."""
+        return self.estimates[self.estimates["test"] == ""]
+
+    @cached_property
+    def sweep(self) -> Sweep:
+        return Sweep(self.comparison, self.means)
+
+    @cached_property
+    def audits(self) -> list[tuple[str, Audit]]:
+        """With their sources' names. Scenarios that differ in seed or protocol share one."""
+        jobs = [scenario.job for scenario in self.comparison.results.scenarios.values()]
+        return list({str(j.audit): (j.source, j.audit) for j in jobs if j.audit}.values())
+
+    @cached_property
+    def differences(self) -> pd.DataFrame:
+        """Every paired difference from the baseline: over a suite, then in each scenario."""
+        comparison = self.comparison
+        parts = [part for part in (self.paired, comparison.paired) if len(part)]
+        rows = pd.concat(parts, ignore_index=True) if parts else self.paired
+        return rows.assign(metric=comparison.metric, baseline=comparison.baseline)
+
+    @property
+    def summary(self) -> pd.DataFrame:
+        summary, methods = self.comparison.summary, self.comparison.methods
+        flags = {label: method.record.uses_test_cohort for label, method in methods.items()}
+        return summary.assign(uses_test_cohort=summary["method"].map(flags))
 
     def values(self, column: str) -> pd.DataFrame:
         """A column of the ranking as a (scenarios, methods) table, for complete results only."""
@@ -67,6 +101,9 @@ class Overall:
         ranking["uses_test_cohort"] = grouped["uses_test_cohort"].any()
         ranking["complete"] = ranking[comparison.metric].notna()
         ranking = ranking.join(standings(self._by_family, comparison.measure))
+        ranking["one_call"] = (
+            comparison.one_call.groupby("method").size().reindex(ranking.index, fill_value=0)
+        )
         ranking = ranking.loc[list(comparison.methods)].rename_axis("method").reset_index()
         ascending = comparison.measure.lower_is_better
         return ranking.sort_values(comparison.metric, ascending=ascending, kind="stable")

@@ -6,7 +6,9 @@ from dataclasses import dataclass, field
 from typing import Any
 
 import numpy as np
+import pandas as pd
 
+from ..core.outcome import Outcome
 from ..core.records import JobRecord, MethodRecord, PlanRecord, Settings
 from ..errors import UserError
 
@@ -46,6 +48,13 @@ class Scenario:
     @property
     def simulated(self) -> bool:
         return self.job.simulated
+
+    @property
+    def outcome(self) -> Outcome:
+        return self.job.outcome
+
+    def rows_of(self, table: pd.DataFrame) -> pd.DataFrame:
+        return table[table["scenario"] == self.name]
 
 
 def flatten(config: Any, prefix: str = "") -> Settings:

@@ -5,14 +5,25 @@ from collections import defaultdict
 from collections.abc import Container, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
+from itertools import compress
 from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
 
+from ..core.choices import Choices
 from ..core.metric import Metric
 from ..core.predictions import Predictions
-from ..core.records import Answers, Failed, Finished, JobRecord, PlannedFit, PlanRecord, Truth
+from ..core.records import (
+    ALL_STUDIES,
+    Answers,
+    Failed,
+    Finished,
+    JobRecord,
+    PlannedFit,
+    PlanRecord,
+    Truth,
+)
 from ..errors import counted
 from ..metrics import accuracy
 from ..running.store import Damaged, Store
@@ -32,6 +43,19 @@ class _Unit(NamedTuple):
     method: str
 
 
+@dataclass(frozen=True)
+class TestedModel:
+    """One fit: what it chose, and its predictions in each of its test studies."""
+
+    scenario: str
+    replicate: int
+    method: str
+    train: str
+    choices: Choices
+    true_genes: Sequence[str] | None
+    tests: dict[str, Predictions] = field(default_factory=dict)
+
+
 class _Copy(NamedTuple):
     store: Store
     plan: PlanRecord | Damaged | None
@@ -44,6 +68,7 @@ class Results:
     metrics: Mapping[str, Metric]
     scenarios: dict[str, Scenario] = field(default_factory=dict)
     predictions: list[Predictions] = field(default_factory=list)  # one for each row of `table`
+    models: list[TestedModel] = field(default_factory=list)
     _rows: list[dict[str, Any]] = field(default_factory=list)
     _within_study: list[dict[str, Any]] = field(default_factory=list)
     _gaps: list[tuple[Any, ...]] = field(default_factory=list)
@@ -84,6 +109,19 @@ class Results:
             results._add(unit, copies[unit])
         results._note_unstarted(asked, list(copies))
         return results
+
+    def only(self, names: Container[str]) -> "Results":
+        """Those of some scenarios."""
+        is_kept = [row["scenario"] in names for row in self._rows]
+        return Results(
+            self.metrics,
+            {name: scenario for name, scenario in self.scenarios.items() if name in names},
+            list(compress(self.predictions, is_kept)),
+            [model for model in self.models if model.scenario in names],
+            list(compress(self._rows, is_kept)),
+            [row for row in self._within_study if row["scenario"] in names],
+            [gap for gap in self._gaps if gap[0] in names],
+        )
 
     @cached_property
     def table(self) -> pd.DataFrame:
@@ -130,13 +168,13 @@ class Results:
         for (scenario, method), ranges in asked.items():
             if waiting := set().union(*ranges) - started[scenario, method]:
                 reason = f"{counted(len(waiting), 'replicate')} not started"
-                self._gap(_Unit(scenario, min(waiting), method), "all", "missing", reason)
+                self._gap(_Unit(scenario, min(waiting), method), ALL_STUDIES, "missing", reason)
 
     def _add(self, unit: _Unit, copies: Sequence[_Copy]) -> None:
         variant = self.scenarios[unit.scenario].methods[unit.method]
         plan = next((copy.plan for copy in copies if isinstance(copy.plan, PlanRecord)), None)
         if plan is None:
-            self._gap(unit, "all", "damaged", "its plan cannot be read")
+            self._gap(unit, ALL_STUDIES, "damaged", "its plan cannot be read")
             return
         for skip in (skip for skip in plan.skipped if skip.method == variant.name):
             self._gap(unit, skip.study, "skipped", skip.reason)
@@ -157,7 +195,7 @@ class Results:
     def _add_fit(
         self, unit: _Unit, variant: Variant, plan: PlanRecord, fit: PlannedFit, record: Finished
     ) -> None:
-        train, details = "+".join(fit.train), record.details
+        train, choices = "+".join(fit.train), Choices.from_description(record.details)
         for warning in record.warnings:
             self._gap(unit, train, "warning", warning)
         job, internal = self.scenarios[unit.scenario].job, np.nan
@@ -168,14 +206,17 @@ class Results:
             "uses_test_cohort": variant.record.uses_test_cohort,
             "fit_seconds": record.seconds,
             "internal_accuracy": internal,
-            "n_genes": len(details["genes"]) if "genes" in details else np.nan,
-            "tuned": _cell(details.get("tuned", "")),
-            "fallback": details.get("fallback", ""),
+            "n_genes": np.nan if choices.genes is None else len(choices.genes),
+            "tuned": "" if choices.tuned is None else _cell(choices.tuned),
+            "fallback": choices.fallback,
             "seed": job.seed,
         }
+        model = TestedModel(*unit, train, choices, plan.true_genes)
+        if not fit.within_study:
+            self.models.append(model)
         for test in fit.tests:
             predictions = _predictions(
-                plan.tests[test], record.tests[test], details, plan.true_genes
+                plan.tests[test], record.tests[test], record.details, plan.true_genes
             )
             row = common | {"test": test, "n_test": len(predictions.labels)}
             for name in self.metrics:
@@ -185,6 +226,7 @@ class Results:
             else:
                 self._rows.append(row)
                 self.predictions.append(predictions)
+                model.tests[test] = predictions
 
     def _score(
         self, name: str, predictions: Predictions, unit: _Unit, test: str
@@ -213,4 +255,12 @@ def _predictions(
 ) -> Predictions:
     patients = None if truth.patients is None else np.unique(truth.patients, return_inverse=True)[1]
     outputs, votes = answers.outputs(), answers.vote_table()
-    return Predictions(truth.y(), *outputs, details or {}, true_genes, patients, votes)
+    return Predictions(
+        truth.y(),
+        *outputs,
+        details or {},
+        true_genes,
+        patients,
+        votes,
+        np.array(truth.samples, object),
+    )

@@ -1,4 +1,4 @@
-"""The real studies in which a method does much worse than in the rest."""
+"""The real studies and collections in which a method does badly."""
 
 from dataclasses import dataclass
 from typing import Literal
@@ -6,8 +6,9 @@ from typing import Literal
 import numpy as np
 import pandas as pd
 
-from ..metrics import auc, c_index
+from ..metrics import BUILT_IN
 from .comparison import Comparison
+from .overall import Overall
 
 _SHARE = 0.5  # of its usual lead over guessing, under which a method falls short
 _REVERSED, _ORDERED = 0.3, 0.75  # of AUC, or of the C index
@@ -61,8 +62,28 @@ def shortfalls(comparison: Comparison, estimates: pd.DataFrame, method: str) -> 
     return results
 
 
+def below_guessing(overall: Overall) -> pd.DataFrame:
+    """The rows of `Overall.means` for real data that are worse than guessing, best method first.
+
+    `is_significant` says whether the whole interval is.
+    """
+    comparison, means = overall.comparison, overall.means
+    sign, real = (
+        comparison.measure.sign,
+        {n for n, s in comparison.results.scenarios.items() if not s.simulated},
+    )
+    rows = means[
+        means["scenario"].isin(real) & (sign * (means["value"] - means["guessing"]) < -1e-9)
+    ]
+    rows = rows.assign(
+        is_significant=sign * (rows["high" if sign > 0 else "low"] - rows["guessing"]) < 0
+    )
+    places = {method: place for place, method in enumerate(overall.ranking["method"])}
+    return rows.sort_values("method", key=lambda methods: methods.map(places), kind="stable")
+
+
 def _order(comparison: Comparison, scenario: str, method: str, test: str) -> float:
-    table, metric = comparison.results.table, auc if auc.suits(comparison.outcome) else c_index
+    table, metric = comparison.results.table, BUILT_IN[comparison.kind.order_metric]
     is_wanted = (table[["scenario", "method", "test"]] == [scenario, method, test]).all(axis=1)
     return float(
         np.mean([metric(comparison.results.predictions[r]) for r in table.index[is_wanted]])

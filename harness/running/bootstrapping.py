@@ -1,7 +1,7 @@
 """Fitting a method again on bootstrap samples, to see how much its choices owe to chance."""
 
 from collections import Counter
-from collections.abc import Hashable, Sequence
+from collections.abc import Callable, Hashable, Sequence
 from dataclasses import replace
 
 from ..core.outcome import Outcome
@@ -9,8 +9,7 @@ from ..core.study import Study
 from ..digests import generator_from
 from ..stats.sampling import resampled_rows
 from .model import Model
-from .planning import Fit
-from .training import select_elsewhere, train, train_all
+from .training import select_elsewhere, train_all
 
 
 def bootstrap_sample(
@@ -27,25 +26,35 @@ def bootstrap_sample(
     return drawn
 
 
-def shares_chosen_again(fit: Fit, model: Model) -> list[float]:
-    """For each of a model's pairs, or else its genes, the share of bootstraps that choose it too.
+def shares_chosen_again(
+    models: Sequence[Model],
+    seed: int,
+    n_bootstraps: int,
+    threads: int | None,
+    select_on: Sequence[Study] = (),
+    advance: Callable[[float], None] = lambda bootstraps: None,
+) -> list[list[float]]:
+    """For each of each model's pairs, or else its genes, the share of bootstraps that choose it too.
 
-    A model that makes no such choice is not fitted again.
+    Models that make no such choice are not fitted again.
     """
-    chosen, counts = _choices(model), Counter[Hashable]()
-    if not chosen:
-        return []
-    for number in range(fit.bootstraps):
-        method = replace(fit.method, calibrate=False).seeded(fit.seed)
-        studies = bootstrap_sample(model.studies, fit.outcome, fit.seed, number)
-        if others := bootstrap_sample(fit.select_on, fit.outcome, fit.seed, number):
-            again = train(method, studies, fit.outcome, select_elsewhere(method, others))
-        else:
-            (again,) = train_all([(method, studies)], fit.outcome, threads=1)
-        counts.update(set(_choices(again)))
-    return [counts[choice] / fit.bootstraps for choice in chosen]
-
-
-def _choices(model: Model) -> list[Hashable]:
-    details = model.details
-    return [tuple(pair) for pair in details.get("pairs", ())] or list(details.get("genes", ()))
+    chosen, outcome = [model.choices.chosen for model in models], models[0].outcome
+    studies = list({study.name: study for model in models for study in model.studies}.values())
+    counts = [Counter[Hashable]() for _ in models]
+    for number in range(n_bootstraps if any(chosen) else 0):
+        drawn = {study.name: study for study in bootstrap_sample(studies, outcome, seed, number)}
+        wanted = [
+            (replace(m.method, calibrate=False).seeded(seed), [drawn[s.name] for s in m.studies])
+            for m in models
+        ]
+        others = bootstrap_sample(select_on, outcome, seed, number)
+        selection = select_elsewhere(wanted[0][0], others) if others else None
+        for count, again in zip(
+            counts, train_all(wanted, outcome, threads, selection), strict=True
+        ):
+            count.update(set(again.choices.chosen))
+        advance(1)
+    return [
+        [count[choice] / n_bootstraps for choice in choices]
+        for count, choices in zip(counts, chosen, strict=True)
+    ]

@@ -13,12 +13,10 @@ from importlib.util import find_spec, resolve_name
 from pathlib import Path
 from typing import Any
 
-from ... import IMPORTED_AT
+from ... import IMPORTED_AT, methods
 from ..digests import digest, file_digest
-from .plugins import PACKAGE, find_module, is_installed, source
+from .plugins import find_module, is_installed, source
 
-# With all that these import from the package.
-_FITTING_CODE = ("methods/**/*.py", "harness/core/*.py", "harness/running/tasks.py")
 _NUMERIC_LIBRARIES = ("numpy", "scipy", "scikit-learn", "numba")
 _DOCUMENTED = (ast.Module, ast.ClassDef, ast.FunctionDef, ast.AsyncFunctionDef)
 
@@ -42,25 +40,32 @@ def versions() -> dict[str, str]:
 
 @cache
 def fitting_code() -> str:
-    """Covers our own code that takes part in a fit, and the numeric libraries."""
-    paths = (path for pattern in _FITTING_CODE for path in PACKAGE.glob(pattern))
-    modules = [".".join(path.relative_to(PACKAGE).with_suffix("").parts) for path in paths]
+    """Covers all of `methods`, whatever the fitting loop imports of ours, and the libraries."""
+    folder = Path(methods.__file__).parent
+    files = (path.relative_to(folder).with_suffix("").parts for path in folder.rglob("*.py"))
     reached = _modules(
-        (f"crossstudy.{module.removesuffix('.__init__')}" for module in modules),
+        [f"{__package__}.tasks", *(".".join([methods.__name__, *parts]) for parts in files)],
         # An __init__.py lists its package's names, and would lead to all the rest.
         is_followed=lambda name, path: _is_ours(name) and path.stem != "__init__",
     )
+    if __name__ not in reached:  # The loop imports this module, so the loop itself was not found.
+        raise ImportError("The fitting loop has moved, and its code would drop out of the keys.")
     code = {name: _module_digest(name, path) for name, path in reached.items() if _is_ours(name)}
-    scripts = [file_digest(path) for path in sorted(PACKAGE.glob("methods/**/*.R"))]
+    scripts = [file_digest(path) for path in sorted(folder.rglob("*.R"))]
     libraries = [importlib.metadata.version(name) for name in _NUMERIC_LIBRARIES]
     return digest(code, scripts, libraries)
 
 
-def code_digest(config: Any) -> str:
-    """Covers each `_target_`'s module, the user's modules that it imports at any depth, and the
-    files that the config names."""
-    files = [file.sha256 for file in named_files(config)]
-    return digest([_target_digest(target) for target in targets(config)], *files)
+def code_digest(config: Any, files: Iterable[NamedFile]) -> str:
+    """Covers each `_target_`'s code, and the files that the config names."""
+    homes = {t: getattr(pkgutil.resolve_name(t), "__module__", t) for t in targets(config)}
+    return digest(list(map(modules_digest, homes.items())), *(file.sha256 for file in files))
+
+
+def modules_digest(names: Iterable[str]) -> str:
+    """Covers these modules' files, and those of the user's that they import at any depth."""
+    reached = _modules(names, lambda name, path: not (_is_ours(name) or is_installed(path)))
+    return digest({name: _module_digest(name, path) for name, path in reached.items()})
 
 
 def targets(config: Any) -> Iterator[str]:
@@ -72,12 +77,9 @@ def named_files(config: Any) -> list[NamedFile]:
     texts = [value for _, value in _items(config) if isinstance(value, str)]
     # Unlike pathlib, os.path never raises for a text that cannot be a path.
     paths = filter(os.path.isfile, map(os.path.expanduser, texts))
-    return [_named_file(Path(path).absolute()) for path in paths]
-
-
-@cache
-def _named_file(path: Path) -> NamedFile:
-    return NamedFile(path, _stamp(path), file_digest(path))
+    return [
+        NamedFile(p, _stamp(p), file_digest(p)) for p in (Path(path).absolute() for path in paths)
+    ]
 
 
 def _stamp(path: Path) -> tuple[int, ...]:
@@ -91,15 +93,6 @@ def _items(config: Any) -> Iterator[tuple[Any, Any]]:
         for key, value in config.items() if isinstance(config, dict) else enumerate(config):
             yield key, value
             yield from _items(value)
-
-
-@cache
-def _target_digest(target: str) -> str:
-    home = getattr(pkgutil.resolve_name(target), "__module__", target)
-    reached = _modules(
-        [target, home], lambda name, path: not (_is_ours(name) or is_installed(path))
-    )
-    return digest({name: _module_digest(name, path) for name, path in reached.items()})
 
 
 def _is_ours(module: str) -> bool:
@@ -117,11 +110,10 @@ def _modules(names: Iterable[str], is_followed: Callable[[str, Path], bool]) -> 
     return paths
 
 
-@cache
 def _module_digest(name: str, path: Path) -> str:
     if path.suffix != ".py" or (is_installed(path) and not _is_ours(name)):
         return file_digest(path) + _package_digest(name.partition(".")[0])
-    code = ast.dump(_syntax_tree(path))
+    code = _bare_code(source(path))
     # One of our files that was saved after the import may not hold what runs. The time of saving
     # makes a key that no later run will ask for.
     if _is_ours(name) and IMPORTED_AT < (saved_at := path.stat().st_mtime) <= time.time():
@@ -130,10 +122,15 @@ def _module_digest(name: str, path: Path) -> str:
 
 
 @cache
-def _syntax_tree(path: Path) -> ast.Module:
+def _bare_code(content: bytes) -> str:
+    return digest(ast.dump(_syntax_tree(content)))
+
+
+@cache
+def _syntax_tree(content: bytes) -> ast.Module:
     """The code alone: without comments, layout and docstrings."""
     try:
-        tree = ast.parse(source(path))
+        tree = ast.parse(content)
     except SyntaxError:  # Python reports it if the module is ever imported.
         return ast.parse("")
     for node in _statements(tree):
@@ -170,7 +167,7 @@ def _source_files(dotted: str) -> Iterator[tuple[str, Path]]:
 
 def _imports(name: str, path: Path) -> Iterator[str]:
     package = name if path.stem == "__init__" else name.rpartition(".")[0]
-    for node in _statements(_syntax_tree(path)):
+    for node in _statements(_syntax_tree(source(path))):
         if isinstance(node, ast.Import):
             yield from (alias.name for alias in node.names)
         elif isinstance(node, ast.ImportFrom) and (package or not node.level):

@@ -55,7 +55,7 @@ class Data:
     def file_digests(self) -> list[Any]:
         """Those of each study's files, if the data come from files or are simulated from them."""
         if self.fixed:
-            return [facts.get("sha256") for facts in self.fixed.preparation.values()]
+            return [dict(facts.sha256) for facts in self.fixed.preparation.values()]
         return list(getattr(self.source, "file_digests", ()))
 
     @cached_property
@@ -66,11 +66,8 @@ class Data:
         outline = Collection(studies, outcome=first.outcome)
         n_bytes = sum(study.X.nbytes for study in first.studies)
         if rng.bit_generator.state != unused and first.true_genes is not None:
-            return (
-                outline,
-                None,
-                n_bytes,
-            )  # plainly a simulation: a second draw would only cost time
+            # It is plainly a simulation, so a second draw would only cost time.
+            return outline, None, n_bytes
         return outline, first if first.digest == self.draw(1).digest else None, n_bytes
 
     def _generator(self, replicate: int) -> np.random.Generator:

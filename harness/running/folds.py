@@ -6,9 +6,10 @@ from typing import NamedTuple
 import numpy as np
 
 from ...methods.base import Array
-from ...methods.folds import fold_limit, stratified_folds
+from ...methods.folds import each_samples_patient, fold_limit, stratified_folds
 from ..core.outcome import Outcome
 from ..core.study import Study
+from ..digests import generator_from
 
 _LEAST_FOR_FOLDS = 3
 _FOLDS_IN_A_LONE_STUDY = 5
@@ -32,14 +33,17 @@ def _patients_for_folds(study: Study, outcome: Outcome) -> int:
     return outcome.training_size(study.y[np.unique(pairs, axis=0, return_index=True)[1]])
 
 
-def fold_rows(study: Study, outcome: Outcome, n_folds: int, seed: int) -> list[tuple[Array, Array]]:
-    """(training rows, held-out rows). Every training fold keeps two patients of each class."""
+def folds_within(study: Study, outcome: Outcome, n_folds: int, seed: int) -> list[Fold]:
+    """Parts of one study. Every training fold keeps two patients of each class."""
     if _patients_for_folds(study, outcome) == _LEAST_FOR_FOLDS:
         n_folds = _LEAST_FOR_FOLDS
     strata = outcome.strata(study.y)
     if fold_limit(strata, study.patients) < _LEAST_FOR_FOLDS:
         strata = np.zeros_like(strata)  # hardly any time is censored
-    return stratified_folds(strata, n_folds, seed, study.patients)
+    return [
+        Fold([study.subset(learning)], [study.subset(rows)], rows)
+        for learning, rows in stratified_folds(strata, n_folds, seed, study.patients)
+    ]
 
 
 def held_out_folds(
@@ -53,7 +57,22 @@ def held_out_folds(
     (study,) = studies
     if not can_cross_validate(study, outcome):
         return []
-    return [
-        Fold([study.subset(learning)], [study.subset(rows)], rows)
-        for learning, rows in fold_rows(study, outcome, _FOLDS_IN_A_LONE_STUDY, seed)
-    ]
+    return folds_within(study, outcome, _FOLDS_IN_A_LONE_STUDY, seed)
+
+
+def set_aside(
+    study: Study, outcome: Outcome, share: float, seed: int
+) -> tuple[Study, Study | None]:
+    """Set a stratified share of the patients aside, the same for every method.
+
+    Two of each class stay.
+    """
+    rng, strata = generator_from(seed, study.name), outcome.strata(study.y)
+    patients = each_samples_patient(study.patients, len(study))
+    first_samples = np.unique(patients, return_index=True)[1]
+    aside = np.zeros(len(study), bool)
+    for stratum in np.unique(strata):
+        members = rng.permutation(np.flatnonzero(strata[first_samples] == stratum))
+        count = max(min(round(share * len(members)), len(members) - 2), 0)
+        aside |= np.isin(patients, members[:count])
+    return study.subset(~aside), study.subset(aside) if aside.any() else None

@@ -1,5 +1,7 @@
 """A job: one setting of the data, its replicates, and the methods to compare on it."""
 
+import math
+import time
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
@@ -18,8 +20,8 @@ from .code_digests import NamedFile
 from .data import Data
 from .planning import Plan, plan_fits
 from .store import Store
-from .tasks import Task, batches
-from .workers import Workers, run_here
+from .tasks import Task, batches, run_task
+from .workers import Workers
 
 # Of the values, held by a worker: to merge and to normalise them, and usually one more to fit.
 _FEWEST_COPIES, _USUAL_COPIES = 2, 3
@@ -59,8 +61,7 @@ class Job:
         try:
             self._check_every_method_trains(self.data.outline)
         except UserError as error:  # A study may be lacking because it was a copy of another.
-            preparation = self.data.fixed.preparation if self.data.fixed else {}
-            twins = [note for facts in preparation.values() for note in facts.get("twins", [])]
+            twins = self.data.fixed.twin_notes if self.data.fixed else []
             raise UserError(" ".join([str(error), *dict.fromkeys(twins)])) from None
         check_memory_to_fit(self.data.n_bytes, self.data.name)
 
@@ -134,10 +135,12 @@ def run_jobs(
     store: Store,
     workers: Workers | None,
     advance: Callable[[float], None] = lambda replicates: None,
+    seconds_here: float = 0.0,
 ) -> None:
     """Do the fits that the store lacks: in `workers`, or else in this process.
 
-    `advance` is told of each share of a replicate that is finished.
+    `advance` is told of each share of a replicate that is finished. The workers are started only
+    for the work that is left after `seconds_here`.
     """
     n_replicates = sum(len(job.replicates) for job in jobs)
     # A shared fit may use the cores that there are too few replicates to fill.
@@ -161,8 +164,11 @@ def run_jobs(
         advance(sum(shares[fit.key] for fit in task.fits))
 
     with threadpool_limits(1):
+        pending = tasks()
+        deadline = time.monotonic() + (seconds_here if workers else math.inf)
+        while time.monotonic() < deadline and (task := next(pending, None)):
+            run_task(task)
+            on_done(task)
         if workers:
             collections = (job.data.fixed for job in jobs if job.data.fixed)
-            workers.run(tasks(), on_done, [s for each in collections for s in each.studies])
-        else:
-            run_here(tasks(), on_done)
+            workers.run(pending, on_done, [s for each in collections for s in each.studies])

@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from typing import Any
 
+from ..core.records import FLAG_ADVICE
 from ..digests import digest
 from ..files import as_yaml
 
@@ -50,9 +51,51 @@ def fit_1_to_2(fit: Json) -> Json:
     }
 
 
-# For each kind of file, the step from each format to the next. Plans have not changed.
+# How format 2 worded each kind of flag. Its words before these name the study.
+_FLAGS_OF_FORMAT_2 = {
+    "'s direction is reversed.": "reversed",
+    " looks like log ratios,": "centred",
+    " samples in its file.": "unused samples",
+    " cuts the common genes": "few genes",
+    " is tested on but not trained on:": "too small",
+    "-gene score from the other studies does not tell": "unpredicted",
+}
+
+
+def request_2_to_3(request: Json) -> Json:
+    for audit in filter(None, (job.get("audit") for job in request["jobs"])):
+        audit["flags"] = list(map(_flag_2_to_3, audit["flags"]))
+    return request
+
+
+def _flag_2_to_3(text: str) -> Json:
+    words = next((words for words in _FLAGS_OF_FORMAT_2 if words in text), "")
+    kind = _FLAGS_OF_FORMAT_2.get(words, "twins")
+    for advice in FLAG_ADVICE.values():
+        text = text.removesuffix(f" {advice}")
+    study = text.partition(words)[0] if kind in ("reversed", "centred") else ""
+    return {"kind": kind, "text": text, "study": study}
+
+
+def fit_2_to_3(fit: Json) -> Json:
+    """Give directions to the genes of pairs, and of the weights that a single score follows."""
+    if fit["status"] != "finished":
+        return fit
+    scores = (score for test in fit["tests"].values() for score in test["scores"][:1])
+    if any(isinstance(score, list) for score in scores):
+        return fit  # With several classes, it did not record which class a weight was for.
+    details = fit["details"]
+    signs = {gene: side for pair in details.get("pairs", ()) for side, gene in enumerate(pair)}
+    signs |= {gene: int(weight > 0) for gene, weight in details.get("largest_weights", {}).items()}
+    directions = (
+        {"gene_directions": {gene: [side] for gene, side in signs.items()}} if signs else {}
+    )
+    return fit | {"details": details | directions}
+
+
+# For each kind of file, the step from each format to the next. A plan's fields have not changed.
 STEPS: dict[str, dict[int, Callable[[Json], Json]]] = {
-    "requests": {1: request_1_to_2},
+    "requests": {1: request_1_to_2, 2: request_2_to_3},
     "plans": {},
-    "fits": {1: fit_1_to_2},
+    "fits": {1: fit_1_to_2, 2: fit_2_to_3},
 }

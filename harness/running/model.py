@@ -1,5 +1,6 @@
 """A fitted method, and how it is applied to new samples."""
 
+import warnings
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
@@ -14,10 +15,14 @@ from ...methods.missing import fill_test_gaps, median_rank_levels
 from ...methods.pairs.voting import pair_votes
 from ...methods.ranking import at_ranks
 from ..core.calibration import Calibration
+from ..core.choices import Choices, Direction
 from ..core.method import Method
 from ..core.outcome import Outcome
 from ..core.predictions import Outputs
+from ..core.records import plain_data
 from ..core.study import Study
+
+_MOST_WEIGHTS = 30
 
 
 @dataclass
@@ -87,7 +92,7 @@ class Model:
 
     def votes(self, X: Array) -> Array | None:
         """How each of its gene pairs votes in each sample, if it is a model of such pairs."""
-        pairs = np.array(self.details.get("pairs", ()), object)
+        pairs = np.array(self.choices.pairs, object)
         if not (len(pairs) and self.method.handles_gaps):
             return None
         columns = pd.Index(self.studies[0].genes).get_indexer(pairs.ravel()).reshape(-1, 2)
@@ -97,10 +102,56 @@ class Model:
         """The estimator's columns, in the form that it asks for."""
         return X if self.column_names is None else pd.DataFrame(X, columns=self.column_names)
 
+    @property
+    def choices(self) -> Choices:
+        known = {key: self.details[key] for key in Choices.__struct_fields__ if key in self.details}
+        return Choices.from_description(plain_data(known))
+
     def note_estimator(self, names: Array) -> None:
-        """Add what the fitted estimator says of itself to `details`."""
+        """Add what the fitted estimator says of itself to `details`. `names` are its columns'."""
         self.details |= hooks.describe(self.method.estimator, names)
-        if weights := hooks.largest_weights(self.method.estimator, names):
-            self.details["largest_weights"] = weights
         if list(scores := self.details.get("study_scores", {})) == [0]:
             self.details["study_scores"] = {self.pooled_name: scores[0]}
+        step, names = hooks.last_step(self.method.estimator, names)
+        if (weights := hooks.gene_weights(step)) is not None and weights.shape[1] == len(names):
+            self._note_weights(step, weights, names)
+        elif pairs := self.choices.pairs:
+            sides = Direction(0), Direction(1)
+            directions = {
+                gene: side for pair in pairs for gene, side in zip(pair, sides, strict=True)
+            }
+            self.details["gene_directions"] = (
+                directions if len(self.outcome.call_names) == 2 else {}
+            )
+
+    def _note_weights(self, step: Any, weights: Array, names: Array) -> None:
+        largest = weights[np.abs(weights).argmax(axis=0), np.arange(len(names))]
+        heaviest = np.argsort(-np.abs(largest), kind="stable")[:_MOST_WEIGHTS]
+        self.details["largest_weights"] = {
+            str(names[gene]): float(f"{largest[gene]:.4g}") for gene in heaviest if largest[gene]
+        }
+        if not (hooks.is_built_in(step) or self._scores_rise_with(step, weights)):
+            return
+        genes, classes = self.choices.leading_genes, getattr(step, "classes_", np.arange(2))
+        columns = {str(name): column for column, name in enumerate(names)}
+        self.details["gene_directions"] = {
+            gene: direction
+            for gene in genes
+            if gene in columns
+            and (direction := Direction.from_weights(weights[:, columns[gene]], classes))
+        }
+
+    def _scores_rise_with(self, plugin: Any, weights: Array) -> bool:
+        """A plugin's `coef_` may have another sign or layout than scikit-learn's, so it is tried."""
+        X = np.vstack([np.ones(weights.shape[1]), 1 + np.sign(weights) / 2])
+        try:
+            with warnings.catch_warnings(action="ignore"):
+                scores = self.outcome.outputs(plugin, self.named(X), 0).scores
+        except Exception:  # It cannot score such made-up samples, so nothing is claimed.
+            return False
+        rises = scores[1:] - scores[0]
+        if rises.ndim == 2:
+            rises = rises[:, getattr(plugin, "classes_", slice(None))][
+                :, -len(weights) :
+            ].diagonal()
+        return bool((rises > 0).all())

@@ -11,7 +11,7 @@ import numpy as np
 from ..core.method import Method
 from ..core.outcome import Outcome
 from ..core.protocol import Split
-from ..core.records import PlannedFit, PlanRecord, Skip, Truth
+from ..core.records import ALL_STUDIES, PlannedFit, PlanRecord, Skip, Truth
 from ..core.strategy import Names
 from ..core.study import Collection, Study
 from ..digests import digest
@@ -19,6 +19,13 @@ from ..errors import UserError, a_few
 from .folds import can_cross_validate
 
 _LEAST_FOR_SELECTION = 2
+_NO_FOLDS = (
+    "protocol.cv_folds was not used: it is for methods that learn from one study only, as with "
+    "method.NAME.strategy=single"
+)
+_NO_INTERNAL_VALIDATION = (
+    "protocol.internal_validation was not used: it is for methods that train on one study"
+)
 
 
 class _Design(NamedTuple):
@@ -84,7 +91,7 @@ def plan_fits(
     _check_splits(splits, studies)
     for name, method in methods.items():
         tests, reasons = _tests_by_design(method, splits, studies, outcome)
-        plan.skipped.extend(Skip(name, study, reason) for study, reason in reasons.items())
+        plan.skipped.extend(Skip(name, study, reason) for study, reason in reasons)
         for design, tested in sorted(tests.items(), key=lambda item: item[0].folds > 0):
             train, select_on, test = (
                 tuple(studies[n] for n in names)
@@ -106,10 +113,11 @@ def _check_splits(splits: Sequence[Split], studies: Mapping[str, Study]) -> None
 
 def _tests_by_design(
     method: Method, splits: Sequence[Split], studies: Mapping[str, Study], outcome: Outcome
-) -> tuple[dict[_Design, list[str]], dict[str, str]]:
-    """Each fit's test studies, and why any study is left out."""
+) -> tuple[dict[_Design, list[str]], list[tuple[str, str]]]:
+    """Each fit's test studies, and which studies or settings were skipped, and why."""
     tests: dict[_Design, dict[str, None]] = defaultdict(dict)  # each is an ordered set
     reasons: dict[str, str] = {}
+    unused: dict[tuple[str, str], None] = {}
     sizes = {name: outcome.training_size(study.y) for name, study in studies.items()}
 
     def large_enough(role: str, minimum: int, names: Names) -> Names:
@@ -128,8 +136,14 @@ def _tests_by_design(
             continue
         share = split.internal_validation if strategy.trains_on_one_study else 0.0
         folds = split.cv_folds if strategy.needs_one_study_only else 0
+        if share != split.internal_validation:
+            unused[ALL_STUDIES, _NO_INTERNAL_VALIDATION] = None
+        if folds != split.cv_folds:
+            unused[ALL_STUDIES, _NO_FOLDS] = None
         for train, select_on in strategy.training_sets(split, trainable, selectable):
             tests[_Design(train, select_on, share)][split.test] = None
             if folds and can_cross_validate(studies[train[0]], outcome):
                 tests[_Design(train, folds=folds)][train[0]] = None
-    return {design: list(tested) for design, tested in tests.items()}, reasons
+            elif folds:
+                unused[train[0], "not cross-validated: it is too small for folds"] = None
+    return {design: list(tested) for design, tested in tests.items()}, [*reasons.items(), *unused]

@@ -13,24 +13,33 @@ _LIBRARIES = (sysconfig.get_path("purelib"), sysconfig.get_path("stdlib"))
 sources: dict[Path, bytes] = {}  # as they were when this run first read them
 
 
-def allow_plugins(first: bool = True) -> None:
+def allow_plugins() -> None:
+    """For a command, which owns its process."""
+    find_in_working_directory(first=True)
+    keep_sources({})
+
+
+def find_in_working_directory(first: bool) -> None:
     """Look for modules in the working directory: before the installed ones, or after them."""
     if str(Path.cwd()) not in sys.path:
         sys.path.insert(0 if first else len(sys.path), str(Path.cwd()))
-    keep_sources({})
 
 
 def keep_sources(known: Mapping[Path, bytes]) -> None:
     """From now on, import the user's modules as they were first read, here or by a parent."""
     sources.update(known)
-    if _FINDER not in sys.meta_path:
+    if not keeps_sources():
         sys.meta_path.insert(0, _FINDER)
 
 
+def keeps_sources() -> bool:
+    """A command does. A notebook must be free to reload a module, so its code may be older."""
+    return _FINDER in sys.meta_path
+
+
 def source(path: Path) -> bytes:
-    if path not in sources:
-        sources[path] = path.read_bytes()
-    return sources[path]
+    content = sources[path] if path in sources else path.read_bytes()
+    return sources.setdefault(path, content) if keeps_sources() else content
 
 
 def is_installed(path: Path) -> bool:

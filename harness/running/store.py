@@ -4,8 +4,11 @@ predictions/latest.json               the request that the folder's report shows
 predictions/requests/KEY.json         every request
 predictions/plans/JOB-REPLICATE.json  a replicate's evaluations, and its test labels
 predictions/fits/XX/KEY.json          one fit's predictions, or its failure
+
+Plans and fits hold the numbers, so each opens with the SHA-256 of the rest of its file.
 """
 
+import hashlib
 import json
 from collections import defaultdict
 from collections.abc import Mapping
@@ -15,27 +18,18 @@ from typing import Any, NamedTuple
 
 import msgspec
 
-from ..core.records import FORMAT, Failed, Finished, FitRecord, PlanRecord, Request
+from ..core.records import FORMAT, Failed, Finished, FitRecord, PlanRecord, Request, plain_data
 from ..errors import UserError
 from ..files import write_atomically
 from .migrations import STEPS
+
+_SEALED_SINCE = 3  # the first format whose plans and fits have a checksum
 
 
 class Damaged(NamedTuple):
     """A file that is there but cannot be used. Its work is done again."""
 
     reason: str
-
-
-def plain_data(value: Any) -> Any:
-    """What JSON makes of a value that may hold records, arrays and NumPy's numbers."""
-    return msgspec.to_builtins(value, str_keys=True, enc_hook=_from_numpy)
-
-
-def _from_numpy(value: Any) -> Any:
-    if not hasattr(value, "tolist"):
-        raise TypeError(f"a {type(value).__name__} cannot be stored; use text, numbers and lists")
-    return value.tolist()
 
 
 @dataclass(frozen=True)
@@ -133,15 +127,18 @@ class Store:
         return request
 
     def _write(self, path: Path, record: msgspec.Struct) -> None:
-        write_atomically(path, json.dumps({"format": FORMAT, **plain_data(record)}))
+        content = json.dumps({"format": FORMAT, **plain_data(record)}).encode()
+        write_atomically(path, content if isinstance(record, Request) else _sealed(content))
 
     def _read(self, path: Path, kind: str, record_type: Any) -> Any:
         """The record, `Damaged`, or None if there is no such file."""
         if not path.is_file():
             return None
         try:
-            content = json.loads(path.read_bytes())
+            content = json.loads(stored := path.read_bytes().strip())
             version = int(content.pop("format"))
+            if _SEALED_SINCE <= version <= FORMAT and kind != "requests" and not _is_intact(stored):
+                return Damaged("it does not match its checksum")
             if 1 <= version <= FORMAT:
                 for older in range(version, FORMAT):
                     content = STEPS[kind].get(older, dict)(content)
@@ -151,3 +148,11 @@ class Store:
         if version < 1:
             return Damaged(f"there is no format {version}")
         raise UserError(f"{path} was written by a newer crossstudy. Upgrade to read it.")
+
+
+def _sealed(content: bytes) -> bytes:
+    return b'{"sha256": "%s", %s' % (hashlib.sha256(content).hexdigest().encode(), content[1:])
+
+
+def _is_intact(stored: bytes) -> bool:
+    return stored == _sealed(b"{" + stored.partition(b", ")[2])

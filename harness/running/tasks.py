@@ -9,22 +9,33 @@ from dataclasses import dataclass, field
 from typing import Any
 
 import joblib
-import numpy as np
 from msgspec.structs import replace
 from numba.core import event
 
-from ...methods.folds import each_samples_patient
 from ...methods.r.session import cpu_time
-from ..core.outcome import Outcome
-from ..core.records import Answers, Failed, Finished, FitRecord, InternalValidation, Truth
-from ..core.study import Study
-from ..digests import generator_from
+from ..core.records import (
+    Answers,
+    Failed,
+    Finished,
+    FitRecord,
+    InternalValidation,
+    Truth,
+    plain_data,
+)
 from .bootstrapping import shares_chosen_again
 from .code_digests import NamedFile
+from .folds import folds_within, set_aside
 from .model import Model
 from .planning import Fit
-from .store import Store, plain_data
-from .training import Selection, batch_key, cross_validate, select_elsewhere, train, train_together
+from .store import Store
+from .training import (
+    Selection,
+    batch_key,
+    held_out_outputs,
+    select_elsewhere,
+    train,
+    train_together,
+)
 
 
 @dataclass(frozen=True)
@@ -84,15 +95,11 @@ def run_task(task: Task, on_stored: Callable[[], None] = lambda: None) -> None:
                 messages = {f"{w.category.__name__}: {w.message}" for w in caught}
                 record = replace(record, warnings=sorted(messages))
             except (Exception, SystemExit) as error:
-                record = failure(f"{type(error).__name__}: {error}", traceback.format_exc())
+                record = Failed(f"{type(error).__name__}: {error}", traceback.format_exc())
         for file in (file for file in task.named_files.get(fit.name, ()) if file.has_changed()):
-            record = failure(f"{file.path} changed during the run. Run the command again.")
+            record = Failed(f"{file.path} changed during the run. Run the command again.")
         task.store.write_fit(fit.key, record)
         on_stored()
-
-
-def failure(error: str, trace: str = "") -> Failed:
-    return Failed(error, trace)
 
 
 class _SharedWork:
@@ -123,28 +130,10 @@ class _SharedWork:
         return self._selections[key]
 
 
-def _hold_out(
-    study: Study, outcome: Outcome, share: float, seed: int
-) -> tuple[Study, Study | None]:
-    """Set a stratified share of the patients aside, the same for every method.
-
-    Two of each class stay.
-    """
-    rng, strata = generator_from(seed, study.name), outcome.strata(study.y)
-    patients = each_samples_patient(study.patients, len(study))
-    first_samples = np.unique(patients, return_index=True)[1]
-    aside = np.zeros(len(study), bool)
-    for stratum in np.unique(strata):
-        members = rng.permutation(np.flatnonzero(strata[first_samples] == stratum))
-        count = max(min(round(share * len(members)), len(members) - 2), 0)
-        aside |= np.isin(patients, members[:count])
-    return study.subset(~aside), study.subset(aside) if aside.any() else None
-
-
 def _fit_and_predict(fit: Fit, shared: _SharedWork) -> Finished:
     studies, aside = fit.train, None
     if fit.held_out_share:
-        learning, aside = _hold_out(studies[0], fit.outcome, fit.held_out_share, fit.seed)
+        learning, aside = set_aside(studies[0], fit.outcome, fit.held_out_share, fit.seed)
         studies = (learning,)
     model, seconds = shared.models.get(fit.key), shared.seconds_each
     if model is None:
@@ -161,7 +150,8 @@ def _fit_and_predict(fit: Fit, shared: _SharedWork) -> Finished:
         answers = Answers.from_outputs(model.predict(aside.X, align=False))
         internal = InternalValidation(Truth.from_study(aside), answers)
     if fit.bootstraps:
-        model.details["chosen_again"] = shares_chosen_again(fit, model)
+        (shares,) = shares_chosen_again([model], fit.seed, fit.bootstraps, 1, fit.select_on)
+        model.details["chosen_again"] = shares
     # Whatever a plugin put in its details must fail here, not in the store.
     return Finished(seconds, plain_data(model.details), tests, [], internal)
 
@@ -169,5 +159,8 @@ def _fit_and_predict(fit: Fit, shared: _SharedWork) -> Finished:
 def _cross_validate(fit: Fit) -> Finished:
     (study,), stopwatch = fit.train, _Stopwatch()
     with stopwatch.running():
-        outputs = cross_validate(fit.method, study, fit.outcome, fit.folds, fit.seed)
-    return Finished(stopwatch.seconds, {}, {study.name: Answers.from_outputs(outputs)}, [])
+        folds = folds_within(study, fit.outcome, fit.folds, fit.seed)
+        (outputs,) = held_out_outputs([fit.method], folds, fit.outcome, fit.seed, threads=1)
+    return Finished(
+        stopwatch.seconds, {}, {study.name: Answers.from_outputs(outputs[study.name])}, []
+    )

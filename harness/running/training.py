@@ -20,7 +20,7 @@ from ..core.method import Method
 from ..core.outcome import Outcome
 from ..core.predictions import Outputs, Predictions
 from ..core.study import Study
-from .folds import Fold, fold_rows, held_out_folds
+from .folds import Fold, held_out_folds
 from .model import Model
 from .samples import Samples, gene_names, stack, trainable_genes
 
@@ -141,18 +141,6 @@ def train_all(
     return [train(method, studies, outcome, selection) for method, studies in wanted]
 
 
-def cross_validate(
-    method: Method, study: Study, outcome: Outcome, n_folds: int, seed: int
-) -> Outputs:
-    """Out-of-fold answers, in the order of the study's samples."""
-    folds = fold_rows(study, outcome, n_folds, seed)
-    parts = [
-        train(method.seeded(seed), [study.subset(rows)], outcome).predict(study.X[held_out], False)
-        for rows, held_out in folds
-    ]
-    return _in_order(parts, [held_out for _, held_out in folds])
-
-
 def _in_order(parts: Sequence[Outputs], rows: Sequence[Array]) -> Outputs:
     order = np.argsort(np.concatenate(rows))
     calls, scores, probabilities = (
@@ -160,6 +148,37 @@ def _in_order(parts: Sequence[Outputs], rows: Sequence[Array]) -> Outputs:
         for column in zip(*parts, strict=True)
     )
     return Outputs(np.asarray(calls), np.asarray(scores), probabilities)
+
+
+def held_out_outputs(
+    methods: Sequence[Method],
+    folds: Sequence[Fold],
+    outcome: Outcome,
+    seed: int,
+    threads: int | None = None,
+    selection: Selection | None = None,
+    as_margins: bool = False,
+) -> list[dict[str, Outputs]]:
+    """For each method, its answers in each study that the folds hold out, in the samples' order.
+
+    `as_margins` gives `Model.margins` for scores, and no probabilities.
+    """
+    rows = [fold.rows for fold in folds if fold.rows is not None]
+    parts: list[dict[str, list[Outputs]]] = [defaultdict(list) for _ in methods]
+    # Parts of one study have one name, so only whole studies can share their work across folds.
+    for batch in [[fold] for fold in folds] if rows else [folds]:
+        wanted = [(method.seeded(seed), fold.train) for fold in batch for method in methods]
+        models = train_all(wanted, outcome, threads, selection)
+        for model, (fold, answers) in zip(models, product(batch, parts), strict=True):
+            for test in fold.tests:
+                outputs = model.predict_study(test, align=not rows)
+                if as_margins:
+                    outputs = Outputs(outputs.calls, model.margins(outputs.scores))
+                answers[test.name].append(outputs)
+    return [
+        {name: _in_order(each, rows) if rows else each[0] for name, each in answers.items()}
+        for answers in parts
+    ]
 
 
 def held_out_predictions(
@@ -171,29 +190,16 @@ def held_out_predictions(
     threads: int | None = None,
     selection: Selection | None = None,
 ) -> list[dict[str, Predictions]]:
-    """For each method, its calls and `Model.margins` in each study that the folds hold out."""
+    """For each method, its held-out calls and margins beside the truth: what a calibration needs."""
     methods = [replace(method, calibrate=False) for method in methods]
-    rows = [fold.rows for fold in folds if fold.rows is not None]
-    parts: list[dict[str, list[Outputs]]] = [defaultdict(list) for _ in methods]
-    # Parts of one study have one name, so only whole studies can share their work across folds.
-    for batch in [[fold] for fold in folds] if rows else [folds]:
-        wanted = [(method.seeded(seed), fold.train) for fold in batch for method in methods]
-        models = train_all(wanted, outcome, threads, selection)
-        for model, (fold, answers) in zip(models, product(batch, parts), strict=True):
-            for test in fold.tests:
-                calls, scores, _ = model.predict_study(test, align=not rows)
-                answers[test.name].append(Outputs(calls, model.margins(scores)))
+    found = held_out_outputs(methods, folds, outcome, seed, threads, selection, as_margins=True)
     return [
         {
-            study.name: Predictions(
-                study.y,
-                *(_in_order(answers[study.name], rows) if rows else answers[study.name][0]),
-                patients=study.patients,
-            )
-            for study in studies
-            if study.name in answers
+            s.name: Predictions(s.y, *each[s.name], patients=s.patients)
+            for s in studies
+            if s.name in each
         }
-        for answers in parts
+        for each in found
     ]
 
 

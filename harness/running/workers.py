@@ -9,18 +9,12 @@ from multiprocessing.connection import wait
 from typing import Any
 
 from ..core.records import Failed
-from .tasks import Task, failure, run_task
+from .tasks import Task
 from .worker import Worker
 
 _MAX_DEATHS = 2
 _FILES_PER_WORKER, _SPARE_FILES = 3, 48
 _TICK = 0.5  # seconds
-
-
-def run_here(tasks: Iterator[Task], on_done: Callable[[Task], None]) -> None:
-    for task in tasks:
-        run_task(task)
-        on_done(task)
 
 
 class Workers:
@@ -88,7 +82,7 @@ def _after_death(task: Task, status: int, on_done: Callable[[Task], None]) -> li
     if task.deaths + 1 < _MAX_DEATHS:
         return again
     reason = "The worker died twice: it crashed, exited or ran out of memory."
-    _fail(again, failure(reason, f"Its exit status was {status}."), on_done)
+    _fail(again, Failed(reason, f"Its exit status was {status}."), on_done)
     return []
 
 
@@ -96,7 +90,7 @@ def _after_time_limit(task: Task, on_done: Callable[[Task], None]) -> list[Task]
     again = _unfinished(task, on_done)
     if len(task.fits) > 1:  # They share work, so each must show alone whether it is the slow one.
         return again
-    _fail(again, failure(f"It passed the time limit of {task.time_limit:g} s."), on_done)
+    _fail(again, Failed(f"It passed the time limit of {task.time_limit:g} s."), on_done)
     return []
 
 

@@ -8,11 +8,11 @@ import pandas as pd
 
 from ...methods.base import Array
 from ..cohorts.new_samples import read_new_samples
-from ..core.outcome import Outcome
-from ..core.predictions import Predictions
+from ..core.predictions import Outputs, Predictions
 from ..core.study import Study
 from ..errors import UserError
 from ..formats.settings import StudyFiles
+from ..formats.table import RawTable
 from .record import SignatureRecord
 from .scoring import Batch, score_batch
 
@@ -23,36 +23,33 @@ def predict(
     allow_missing: bool = False,
     folders: Sequence[Path] = (),
     prevalence: float | None = None,
+    table: RawTable | None = None,
 ) -> tuple[pd.DataFrame, list[str]]:
     """A table of sample, prediction, score and probability, and notes on how they came about.
 
     A sample that cannot be called has empty cells. If none can, that is an error.
     """
     genes = signature.genes_to_read
-    new = read_new_samples(files, genes, folders)
+    new = read_new_samples(files, genes, folders, table)
     values = pd.DataFrame(new.X, new.samples, genes)
     batch = Batch(str(files.file[0]), values, new.absent, len(new.whole.genes), files.scale)
     scored = score_batch(signature, batch, allow_missing)
     if not scored.is_called.any():
         raise UserError(" ".join(scored.refusals))
     scores = scored.scores[scored.is_called]
-    table = answer_table(signature.outcome, scores, signature.probabilities(scores, prevalence))
-    table = table.set_axis(values.index[scored.is_called]).reindex(values.index)
+    answers = answer_table(signature, scores, prevalence)
+    answers = answers.set_axis(values.index[scored.is_called]).reindex(values.index)
     notes = [*new.notes, *scored.notes, *_about_answers(signature, prevalence), *scored.refusals]
-    return table.reset_index(names="sample"), notes
+    return answers.reset_index(names="sample"), notes
 
 
-def answer_table(outcome: Outcome, scores: Array, probabilities: Array | None) -> pd.DataFrame:
-    """With several classes, the score and probability are the called class's; the rest follow."""
-    calls, names = outcome.calls(scores), outcome.call_names
-    columns = {"prediction": np.array(names, object)[calls]}
-    given = {"score": scores, "probability": probabilities}
-    numbers = {kind: values for kind, values in given.items() if values is not None}
-    for kind, values in numbers.items():
-        columns[kind] = values if values.ndim == 1 else values[np.arange(len(calls)), calls]
-    for kind, values in numbers.items() if scores.ndim == 2 else ():
-        columns |= {f"{kind}_{name}": each for name, each in zip(names, values.T, strict=True)}
-    return pd.DataFrame(columns).replace(-np.inf, np.nan)
+def answer_table(
+    signature: SignatureRecord, scores: Array, prevalence: float | None
+) -> pd.DataFrame:
+    outcome = signature.outcome
+    outputs = Outputs(outcome.calls(scores), scores, signature.probabilities(scores, prevalence))
+    table = pd.DataFrame(outcome.answers(outputs)).rename(columns={"call": "prediction"})
+    return table.replace(-np.inf, np.nan)
 
 
 def _about_answers(signature: SignatureRecord, prevalence: float | None) -> Iterator[str]:
@@ -79,8 +76,12 @@ def labelled_table(
     outcome, tables = signature.outcome, []
     for study in (study for study in studies if study.name in predictions):
         y, scores = study.y, predictions[study.name].scores
-        truth = pd.DataFrame(y if y.dtype.names else {"label": np.array(outcome.call_names)[y]})
+        truth = pd.DataFrame(outcome.truth(y))
         ids = pd.DataFrame({"study": study.name, "sample": study.samples})
-        answers = answer_table(outcome, scores, signature.probabilities(scores, prevalence))
+        answers = answer_table(signature, scores, prevalence)
         tables.append(pd.concat([ids, truth, answers], axis=1))
-    return pd.concat(tables) if tables else pd.DataFrame(columns=["study", "sample"])
+    return (
+        pd.concat(tables, ignore_index=True)
+        if tables
+        else pd.DataFrame(columns=["study", "sample"])
+    )

@@ -5,12 +5,14 @@ from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
+import pandas as pd
 from msgspec import structs
 
 from ..core.calibration import fit_calibration
 from ..core.method import Method
 from ..core.outcome import TwoClasses
 from ..core.predictions import Predictions
+from ..core.records import Audit
 from ..core.study import Collection
 from ..errors import UserError
 from ..running.folds import held_out_folds
@@ -24,6 +26,7 @@ from .plain_rules import as_rule, training_studies, try_storing
 from .record import Cutoff, Rate, SignatureRecord, Verdict
 from .seen_samples import MOST_MARKERS, Fingerprints, marker_genes
 from .spread import Spread
+from .stability import Stability
 
 
 @dataclass(frozen=True)
@@ -31,6 +34,17 @@ class Fitted:
     signature: SignatureRecord
     model: Model
     performance: Performance  # of models that lacked the samples that they called
+
+
+@dataclass(frozen=True)
+class Training:
+    """What `fit` knows beyond the signature itself."""
+
+    audit: Audit
+    performance: Performance
+    held_out: pd.DataFrame  # each sample's call by a model that lacked it
+    by_size: Mapping[int, Performance]  # of a panel
+    stability: Stability | None
 
 
 def fit_signature(

@@ -42,11 +42,6 @@ class Performance:
     cross_validated: str | None = None  # the study that was called by its own folds
     prevalence: float | None = None  # for the predictive values; by default each study's own
 
-    @property
-    def order_metric(self) -> str:
-        """The metric that needs no cut-off."""
-        return "c_index" if isinstance(self.outcome, Survival) else "auc"
-
     @cached_property
     def intervals(self) -> dict[str, dict[str, Interval]]:
         """By study, then by metric."""
@@ -79,13 +74,12 @@ class Performance:
 
     def table(self) -> pd.DataFrame:
         """A row for each study, with each metric and the limits of its 95% interval."""
-        rows = []
-        for name, p in self.studies.items():
-            row: dict[str, Any] = {"test": name, "n_test": len(p.labels)}
-            for metric, interval in self.intervals[name].items():
-                row |= zip((metric, f"{metric}_low", f"{metric}_high"), interval, strict=True)
-            rows.append(row | self._counts(p))
-        return pd.DataFrame(rows)
+        return pd.DataFrame(
+            {"test": name, "n_test": len(p.labels)}
+            | flattened(self.intervals[name])
+            | self._counts(p)
+            for name, p in self.studies.items()
+        )
 
     def _counts(self, p: Predictions) -> dict[str, int]:
         if isinstance(self.outcome, TwoClasses):
@@ -104,7 +98,7 @@ class Performance:
         means = {metric: Interval(mean, np.nan, np.nan) for metric, mean in table.mean().items()}
         means.pop("hazard_ratio", None)
         predictions = {name: {"": [p]} for name, p in self.studies.items()}
-        for name in {self.order_metric, "youden", "balanced_accuracy"} & set(
+        for name in {self.outcome.order_metric, "youden", "balanced_accuracy"} & set(
             table.dropna(axis=1, how="all")
         ):
             metric = metrics.BUILT_IN[name]
@@ -117,9 +111,16 @@ class Performance:
             means[name] = Interval(*limits.clip(*metric.range))
         return means
 
+    def pooled(self) -> pd.DataFrame:
+        """`means` as a table. It is over the samples at hand, so it has no τ² or I²."""
+        rows = [(metric, "samples", *mean, np.nan, np.nan) for metric, mean in self.means.items()]
+        return pd.DataFrame(
+            rows, columns=["metric", "over", "estimate", "low", "high", "tau2", "i2"]
+        )
+
     @property
     def beats_chance(self) -> bool:
-        chance = {self.order_metric: 0.5, "youden": 0}
+        chance = {self.outcome.order_metric: 0.5, "youden": 0}
         return any(name in self.means and self.means[name].low > chance[name] for name in chance)
 
     def verdict(self) -> Verdict:
@@ -138,7 +139,7 @@ class Performance:
             where = (
                 f"In {len(self.studies)} studies, of which the one trained on was cross-validated"
             )
-        order = means[self.order_metric].value
+        order = means[self.outcome.order_metric].value
         if isinstance(outcome, TwoClasses):
             rates = {outcome.case: means["sensitivity"], outcome.control: means["specificity"]}
             shares = [f"{r.value:.0%} of {name!r}" for name, r in rates.items() if r.value >= 0]
@@ -159,14 +160,17 @@ class Performance:
         return f"{where}, {result}{', on average' * (len(self.studies) > 1)}."
 
     def _cautions(self) -> Iterator[str]:
-        order, title = self.means[self.order_metric], metrics.BUILT_IN[self.order_metric].title
+        order, title = (
+            self.means[self.outcome.order_metric],
+            metrics.BUILT_IN[self.outcome.order_metric].title,
+        )
         if not np.isnan(order.value) and not self.beats_chance:
             yield (
                 f"This signature is no better than chance, as far as these samples can show: its "
                 f"{title} is {order.value:.2f} ({order.low:.2f} to {order.high:.2f}), and guessing "
                 "gets 0.50. Do not rely on its calls."
             )
-        orders = {name: each[self.order_metric] for name, each in self.intervals.items()}
+        orders = {name: each[self.outcome.order_metric] for name, each in self.intervals.items()}
         if backwards := [name for name, each in orders.items() if each.high < 0.5]:
             yield f"The scores run backwards in {a_few(backwards)}. Check the labels and the scale."
 
@@ -179,7 +183,7 @@ class Performance:
                 "At a new site, move it with `crossstudy recalibrate` and about five labelled "
                 "samples of each class."
             )
-        details = "; ".join(map(self._failure, failing[:5]))
+        details = "; ".join(map(self._failure, failing))
         return (
             "The order of the scores carries over, but the cut-off does not: it fails in "
             f"{len(failing)} of {counted(len(self.studies), 'study')}. {details}. {remedy}"
@@ -189,13 +193,13 @@ class Performance:
         intervals, p = self.intervals[name], self.studies[name]
         commonest = np.bincount(p.calls).argmax()
         return (
-            f"{name} has {metrics.BUILT_IN[self.order_metric].title} "
-            f"{intervals[self.order_metric].value:.2f} yet {np.mean(p.calls == commonest):.0%} of "
+            f"{name} has {metrics.BUILT_IN[self.outcome.order_metric].title} "
+            f"{intervals[self.outcome.order_metric].value:.2f} yet {np.mean(p.calls == commonest):.0%} of "
             f"it is called {self.outcome.call_names[commonest]!r}"
         )
 
     def _cutoff_fails(self, name: str) -> bool:
-        p, order = self.studies[name], self.intervals[name][self.order_metric]
+        p, order = self.studies[name], self.intervals[name][self.outcome.order_metric]
         if not order.low > 0.5:
             return False
         if isinstance(self.outcome, Survival):
@@ -207,3 +211,12 @@ class Performance:
         # What the best cut-off would give, if the scores were normal with this AUC.
         attainable = 2 * special.ndtr(special.ndtri(order.value) / np.sqrt(2)) - 1
         return bool(order.value >= _GOOD_ORDER and youden < attainable / 2)
+
+
+def flattened(intervals: Mapping[str, Interval]) -> dict[str, Any]:
+    """Three columns for each metric: its value, and its `_low` and `_high` limits."""
+    return {
+        metric + ending: value
+        for metric, interval in intervals.items()
+        for ending, value in zip(("", "_low", "_high"), interval, strict=True)
+    }

@@ -1,8 +1,8 @@
 """How much a short signature owes to chance, and what another size would give."""
 
-from collections import Counter
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -10,8 +10,7 @@ import pandas as pd
 from ...methods import hooks
 from ..core.method import Method
 from ..core.strategy import Strategy
-from ..core.study import Study
-from ..running.bootstrapping import bootstrap_sample
+from ..running.bootstrapping import shares_chosen_again
 from ..running.folds import held_out_folds
 from ..running.model import Model
 from ..running.training import held_out_predictions, train_all
@@ -20,66 +19,52 @@ from .performance import Performance
 _SIZES = (2, 5, 10, 20, 40, 80, 160)
 
 
-def _bootstraps(
-    model: Model, seed: int, n_bootstraps: int, advance: Callable[[float], None]
-) -> Iterator[list[Study]]:
-    for bootstrap in range(n_bootstraps):
-        yield bootstrap_sample(model.studies, model.outcome, seed, bootstrap)
-        advance(1)
+class Stability(NamedTuple):
+    """How often bootstraps make a signature's choices again (Kim, Lin and Tseng 2016)."""
+
+    genes: Mapping[str, float]  # the share for each gene of a panel
+    pairs: Sequence[float]  # the share for each pair of a vote
+    by_study: Mapping[str, Sequence[float]]  # the same for each study's own pairs
+
+    def robustness(self) -> pd.DataFrame:
+        """The mean share for the signature, whose `study` is empty, and for each study's model."""
+        rows = [
+            (name, len(each), np.mean(each))
+            for name, each in [("", self.pairs), *self.by_study.items()]
+        ]
+        return pd.DataFrame(rows, columns=["study", "pairs", "robustness"])
 
 
-def pair_stability(
+def chooses_few_genes(model: Model) -> bool:
+    return is_panel(model) or bool(model.choices.study_scores)
+
+
+def stability(
     model: Model,
     seed: int,
     n_bootstraps: int,
-    advance: Callable[[float], None],
     threads: int | None,
-) -> pd.DataFrame:
-    """For each pair, the share of bootstraps that chose it again (Kim, Lin and Tseng 2016).
-
-    `study` is empty for the model of all studies, and otherwise names a single-study model.
-    """
-
-    def pairs_of_each_model(studies: Sequence[Study]) -> list[list[Sequence[str]]]:
-        wanted = [(model.method.seeded(seed), studies)]
-        if len(studies) > 1:
-            single = replace(model.method, strategy=Strategy.SINGLE)
-            wanted += [(single.seeded(seed), [study]) for study in studies]
-        return [each.details["pairs"] for each in train_all(wanted, model.outcome, threads)]
-
-    full = pairs_of_each_model(model.studies)
-    returns = [np.zeros(len(pairs)) for pairs in full]
-    for drawn in _bootstraps(model, seed, n_bootstraps, advance):
-        for pairs, counts, chosen in zip(full, returns, pairs_of_each_model(drawn), strict=True):
-            counts += [pair in chosen for pair in pairs]
-    names = ["", *(study.name for study in model.studies)]
-    rows = [
-        (name, *pair, count / n_bootstraps)
-        for name, pairs, counts in zip(names, full, returns, strict=False)
-        for pair, count in zip(pairs, counts, strict=True)
-    ]
-    return pd.DataFrame(rows, columns=["study", "first", "second", "stability"])
-
-
-def gene_stability(
-    model: Model,
-    seed: int,
-    n_bootstraps: int,
     advance: Callable[[float], None],
-    threads: int | None,
-) -> dict[str, float]:
-    """For each of a model's genes, the share of bootstraps that chose it again."""
-    returns: Counter[str] = Counter()
-    for drawn in _bootstraps(model, seed, n_bootstraps, advance):
-        (again,) = train_all([(model.method.seeded(seed), drawn)], model.outcome, threads)
-        returns.update(set(again.details["genes"]))
-    return {gene: returns[gene] / n_bootstraps for gene in model.details["genes"]}
+) -> Stability:
+    """For a model that `chooses_few_genes`."""
+    singles: list[Model] = []
+    if not is_panel(model) and len(model.studies) > 1:
+        single = replace(model.method, strategy=Strategy.SINGLE)
+        singles = train_all(
+            [(single.seeded(seed), [s]) for s in model.studies], model.outcome, threads
+        )
+    own, *others = shares_chosen_again([model, *singles], seed, n_bootstraps, threads, (), advance)
+    if is_panel(model):
+        return Stability(dict(zip(model.choices.leading_genes, own, strict=True)), [], {})
+    return Stability(
+        {}, own, {m.pooled_name: each for m, each in zip(singles, others, strict=True)}
+    )
 
 
 def is_panel(model: Model) -> bool:
     """Whether it needs only the genes that it chose, and `n_genes` says how many."""
     estimator = model.method.estimator
-    is_sized = hasattr(estimator, "n_genes") and "genes" in model.details
+    is_sized = hasattr(estimator, "n_genes") and model.choices.genes is not None
     return is_sized and hooks.compares_within_samples(estimator)
 
 

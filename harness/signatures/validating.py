@@ -11,24 +11,22 @@ import pandas as pd
 from ...methods.base import Array
 from ..cohorts.clinical.class_coding import REST
 from ..cohorts.clinical.columns import label_key
-from ..cohorts.folder import StudyFolder
-from ..core.outcome import OUTCOME_KINDS, Outcome, SeveralClasses, TwoClasses
+from ..cohorts.source import StudySource
+from ..core.outcome import OUTCOME_KEYS, Outcome, SeveralClasses, TwoClasses
 from ..core.predictions import Predictions
-from ..core.study import Collection, Study
+from ..core.study import Preparation, Study
 from ..errors import UserError, a_few, counted
-from ..formats.settings import OUTCOME_KEYS, StudyFiles
+from ..formats.settings import StudyFiles
 from .performance import Performance
 from .record import SignatureRecord
 from .scoring import Batch, score_batch
 
-_KEYS = dict(zip(OUTCOME_KINDS, OUTCOME_KEYS, strict=True))
-
 
 @dataclass(frozen=True)
-class Validation:
+class CalledCohorts:
     """What was counted of some cohorts, and what was not."""
 
-    collection: Collection
+    preparation: Mapping[str, Preparation]
     studies: dict[str, Study] = field(default_factory=dict)  # only the samples that count
     predictions: dict[str, Predictions] = field(default_factory=dict)
     left_out: dict[str, dict[str, int]] = field(default_factory=dict)
@@ -42,7 +40,7 @@ def training_labels(studies: Sequence[StudyFiles], outcome: Outcome) -> dict[str
     """The settings that named the outcome, where all the studies had the same."""
     labels: dict[str, Any] = {}
     # How an event is coded is too particular to one file to be assumed of another.
-    for key in (key for key in _KEYS[outcome.kind] if key != "event_value"):
+    for key in (key for key in outcome.setting_keys if key != "event_value"):
         first, *others = (getattr(files, key) for files in studies)
         if first and all(other == first for other in others):
             is_classes = isinstance(first, dict)
@@ -60,55 +58,54 @@ def _outcome_settings(signature: SignatureRecord) -> dict[str, Any]:
         control = REST if outcome.control == f"not {outcome.case}" else outcome.control
         return {"case": outcome.case, "control": control} | settings
     if isinstance(outcome, SeveralClasses):
-        return {"classes": list(outcome.classes)} | settings
+        return outcome.settings | settings
     return settings | {"event": next(iter(settings.get("event", [])), None)}
 
 
-def _chosen_folder(signature: SignatureRecord, path: Path, given: Mapping[str, Any]) -> StudyFolder:
+def _with_outcome(signature: SignatureRecord, source: StudySource) -> StudySource:
     """The outcome as the user names it, else as the folder does, else as it was in training."""
-    keys, trained = _KEYS[signature.outcome.kind], _outcome_settings(signature)
+    keys, trained = signature.outcome.setting_keys, _outcome_settings(signature)
     trained = {key: value for key, value in trained.items() if key in keys}
+    given = {key: value for key, value in source.arguments.items() if key in keys}
     if isinstance(signature.outcome, SeveralClasses):
-        return StudyFolder(path, **(given or trained))
-    folder = StudyFolder(path, **given)
+        return source.using(**(given or trained))
     try:
-        unsaid = [key for key in keys if not any(getattr(files, key) for files in folder.studies)]
+        unsaid = [key for key in keys if not any(getattr(files, key) for files in source.studies)]
     except UserError:  # It may describe several outcomes. Any other fault will be met again.
         unsaid = list(keys)
     if keys[0] not in unsaid and isinstance(signature.outcome, TwoClasses):
         # The training's control fits only the training's case.
-        cases = {label_key(label) for files in folder.studies for label in files.case or ()}
+        cases = {label_key(label) for files in source.studies for label in files.case or ()}
         if cases.isdisjoint(map(label_key, np.ravel(trained["case"]).tolist())):
-            return folder
-    return StudyFolder(path, **{key: trained.get(key) for key in unsaid} | dict(given))
+            return source
+    return source.using(**{key: trained.get(key) for key in unsaid} | given)
 
 
-def validate(
+def call_cohorts(
     signature: SignatureRecord,
-    path: Path,
-    settings: Mapping[str, Any] | None = None,
+    source: StudySource,
     allow_missing: bool = False,
     folders: Sequence[Path] = (),
-) -> Validation:
-    """Call every study of a folder. `settings` name its outcome, as for `StudyFolder`."""
-    settings = dict(settings or {})
-    if strays := settings.keys() - _KEYS[signature.outcome.kind]:
-        keys = ", ".join(f"data.{key}" for key in _KEYS[signature.outcome.kind])
+) -> CalledCohorts:
+    """Call every study. If the source has no gene table, one is looked for in `folders`."""
+    own, asked = signature.outcome.setting_keys, {"genes"}.union(*OUTCOME_KEYS)
+    if strays := source.arguments.keys() & asked - set(own):
+        keys = ", ".join(f"data.{key}" for key in own)
         raise UserError(f"For {signature.outcome.title}, give {keys}; not data.{min(strays)}.")
-    folder = _chosen_folder(signature, path, settings)
+    folder = _with_outcome(signature, source)
     collection = folder.against(signature.genes_to_read, folders)
-    validation = Validation(collection)
-    codes = _class_codes(collection.outcome, signature.outcome, validation.notes)
+    called = CalledCohorts(collection.preparation)
+    codes = _class_codes(collection.outcome, signature.outcome, called.notes)
     scales = {files.name: files.scale for files in folder.studies}
     for study in collection.studies:
         y = study.y if codes is None else codes[study.y]
         study = Study(study.name, study.X, y, study.samples, study.genes, study.patients)
         # Studies that `study_field` cuts from one file have names of their own.
         scale = scales.get(study.name, next(filter(None, scales.values()), None))
-        _add_study(validation, signature, study, scale, allow_missing)
-    if not validation.predictions:
-        raise UserError(" ".join(["No sample is left to count.", *validation.notes]))
-    return validation
+        _add_study(called, signature, study, scale, allow_missing)
+    if not called.predictions:
+        raise UserError(" ".join(["No sample is left to count.", *called.notes]))
+    return called
 
 
 def _class_codes(theirs: Outcome, ours: Outcome, notes: list[str]) -> Array | None:
@@ -133,15 +130,15 @@ def _class_codes(theirs: Outcome, ours: Outcome, notes: list[str]) -> Array | No
 
 
 def _add_study(
-    validation: Validation,
+    called: CalledCohorts,
     signature: SignatureRecord,
     study: Study,
     scale: str | None,
     allow_missing: bool,
 ) -> None:
-    name, notes = study.name, validation.notes
-    facts = validation.collection.preparation[name]
-    is_seen = _was_seen(signature, study, facts["sha256"], notes)
+    name, notes = study.name, called.notes
+    facts = called.preparation[name]
+    is_seen = _was_seen(signature, study, facts.sha256, notes)
     if is_seen.any():
         examples = a_few(np.array(study.samples)[is_seen], 3)
         notes.append(
@@ -152,7 +149,7 @@ def _add_study(
         return
     study = study.subset(~is_seen)
     values = pd.DataFrame(study.X, study.samples, study.genes)
-    batch = Batch(f"study {name!r}", values, facts["absent_genes"], facts["genes"], scale)
+    batch = Batch(f"study {name!r}", values, facts.absent_genes, facts.genes_in_file, scale)
     scored = score_batch(signature, batch, allow_missing)
     notes += [f"{name}: {note}" for note in (*scored.refusals, *scored.notes)]
     if not scored.is_called.any():
@@ -160,12 +157,12 @@ def _add_study(
     study, scores = study.subset(scored.is_called), scored.scores[scored.is_called]
     calibration, calls = signature.calibration, signature.outcome.calls(scores)
     probabilities = None if calibration is None else calibration.probabilities(scores)
-    validation.studies[name] = study
-    validation.predictions[name] = Predictions(
+    called.studies[name] = study
+    called.predictions[name] = Predictions(
         study.y, calls, scores, probabilities, patients=study.patients
     )
     uncalled = int((~scored.is_called).sum())
-    validation.left_out[name] = {"n_trained_on": int(is_seen.sum()), "n_uncalled": uncalled}
+    called.left_out[name] = {"n_trained_on": int(is_seen.sum()), "n_uncalled": uncalled}
 
 
 def _was_seen(

@@ -14,7 +14,7 @@ _MOST_BOOTSTRAPS = 10_000
 def left_out_pair_scores(p: Predictions) -> Array:
     """The score of each of a model's pairs in the test study. NaN if that study lacks a class."""
     if p.votes is None or np.ptp(p.labels) == 0:
-        return np.full(len(p.details.get("pairs", ())), np.nan)
+        return np.full(len(p.choices.pairs), np.nan)
     return np.asarray(study_scores([(p.votes[p.labels == 0], p.votes[p.labels == 1])])[0])
 
 
@@ -38,7 +38,7 @@ def pair_score(p: Predictions) -> float:
     outcomes=("two_classes",),
 )
 def pair_score_drop(p: Predictions) -> float:
-    in_training = list(p.details.get("study_scores", {}).values())
+    in_training = list(p.choices.study_scores.values())
     return float(np.mean(in_training)) - pair_score(p) if in_training else np.nan
 
 
@@ -51,7 +51,7 @@ def robustness(bootstraps: int = 50) -> Metric:
     if type(bootstraps) is not int or not 1 <= bootstraps <= _MOST_BOOTSTRAPS:
         raise UserError(f"bootstraps is a whole number from 1 to {_MOST_BOOTSTRAPS:,}.")
     return Metric(
-        lambda p: float(np.mean(p.details.get("chosen_again") or np.nan)),
+        lambda p: float(np.mean(p.choices.chosen_again or np.nan)),
         about="the share of a model's pairs, or else its genes, that a bootstrap sample of its "
         "training studies chooses again",
         range=(0, 1),

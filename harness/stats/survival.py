@@ -103,3 +103,10 @@ def kaplan_meier(event: ArrayLike, time: ArrayLike) -> KaplanMeier:
     events = np.bincount(places[np.asarray(event, bool)], minlength=len(times))
     at_risk = leaving[::-1].cumsum()[::-1]
     return KaplanMeier(times, np.cumprod(1 - events / at_risk), at_risk, events, leaving - events)
+
+
+def martingale_residuals(event: Array, time: Array) -> Array:
+    """Each sample's event, less the hazard that it ran: the log-rank scores of Peto and Peto."""
+    curve = kaplan_meier(event, time)
+    expected = np.cumsum(curve.events / curve.at_risk)[np.searchsorted(curve.times, time)]
+    return np.asarray(event - expected)

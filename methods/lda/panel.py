@@ -18,7 +18,11 @@ from ..base import (
     split_studies,
 )
 from ..hooks import SharedFit
-from ..missing import fill_test_gaps, fill_training_gaps, median_rank_levels, usable_genes
+from ..missing import (
+    fill_test_gaps,
+    filled_by_study,
+    median_rank_levels,
+)
 from ..ranking import doubled_ranks, onto_reference
 from ..rules import Features, LinearRule
 from ..transforms.normalisation import normal_quantiles
@@ -111,12 +115,7 @@ class GenePanel(TakesStudies, BinaryClassifier):
         """Train on X of shape (samples, genes). Every study needs two samples of each class."""
         self.check_settings()
         X, is_case = self._training_data(X, y, ensure_all_finite="allow-nan", ensure_min_features=2)
-        usable = np.ones(X.shape[1], bool)
-        if np.isnan(X.sum()):
-            X = X.copy()
-            for rows in split_studies(study, len(X)).values():
-                usable &= usable_genes(X[rows])
-                X[rows] = fill_training_gaps(X[rows])
+        X, usable = filled_by_study(X, split_studies(study, len(X)).values())
         studies = rows_by_study_and_class(is_case, study)
         order = _elimination_order(_usable_scores(X, usable), studies, self.penalty)
         self._weigh(X, is_case, study, np.flatnonzero(usable)[order], slice(None))
@@ -179,6 +178,11 @@ class GenePanel(TakesStudies, BinaryClassifier):
 
     def describe(self, genes: Array) -> dict[str, Any]:
         return {"genes": genes[self.genes_].tolist()}
+
+    def gene_weights(self) -> Array:
+        weights = np.zeros((1, self.n_features_in_))
+        weights[:, self.genes_] = self.classifier_.coef_
+        return weights
 
     def check_settings(self) -> None:
         if not isinstance(self.n_genes, Integral) or self.n_genes < 2:

@@ -41,3 +41,7 @@ class LinearModels:
 
     def scores(self, X: Array) -> Array:
         return np.asarray(np.tensordot(X, self.weights, 1) + self.intercepts)
+
+    def gene_weights(self) -> Array:
+        """Those of the grid's first point."""
+        return np.atleast_2d(self.weights[:, 0].T)

@@ -6,6 +6,7 @@ from typing import Any
 
 import numpy as np
 
+from .. import hooks
 from ..base import Array, margins_of
 from ..contests import Contest, worst_margins
 from .base import Grid, GridModel, Learner
@@ -39,6 +40,9 @@ class Classifiers:
     def scores(self, X: Array) -> Array:
         return np.stack([margins_of(model, X) for model in self.models], axis=1)
 
+    def gene_weights(self) -> Array | None:
+        return hooks.gene_weights(self.models[0])
+
 
 @dataclass
 class _Contests:
@@ -49,6 +53,9 @@ class _Contests:
 
     def scores(self, X: Array) -> Array:
         return worst_margins({contest: model.scores(X) for contest, model in self.models.items()})
+
+    def gene_weights(self) -> Array | None:
+        return hooks.contest_weights(self.models)
 
 
 def fit_learner(

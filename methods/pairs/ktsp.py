@@ -18,8 +18,8 @@ from ..base import (
     split_studies,
 )
 from ..contests import worst_margins
-from ..hooks import SharedFit
-from ..missing import fill_training_gaps, usable_genes
+from ..hooks import SharedFit, contest_weights
+from ..missing import filled_by_study
 from ..pairwise import describe_contests, rule_of_contests
 from ..rules import Features, Pair, PairRule, Rule
 from . import voting
@@ -114,12 +114,7 @@ class MetaKTSP(TakesStudies, Classifier):
         studies = split_studies(study, len(X))
         if len(self.classes_) == 2:
             require_class_size(studies, codes == 1, 2 if self.k == "cv" else 1)
-        genes = np.ones(X.shape[1], bool)
-        if np.isnan(X.sum()):
-            X = X.copy()
-            for rows in studies.values():
-                genes &= usable_genes(X[rows])
-                X[rows] = fill_training_gaps(X[rows])
+        X, genes = filled_by_study(X, studies.values())
         names = getattr(self, "feature_names_in_", np.arange(X.shape[1]))
         alone = SharedFit(self, tuple(studies), genes, merged=False)
         fit_together([alone], X, self.classes_, codes, studies, patient, names, self.n_jobs)
@@ -168,6 +163,14 @@ class MetaKTSP(TakesStudies, Classifier):
             "pairs": genes[self.pairs_].tolist(),
             "study_scores": dict(zip(self.studies_, self.study_scores_.tolist(), strict=True)),
         }
+
+    def gene_weights(self) -> Array | None:
+        """A pair's mean score, for its second gene and against its first."""
+        if len(self.classes_) > 2:
+            return contest_weights(self.contests_)
+        weights = np.zeros((1, self.n_features_in_))
+        weights[0, self.pairs_] = np.outer(self.study_scores_.mean(axis=0), [-1, 1])
+        return weights
 
     def to_rule(self, features: Features) -> Rule | None:
         if len(self.classes_) > 2:

@@ -96,6 +96,9 @@ class LinearSVM(_SupportVectorMachine):
             self.coef_, self.intercept_ = self.svc_.coef_, self.svc_.intercept_
         return self
 
+    def gene_weights(self) -> Array | None:
+        return self.coef_ if self.svc_ is None else hooks.gene_weights(self.svc_)
+
     def _plane(self, X: Array, is_case: Array) -> tuple[Array, float]:
         labels = self.classes_[is_case.astype(int)]
         costs = self.C * compute_sample_weight(self.class_weight, labels)

@@ -23,7 +23,7 @@ def sample_map(places: pd.DataFrame, shares: tuple[float, float]) -> Figure:
     }
     x_label, y_label = (f"Component {n}: {s:.0%} of variance" for n, s in enumerate(shares, 1))
     figure, (panel,) = grid(
-        [""], 2.3, widths=(3.2, 3.2), left=0, bottom=0.06, x_label=x_label, y_label=y_label,
+        [""], 2.3, widths=(3.2, 3.2), left=0.1, x_label=x_label, y_label=y_label,
         keys=styles,
     )  # fmt: skip
     for study, (colour, marker, _) in styles.items():
@@ -37,8 +37,7 @@ def sample_map(places: pd.DataFrame, shares: tuple[float, float]) -> Figure:
 def value_ranges(quantiles: pd.DataFrame) -> Figure:
     """A thin box plot for each row, from its `QUANTILES`, grouped by `study`."""
     studies = list(quantiles["study"].unique())
-    note = "Boxes are quartiles; whiskers reach the 1st and the 99th percentile."
-    figure, (panel,) = row_panels([""], studies, "Prepared value", note)
+    figure, (panel,) = row_panels([""], studies, "Prepared value")
     rows = quantiles["study"].map(studies.index) + (quantiles.groupby("study").cumcount() - 1) / 4
     lowest, lower, median, upper, highest = np.transpose(quantiles[QUANTILES].to_numpy())
     panel.hlines(rows, lowest, highest, GREY, linewidth=0.5)

@@ -1,6 +1,7 @@
 """Turning a figure into SVG for the page, and PDF for a paper."""
 
 import io
+import textwrap
 import warnings
 from collections.abc import Callable
 from functools import cache
@@ -13,30 +14,12 @@ from matplotlib.ft2font import FT2Font
 from matplotlib.text import Text
 from matplotlib.transforms import Bbox
 
-from .grid import FONT, FONT_SIZE, LINE, Box, Sheet, printable, wrapped
-from .styles import GREY
+from ..page.wording import printable
+from .grid import LETTER, LINE
+from .styles import CHART_STYLE, GREY
+from .tiles import Box, tiles
 
-_STYLE: Any = {
-    "font.size": FONT_SIZE,
-    "axes.titlesize": FONT_SIZE,
-    "axes.spines.top": False,
-    "axes.spines.right": False,
-    "axes.axisbelow": True,
-    "axes.edgecolor": GREY,
-    "axes.formatter.useoffset": False,
-    "xtick.color": GREY,
-    "xtick.labelcolor": "black",
-    "xtick.major.size": 2.5,
-    "xtick.major.pad": 2.5,
-    "grid.color": "#e4e4e4",
-    "lines.linewidth": 1.2,
-    "lines.markersize": 4,
-    "legend.frameon": False,
-    "figure.constrained_layout.use": True,
-    "text.parse_math": False,  # a study may be called $1
-    "svg.fonttype": "none",
-    "pdf.fonttype": 42,
-}
+FONT = "DejaVu Sans"  # it comes with matplotlib
 
 
 class Drawing(NamedTuple):
@@ -46,34 +29,49 @@ class Drawing(NamedTuple):
     tiles: list[list[Box]]  # none if the figure cannot be cut up for a phone
 
 
+def styled(draw: Callable[[], Figure]) -> Figure:
+    """The figure in the report's style. A plugin's is laid out by matplotlib, like ours."""
+    with matplotlib.rc_context({**CHART_STYLE, "figure.constrained_layout.use": True}):
+        figure = draw()
+    if not isinstance(figure, Figure):
+        raise TypeError("draw() must return a matplotlib Figure")
+    return figure
+
+
+def as_png(draw: Callable[[], Figure]) -> bytes:
+    image = io.BytesIO()
+    styled(draw).savefig(image, format="png", dpi=130)
+    return image.getvalue()
+
+
 def make_drawing(draw: Callable[[], Figure], key: str, subject: str, caption: str) -> Drawing:
     """`key` is the SVG's id. The PDF has `subject` as its heading, so that it stands alone."""
     # A browser draws text in its own fonts, so the SVG's warnings of missing glyphs mean nothing.
     with (
-        matplotlib.rc_context({**_STYLE, "svg.hashsalt": key}),
+        matplotlib.rc_context(
+            {**CHART_STYLE, "svg.hashsalt": key, "figure.constrained_layout.use": False}
+        ),
         warnings.catch_warnings(action="ignore"),
     ):
-        figure, image = draw(), io.StringIO()
-        if not isinstance(figure, Figure):
-            raise TypeError("draw() must return a matplotlib Figure")
+        figure, image = styled(draw), io.StringIO()
         figure.set_gid(key)
-        matplotlib.rcParams["figure.constrained_layout.use"] = False
-        if isinstance(figure, Sheet):
-            figure.set_layout_engine(None)
-        figure.savefig(image, format="svg", metadata=dict.fromkeys(("Date", "Creator", "Type")))
-        # It is laid out now. With any engine, even "none", saving would draw it twice.
+        # It is laid out once. With any engine, even "none", each saving would draw it twice.
+        if engine := figure.get_layout_engine():
+            engine.execute(figure)
         figure.set_layout_engine(None)
+        parts = tiles(figure)
+        figure.savefig(image, format="svg", metadata=dict.fromkeys(("Date", "Creator", "Type")))
         pdf = _as_pdf(figure, printable(subject), printable(caption))
     svg = image.getvalue()
-    tiles = figure.tiles if isinstance(figure, Sheet) else []
-    return Drawing(svg[svg.index("<svg") :], pdf, figure.get_figwidth(), tiles)
+    return Drawing(svg[svg.index("<svg") :], pdf, figure.get_figwidth(), parts)
 
 
 def _as_pdf(figure: Figure, subject: str, caption: str) -> bytes:
     width, height = figure.get_size_inches()
-    heading = wrapped(subject, width - 0.1)
+    heading = textwrap.fill(subject, int(width / LETTER) - 2)
     figure.text(0.05 / width, 1 + 0.03 / height, heading, va="bottom", color=GREY)
     page: Any = Bbox([[0, 0], [width, height + LINE * len(heading.splitlines()) + 0.06]])
+    matplotlib.rcParams["pdf.fonttype"] = 42
     if _provide_glyphs(figure):
         page = "tight"
         matplotlib.rcParams["pdf.fonttype"] = 3  # Type 42 cannot hold most Chinese fonts

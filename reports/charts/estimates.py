@@ -7,35 +7,25 @@ import numpy as np
 import pandas as pd
 from matplotlib.figure import Figure
 
-from .grid import INSET, grid, line_options, short, widest
+from ..page.wording import short
+from .grid import grid, line_options, text_width
 from .styles import GREY, INK, Styles
 
 _ROW = 0.19  # inches
 
 
 def row_panels(
-    titles: Sequence[Any], rows: Sequence[Any], x_label: str, note: str
+    titles: Sequence[Any], rows: Sequence[Any], x_label: str
 ) -> tuple[Figure, list[Any]]:
     """Panels that share their named rows, which lie at 0, 1, ... from the top."""
     names = [short(row) for row in rows]
-    figure, axes = grid(
-        titles,
-        _ROW * (len(rows) + 0.2),
-        widths=(1.1, 3.0),
-        left=widest(names),
-        x_label=x_label,
-        note=note,
-    )
-    axes[0].set(yticks=[], ylim=(len(rows) - 0.4, -0.6))
+    height, left = _ROW * (len(rows) + 0.2), text_width(names) + 0.1
+    figure, axes = grid(titles, height, widths=(1.1, 3.0), left=left, x_label=x_label)
+    axes[0].set_yticks(range(len(rows)), names)
+    axes[0].set_ylim(len(rows) - 0.4, -0.6)
     axes[0].locator_params(axis="x", nbins=6 if len(axes) == 1 else 4, steps=[1, 2, 5, 10])
     for panel in axes:
         panel.grid(axis="x")
-        frame = panel.get_position()
-        if frame.x0 == axes[0].get_position().x0:
-            edge = -INSET / (frame.width * figure.get_figwidth())
-            for row, name in enumerate(names):
-                place = panel.get_yaxis_transform()
-                panel.text(edge, row, name, ha="right", va="center", transform=place)
     return figure, axes
 
 
@@ -51,13 +41,13 @@ def _note_absent(panel: Any, values: pd.Series) -> None:
         panel.text(0.5, row, "no result", ha="center", va="center", color=GREY, transform=place)
 
 
-def bars(estimates: Mapping[str, pd.DataFrame], styles: Styles, label: str, note: str) -> Figure:
+def bars(estimates: Mapping[str, pd.DataFrame], styles: Styles, label: str) -> Figure:
     """A panel for each frame, with a bar for each method from its `guessing` to its `value`.
 
     `low` and `high` give the whiskers. A row with `one_call` has a cross in place of its dot.
     """
     methods = list(next(iter(estimates.values())).index)
-    figure, axes = row_panels(list(estimates), methods, label, note)
+    figure, axes = row_panels(list(estimates), methods, label)
     rows, extent = np.arange(len(methods)), []
     for panel, frame in zip(axes, estimates.values(), strict=True):
         values, origin = frame["value"], np.nan_to_num(frame["guessing"].mean())
@@ -74,17 +64,15 @@ def bars(estimates: Mapping[str, pd.DataFrame], styles: Styles, label: str, note
     return figure
 
 
-def forest(estimates: Mapping[str, pd.DataFrame], label: str, note: str, reach: float) -> Figure:
+def forest(estimates: Mapping[str, pd.DataFrame], label: str, reach: float) -> Figure:
     """A panel for each frame, whose rows have a difference, low, high, colour and is_mean.
 
     An interval that passes ±`reach` ends in an arrow.
     """
     every = pd.concat(estimates.values())[["difference", "low", "high"]].astype(float)
     reach = max(reach, 1.1 * every["difference"].abs().max())
-    if (every.abs() > reach).any(axis=None):
-        note += " An arrow: the interval goes further."
     names = list(next(iter(estimates.values())).index)
-    figure, axes = row_panels(list(estimates), names, label, note)
+    figure, axes = row_panels(list(estimates), names, label)
     rows = np.arange(len(names))
     for panel, frame in zip(axes, estimates.values(), strict=True):
         colours, is_mean = frame["colour"].to_numpy(), frame["is_mean"].to_numpy(bool)
@@ -111,7 +99,6 @@ def lines(
     points: pd.DataFrame,
     styles: Styles,
     axis_labels: tuple[str, str],
-    note: str = "",
     columns: int = 3,
     origin: float = np.nan,
 ) -> Figure:
@@ -134,7 +121,6 @@ def lines(
         x_label=axis_labels[0] + " (log scale)" * bool(is_log),
         y_label=axis_labels[1],
         keys=styles,
-        note=note,
     )
     # Methods are set a little apart, so that their whiskers do not hide each other.
     span, gap = np.ptp(places) or 1, np.diff(places).min(initial=np.ptp(places) or 1)

@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Mapping
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 # The first six are Okabe and Ito's, and the rest Paul Tol's. Both sets survive colour blindness.
 BLUE, RED, GREEN, ORANGE, PINK, SKY = (
@@ -15,6 +15,27 @@ COLOURS = (
 INK, GREY = "#222222", "#666666"
 MARKERS = "os^DvPX"  # coprime in number with the colours, so that pairings repeat late
 _DASHES = ("-", "--", ":", "-.")
+
+
+CHART_STYLE: Any = {
+    "font.size": 8,
+    "axes.titlesize": 8,
+    "axes.spines.top": False,
+    "axes.spines.right": False,
+    "axes.axisbelow": True,
+    "axes.edgecolor": GREY,
+    "axes.formatter.useoffset": False,
+    "xtick.color": GREY,
+    "xtick.labelcolor": "black",
+    "xtick.major.size": 2.5,
+    "xtick.major.pad": 2.5,
+    "grid.color": "#e4e4e4",
+    "lines.linewidth": 1.2,
+    "lines.markersize": 4,
+    "legend.frameon": False,
+    "text.parse_math": False,  # a study may be called $1
+    "svg.fonttype": "none",
+}
 
 
 class Style(NamedTuple):

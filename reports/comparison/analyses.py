@@ -5,7 +5,8 @@ from typing import Any
 import pandas as pd
 
 from ...harness.results.comparison import Comparison
-from ..page.blocks import Block, Bullets, Picture, Section, Table, file_name, number, pvalue
+from ..page.blocks import Block, Bullets, Picture, Section, Table
+from ..page.wording import file_name, number, pvalue
 
 
 def analyses_section(comparison: Comparison) -> Section:

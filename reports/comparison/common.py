@@ -2,16 +2,13 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from functools import cached_property
 
 import pandas as pd
 
-from ...harness.core.records import Audit
+from ...harness.errors import listed
 from ...harness.results.comparison import Comparison
-from ...harness.results.estimates import estimates
-from ...harness.results.factors import Sweep
 from ...harness.results.overall import Overall
-from ...harness.results.scenarios import Scenario, Variant, described
+from ...harness.results.scenarios import Scenario, Variant
 from ..charts.styles import Style, Styles, styles_for
 
 MAX_DETAILED_SCENARIOS = 4
@@ -28,25 +25,6 @@ class Material:
     @property
     def comparison(self) -> Comparison:
         return self.overall.comparison
-
-    @cached_property
-    def estimates(self) -> pd.DataFrame:
-        return estimates(self.comparison)
-
-    @cached_property
-    def means(self) -> pd.DataFrame:
-        """The estimates that are over a scenario's test studies."""
-        return self.estimates[self.estimates["test"] == ""]
-
-    @cached_property
-    def sweep(self) -> Sweep:
-        return Sweep(self.comparison, self.means)
-
-    @cached_property
-    def audits(self) -> list[tuple[str, Audit]]:
-        """With their sources' names. Scenarios that differ in seed or protocol share one."""
-        jobs = [scenario.job for scenario in self.comparison.results.scenarios.values()]
-        return list({str(j.audit): (j.source, j.audit) for j in jobs if j.audit}.values())
 
     @property
     def subject(self) -> str:
@@ -71,9 +49,8 @@ class Material:
         return f"A whisker is {self.error_name('95% interval')}."
 
     def bar_note(self, rows: pd.DataFrame) -> str:
-        return "Bars start from guessing. " * bool(self.comparison.measure.chance) + self.whiskers(
-            rows
-        )
+        start = "Bars start from guessing. " if self.comparison.measure.chance else ""
+        return start + self.whiskers(rows)
 
 
 def method_styles(every: Sequence[Comparison]) -> dict[str, Style]:
@@ -93,17 +70,6 @@ def marked(comparison: Comparison, method: str) -> str:
     return _marked(method, comparison.methods[method])
 
 
-def capitalised(text: str) -> str:
-    return text[:1].upper() + text[1:]
-
-
-def listed(names: Sequence[str], most: int = 6) -> str:
-    """Like "a, b and c"."""
-    if len(names) > most:
-        names = [*names[: most - 1], f"{len(names) - most + 1} more"]
-    return " and ".join(filter(None, [", ".join(names[:-1]), *names[-1:]]))
-
-
 def detailed_scenarios(comparison: Comparison) -> Iterator[tuple[Scenario, str]]:
     """The scenarios that get their own tables, each with a suffix for its files' names.
 
@@ -121,18 +87,6 @@ def drawn_scenarios(comparison: Comparison) -> Iterator[tuple[Scenario, str]]:
         yield from detailed_scenarios(comparison)
 
 
-def rows_of(table: pd.DataFrame, scenario: Scenario) -> pd.DataFrame:
-    return table[table["scenario"] == scenario.name]
-
-
-def ranked_methods(comparison: Comparison, scenario: Scenario) -> list[str]:
-    return list(rows_of(comparison.ranking, scenario)["method"])
-
-
-def short_name(comparison: Comparison, scenario: Scenario, without: str | None = None) -> str:
-    """A scenario's name, less one factor, and less the source if all have the same."""
-    sources = {each.job.source for each in comparison.results.scenarios.values()}
-    factors = described({k: v for k, v in scenario.factors.items() if k != without})
-    if without not in scenario.factors and not factors:
-        return scenario.name
-    return factors if factors and len(sources) == 1 else f"{scenario.job.source} {factors}".strip()
+def first_replicate_of(scenario: Scenario) -> str:
+    """The subject of what shows only one replicate."""
+    return scenario.name + ", first replicate" * (len(scenario.replicates) > 1)

@@ -7,22 +7,14 @@ import numpy as np
 import pandas as pd
 from matplotlib.figure import Figure
 
+from ...harness.errors import listed
 from ...harness.results.comparison import Comparison
-from ...harness.results.overall import Overall
 from ...harness.results.scenarios import Scenario
 from ...harness.stats.differences import LEAST_STUDIES
 from ..charts import estimates as charts
-from ..page.blocks import Block, Picture, Section, Table, Text, pvalue, with_interval
-from .common import (
-    Material,
-    capitalised,
-    drawn_scenarios,
-    listed,
-    marked,
-    ranked_methods,
-    rows_of,
-    short_name,
-)
+from ..page.blocks import Block, Picture, Section, Table, Text
+from ..page.wording import capitalised, pvalue, with_interval
+from .common import Material, drawn_scenarios, marked
 from .headline import scope
 
 _MAX_PANELS = 12
@@ -34,53 +26,52 @@ _QUESTIONS = {
     "further": "One further study",
     "collections": "All such collections",
 }
+_ARROW = "An interval that passes the axis ends in an arrow."
 _UNITS = {"replicates": "replicate", "collections": "family of collections"}
-_THREE_QUESTIONS = (
-    "Real studies raise three questions. “These studies” is the mean over the studies at hand, "
-    "whose only error is that of sampling their patients. “All such studies” is the mean over "
-    "studies like them, and “One further study” is what a new one may show. Those two need at "
-    f"least {LEAST_STUDIES} studies."
+_INTERVALS = (
+    "“These studies” is the mean over the studies at hand, whose only error is that of sampling "
+    "their patients. “All such studies” is the mean over studies like them, and “One further "
+    f"study” is the prediction interval for a new one. Those two need {LEAST_STUDIES} studies."
 )
-
-
-def all_differences(overall: Overall) -> pd.DataFrame:
-    comparison = overall.comparison
-    parts = [part for part in (overall.paired, comparison.paired) if len(part)]
-    rows = pd.concat(parts, ignore_index=True) if parts else overall.paired
-    return rows.assign(metric=comparison.metric, baseline=comparison.baseline)
 
 
 def paired_section(material: Material) -> Section:
     overall, comparison = material.overall, material.comparison
-    rows = all_differences(overall)
+    rows, drawn = overall.differences, list(drawn_scenarios(comparison))
     means = _best_first(comparison, rows[(rows["over"] != "study") & rows["low"].notna()])
-    drawn = list(drawn_scenarios(comparison))
-    if not drawn:  # With many scenarios, there is room only for the means over the data at hand.
+    if not drawn or len(overall.paired):  # There is room only for the main mean.
         over = ["collections"] if len(overall.paired) else ["replicates", "samples"]
         means = means[means["over"].isin(over)]
     if means.empty:
         return Section("", [])
-    blocks: list[Block] = []
-    if drawn and not all(scenario.simulated for scenario, _ in drawn):
-        blocks.append(Text(_THREE_QUESTIONS, "note"))
-    blocks += _by_method(material, rows)
-    for scenario, suffix in [] if overall.is_suite else drawn:
-        if "studies" in set(rows_of(rows, scenario)["over"]):
-            blocks.append(_by_study(material, scenario, rows_of(rows, scenario), suffix))
-    is_long = bool(drawn) or len(overall.paired) > 0
-    shown, n_keys = _long_table(comparison, means) if is_long else (_wide_table(material, means), 1)
+    has_p = bool(drawn) or len(overall.paired) > 0
+    shown, n_keys = _by_question(comparison, means) if has_p else (_wide_table(material, means), 1)
     subject = (
         material.subject if len(comparison.results.scenarios) > 1 else means["scenario"].iloc[0]
     )
-    first, *others = means["over"].unique()
-    where = "" if others else f" in {_QUESTIONS[first].lower()}"
     units = listed(list(dict.fromkeys(_UNITS.get(over, "test study") for over in means["over"])))
     caption = (
-        f"{subject}: {_label(comparison)}{where}, paired by {units}. "
-        "The 95% intervals" + " and p-values" * is_long + " hold together for all the methods."
+        f"{subject}: {_label(comparison)}, paired by {units}. The 95% intervals"
+        f"{' and p-values' * has_p} are adjusted for comparing all the methods."
     )
-    table = Table("differences", caption, shown, rows, n_keys)
-    return Section("Is the difference real?", [*blocks, table])
+    blocks: list[Block] = [
+        *_by_method(material, rows),
+        Table("differences", caption, shown, rows, n_keys),
+    ]
+    if "samples" in set(means["over"]):
+        blocks.append(Text(_INTERVALS, "note"))
+    title = f"Differences from {marked(comparison, comparison.baseline)}"
+    return Section(title, blocks, is_folded=overall.is_suite or not drawn)
+
+
+def forest_section(material: Material) -> Section:
+    overall = material.overall
+    pictures = [
+        _by_study(material, scenario, rows, suffix)
+        for scenario, suffix in drawn_scenarios(material.comparison)
+        if "studies" in set((rows := scenario.rows_of(overall.differences))["over"])
+    ]
+    return Section("Differences in each study", pictures, is_folded=True)
 
 
 def _label(comparison: Comparison) -> str:
@@ -91,24 +82,25 @@ def _intervals(rows: pd.DataFrame) -> list[str]:
     return list(map(with_interval, rows["difference"], rows["low"], rows["high"]))
 
 
-def _long_table(comparison: Comparison, means: pd.DataFrame) -> tuple[pd.DataFrame, int]:
-    names = {name: short_name(comparison, s) for name, s in comparison.results.scenarios.items()}
-    keys = {"Scenario": means["scenario"].replace(names)} if means["scenario"].nunique() > 1 else {}
-    if means["over"].nunique() > 1:
-        keys["About"] = means["over"].map(_QUESTIONS)
-    keys["Method"] = means["method"].map(partial(marked, comparison))
-    numbers = {
-        f"Minus {marked(comparison, comparison.baseline)} (95%)": _intervals(means),
-        "Adjusted p": means["p_adjusted"].map(pvalue),
-        "n": means["n"],
-    }
-    return pd.DataFrame(keys | numbers), len(keys)
+def _by_question(comparison: Comparison, means: pd.DataFrame) -> tuple[pd.DataFrame, int]:
+    """A row for each scenario and method, and a column for each thing that an interval is about."""
+    names = {name: comparison.short_name(s) for name, s in comparison.results.scenarios.items()}
+    rows = means.drop_duplicates(["scenario", "method"]).set_index(["scenario", "method"])
+    scenarios, methods = (rows.index.get_level_values(level) for level in (0, 1))
+    shown = pd.DataFrame({"Method": [marked(comparison, method) for method in methods]}, rows.index)
+    if scenarios.nunique() > 1:
+        shown.insert(0, "Scenario", [names[scenario] for scenario in scenarios])
+    n_keys = shown.shape[1]
+    for over, part in means.set_index(["scenario", "method"]).groupby("over", sort=False):
+        shown[_QUESTIONS[over]] = pd.Series(_intervals(part), part.index)
+    shown.insert(n_keys + 1, "Adjusted p", rows["p_adjusted"].map(pvalue))
+    return shown.fillna("–").reset_index(drop=True), n_keys
 
 
 def _wide_table(material: Material, means: pd.DataFrame) -> pd.DataFrame:
     comparison = material.comparison
     wide = means.assign(text=_intervals(means)).pivot(index="scenario", columns="method")["text"]
-    names = {n: short_name(comparison, s) for n, s in comparison.results.scenarios.items()}
+    names = {n: comparison.short_name(s) for n, s in comparison.results.scenarios.items()}
     methods = [method for method in material.overall.ranking["method"] if method in wide]
     wide = wide.reindex(index=list(names), columns=methods).fillna("–").rename(index=names)
     baseline = marked(comparison, comparison.baseline)
@@ -119,15 +111,14 @@ def _wide_table(material: Material, means: pd.DataFrame) -> pd.DataFrame:
 def _forest(comparison: Comparison, panels: dict[str, pd.DataFrame]) -> partial[Figure]:
     # With few studies an interval can be huge, so the axis stops at half the metric's range.
     reach = np.ptp(comparison.measure.range) / 2
-    note = f"{capitalised(_label(comparison))}, with 95% intervals that hold together."
-    return partial(charts.forest, panels, "Difference", note, float(reach))
+    return partial(charts.forest, panels, "Difference", float(reach))
 
 
 def _by_method(material: Material, rows: pd.DataFrame) -> Iterator[Picture]:
     """A row for each method, over a suite or in each of a few simulated scenarios."""
     overall, comparison = material.overall, material.comparison
     simulated = [s for s, _ in drawn_scenarios(comparison) if s.simulated]
-    panels = {short_name(comparison, s): rows_of(rows, s) for s in simulated}
+    panels = {comparison.short_name(s): s.rows_of(rows) for s in simulated}
     subject = material.subject
     if len(overall.paired):
         subject, panels = capitalised(scope(overall)), {"": rows[rows["over"] == "collections"]}
@@ -144,7 +135,7 @@ def _by_method(material: Material, rows: pd.DataFrame) -> Iterator[Picture]:
             .assign(colour=[material.styles[label].colour for label in labels], is_mean=True)
             for title, each in panels.items()
         }
-        caption = f"{subject}: {_label(comparison)}, with 95% intervals."
+        caption = f"{subject}: {_label(comparison)}, with adjusted 95% intervals. {_ARROW}"
         data = pd.concat(panels.values())
         yield Picture("differences", caption, _forest(comparison, frames), data, subject)
 
@@ -156,7 +147,7 @@ def _by_study(material: Material, scenario: Scenario, rows: pd.DataFrame, suffix
         row=rows["test"].where(rows["over"] == "study", rows["over"].map(_QUESTIONS))
     ).set_index(["over", "row"])
     order = named.index.unique()
-    methods = [m for m in ranked_methods(comparison, scenario) if m in set(rows["method"])]
+    methods = [m for m in comparison.ranked_methods(scenario) if m in set(rows["method"])]
     panels = {
         (label := marked(comparison, method)): named[named["method"] == method]
         .reindex(order)
@@ -167,8 +158,8 @@ def _by_study(material: Material, scenario: Scenario, rows: pd.DataFrame, suffix
     which = f", for the best {_MAX_PANELS} methods" if len(methods) > _MAX_PANELS else ""
     caption = (
         f"{scenario.name}: {_label(comparison)} in each test study and over them{which}, with 95% "
-        "intervals. A study's interval is about these trained models, and holds together with all "
-        "the others."
+        "intervals. A study's interval is about these trained models, and is adjusted for all the "
+        f"studies and methods. {_ARROW}"
     )
     return Picture(f"forest{suffix}", caption, _forest(comparison, panels), rows, scenario.name)
 

@@ -5,21 +5,13 @@ from functools import partial
 
 import pandas as pd
 
-from ...harness.errors import counted
+from ...harness.errors import counted, listed
 from ...harness.results.comparison import Comparison
 from ...harness.results.overall import Overall
 from ...harness.results.scenarios import Scenario
 from ...harness.stats.differences import LEAST_STUDIES, Standing, TheseStudies
-from ..page.blocks import Block, Section, Text, number, with_error, with_interval
-from .common import capitalised, detailed_scenarios, listed, marked, rows_of
-
-
-def answer_section(overall: Overall) -> Section:
-    blocks: list[Block] = [Text(answer, "answer") for answer in answers(overall)]
-    if counts := overall.comparison.results.unfinished["kind"].value_counts().to_dict():
-        gaps = listed([f"{count:,} {kind}" for kind, count in counts.items()])
-        blocks.append(Text(f"This report is incomplete: {gaps}. See “Gaps”.", "alert"))
-    return Section("", blocks)
+from ..page.wording import capitalised, number, with_error, with_interval
+from .common import detailed_scenarios, marked
 
 
 def answers(overall: Overall) -> list[str]:
@@ -46,7 +38,9 @@ def scope(overall: Overall) -> str:
         len({*overall.families.values()}),
     )
     families = f" in {counted(n_families, 'family')}" if n_families < n_collections else ""
-    return f"over {counted(n_collections, 'collection')} of {overall.comparison.outcome.title}{families}"
+    return (
+        f"over {counted(n_collections, 'collection')} of {overall.comparison.kind.title}{families}"
+    )
 
 
 def _overall_answer(overall: Overall) -> Iterator[str]:
@@ -75,10 +69,10 @@ def _answer(comparison: Comparison, scenario: Scenario) -> Iterator[str]:
     if standing is None:
         yield f"{scenario.name}: no method has a complete result."
         return
-    ranking = rows_of(comparison.ranking, scenario)
+    ranking = scenario.rows_of(comparison.ranking)
     best = ranking.iloc[0]
     value = with_error(best[metric], best[f"{metric}_se"] if scenario.simulated else float("nan"))
-    defined = rows_of(comparison.by_test_study, scenario).groupby("test")[metric].count() > 0
+    defined = scenario.rows_of(comparison.by_test_study).groupby("test")[metric].count() > 0
     if not defined.all():
         value += f", in the {defined.sum()} of {len(defined)} where it is defined"
     yield f"{scenario.name}: {_best(comparison, standing.best, value)}."
@@ -97,7 +91,7 @@ def _answer(comparison: Comparison, scenario: Scenario) -> Iterator[str]:
             f"that takes {LEAST_STUDIES}."
         )
         return
-    paired = rows_of(comparison.paired, scenario)
+    paired = scenario.rows_of(comparison.paired)
     leads = paired[paired["method"] == standing.best].set_index("over")
     if len(leads) and leads.loc["studies", ["low", "high"]].notna().all():
         mean, further = leads.loc["studies"], leads.loc["further"]
@@ -131,9 +125,14 @@ def _judgement(comparison: Comparison, standing: Standing, where: str) -> Iterat
         yield "One replicate cannot show whether its lead is more than chance."
     elif level:
         names = listed(list(map(partial(marked, comparison), level)), most=12)
-        rest = "; it is ahead of the rest" if len(level) < len(standing.methods) - 1 else ""
-        yield f"{names} cannot be told from it{rest}."
+        rest = (
+            "; it is significantly ahead of the rest"
+            if len(level) < len(standing.methods) - 1
+            else ""
+        )
+        verb = "is" if len(level) == 1 else "are"
+        yield f"{names} {verb} not significantly different from it{rest}."
     elif len(standing.methods) > 1:
         is_all = len(standing.methods) == len(comparison.methods)
         others = "every other method" if is_all else "the rest"
-        yield f"It is ahead of {others}{where} by more than chance."
+        yield f"It is significantly ahead of {others}{where}."

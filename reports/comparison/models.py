@@ -1,160 +1,109 @@
-"""What the models chose: gene pairs, genes and tuned values."""
+"""What the models chose: genes, and gene pairs."""
 
-from collections import defaultdict
-from collections.abc import Iterator, Mapping
-from typing import Any
+from collections.abc import Iterator, Mapping, Sequence
 
-import numpy as np
 import pandas as pd
 
 from ...harness.results.comparison import Comparison
-from ...harness.results.models import recurring_genes
-from ...harness.stats.choice_metrics import left_out_pair_scores
-from ...methods.base import Array
-from ..page.blocks import Block, Section, Table, Text, number
-from .common import drawn_scenarios, marked, ranked_methods, rows_of
+from ...harness.results.models import first_replicate, pairs_by_model, recurring_genes
+from ...harness.results.scenarios import Scenario
+from ...harness.results.scoring import TestedModel
+from ..page.blocks import Block, Section, Table, Text
+from ..page.wording import with_rounded_scores
+from .common import drawn_scenarios, first_replicate_of, marked
 
-_FIT = ["scenario", "replicate", "method", "train"]
 _MOST_GENES = 15
 _MOST_RIVALS = 4
 
-
-def fits(comparison: Comparison) -> pd.DataFrame:
-    """A row for each fit, with what it recorded in `details`."""
-    results = comparison.results
-    table = results.table.assign(details=[p.details for p in results.predictions])
-    # An `ma` fit serves one test study, since that decides where its genes come from.
-    is_ma = table["method"].map(
-        lambda method: comparison.methods[method].record.strategy.selects_elsewhere
-    )
-    return table[~table.duplicated(_FIT) | is_ma.astype(bool)]
-
-
-def models_table(comparison: Comparison) -> pd.DataFrame:
-    table = fits(comparison)
-    genes = [" ".join(map(str, details.get("genes", []))) for details in table["details"]]
-    return table[[*_FIT, "test", "uses_test_cohort", "tuned", "fallback"]].assign(genes=genes)
-
-
-def pair_table(pairs: Any, study_scores: Mapping[str, Any]) -> pd.DataFrame:
-    """The paper's Table 1, as numbers."""
-    names = pd.DataFrame(pairs, columns=["Lower in cases", "Higher in cases"])
-    scores = pd.DataFrame(study_scores)
-    return pd.concat([names, scores.mean(axis=1).rename("Mean score"), scores], axis=1)
-
-
-def with_rounded_scores(table: pd.DataFrame) -> pd.DataFrame:
-    return table.map(lambda cell: number(cell, 2) if isinstance(cell, float) else cell)
-
-
-def _left_out_scores(comparison: Comparison) -> dict[int, Array]:
-    """For each row of results with pairs, their mean score in the studies that test its fit."""
-    results, scores = comparison.results, dict[int, Array]()
-    rows_by_fit = defaultdict(list)
-    for row, fit in enumerate(results.table[_FIT].itertuples(index=False)):
-        if "study_scores" in (details := results.predictions[row].details):
-            rows_by_fit[fit, str(details["pairs"])].append(row)
-    for rows in rows_by_fit.values():
-        each = [left_out_pair_scores(results.predictions[row]) for row in rows]
-        defined = [study for study in each if not np.isnan(study).any()] or each
-        scores |= dict.fromkeys(rows, np.asarray(np.mean(defined, axis=0)))
-    return scores
-
-
-def all_pairs(comparison: Comparison) -> pd.DataFrame:
-    left_out = _left_out_scores(comparison)
-    rows = [
-        (*fit, at + 1, *pair, study, scores[at], left_out[row][at])
-        for row, *fit, details in fits(comparison)[[*_FIT, "details"]].itertuples()
-        for study, scores in details.get("study_scores", {}).items()
-        for at, pair in enumerate(details["pairs"])
-    ]
-    columns = [*_FIT, "rank", "first", "second", "study", "score", "left_out_score"]
-    return pd.DataFrame(rows, columns=columns)
+_ByMethod = Mapping[str, Sequence[TestedModel]]  # the best method first
 
 
 def genes_section(comparison: Comparison) -> Section:
-    table, blocks = fits(comparison), list[Block]()
+    blocks: list[Block] = []
     for scenario, suffix in drawn_scenarios(comparison):
-        rows = rows_of(table, scenario)
-        rows = rows[rows["replicate"] == rows["replicate"].min()]
-        by_method = dict(list(rows.groupby("method")))
-        ranked = {m: by_method[m] for m in ranked_methods(comparison, scenario) if m in by_method}
-        subject = scenario.name + ", first replicate" * (len(scenario.replicates) > 1)
-        blocks += _recurrence(comparison, ranked, subject, f"genes{suffix}")
-        blocks += _pairs(comparison, ranked, subject, f"pairs{suffix}", scenario.simulated)
-    return Section("Genes", blocks)
+        ranked = first_replicate(comparison, scenario)
+        blocks += _genes(comparison, scenario, ranked, f"genes{suffix}")
+        blocks += _pairs(comparison, scenario, ranked, f"pairs{suffix}")
+    return Section("Genes", blocks, is_folded=True)
 
 
-def _recurrence(
-    comparison: Comparison, ranked: Mapping[str, pd.DataFrame], subject: str, name: str
+def _genes(
+    comparison: Comparison, scenario: Scenario, ranked: _ByMethod, name: str
 ) -> Iterator[Block]:
-    """`ranked` has each method's fits, the best method first."""
-    counts = {method: recurring_genes(list(rows["details"])) for method, rows in ranked.items()}
-    counts = {method: genes for method, genes in counts.items() if len(genes)}
+    counts = {
+        method: genes.assign(folds=len(models))
+        for method, models in ranked.items()
+        if len(genes := recurring_genes([model.choices for model in models], scenario.outcome))
+    }
     if not counts:
         return
-    (method, *others), winner = counts, next(iter(ranked))
+    (method, *others), winner, subject = counts, next(iter(ranked)), first_replicate_of(scenario)
     if method != winner:
         yield Text(f"{subject}: the best method, {winner}, names no genes.", "note")
-    genes, rows = counts[method].head(_MOST_GENES), ranked[method]
+    genes, model = counts[method].head(_MOST_GENES), ranked[method][0]
     shown = pd.DataFrame({"Gene": genes.index})
-    if (truth := comparison.results.predictions[rows.index[0]].true_genes) is not None:
-        shown["True gene"] = np.where(genes.index.isin(truth), "yes", "no")
-    outcome = comparison.outcome
-    if (genes["up"] + genes["down"]).any() and len(outcome.call_names) == 2:
-        sides = [genes["down"] == 0, genes["up"] == 0]
-        shown["High speaks for"] = np.select(sides, outcome.call_names[::-1], "either")
+    if (truth := model.true_genes) is not None:
+        shown["True gene"] = ["yes" if gene in truth else "no" for gene in genes.index]
+    directions = list(map(_direction, genes["higher_in"], genes["lower_in"], genes["varies"]))
+    if any(directions):
+        shown["Direction"] = [direction or "–" for direction in directions]
     for each in [method, *others[:_MOST_RIVALS]]:
         models = counts[each]["models"].reindex(genes.index, fill_value=0)
-        shown[marked(comparison, each)] = [
-            f"{n} of {len(ranked[each])}" if n else "–" for n in models
-        ]
-    is_weighed = not rows["details"].iloc[0].get("genes")
-    which = "give each one of their largest weights" if is_weighed else "chose each"
+        texts = [f"{n} of {len(ranked[each])}" if n else "–" for n in models]
+        shown.insert(shown.shape[1], marked(comparison, each), texts, allow_duplicates=True)
+    which = "chose each" if model.choices.genes else "give each one of their largest weights"
     caption = (
         f"{subject}: the genes that recur most over the folds of {marked(comparison, method)}, with "
         f"how many of its models {which}{', and the same for other methods' * bool(others)}. Folds "
         "that share training studies agree more than independent ones would."
     )
-    data = pd.concat(counts, names=["method"]).reset_index()
-    data = data.assign(
-        folds=[len(ranked[m]) for m in data["method"]], scenario=rows["scenario"].iloc[0]
-    )
+    if any(directions):
+        caption += (
+            " A direction is that of the gene's weight or of its place in a pair, and so holds "
+            "beside the model's other genes."
+        )
+    data = pd.concat(counts, names=["method"]).reset_index().assign(scenario=scenario.name)
     yield Table(name, caption, shown, data)
 
 
+def _direction(higher_in: str, lower_in: str, varies: bool) -> str:
+    if higher_in:
+        return f"higher in {higher_in}" + f" than in {lower_in}" * bool(lower_in)
+    return f"lower in {lower_in}" if lower_in else "differs between folds" * varies
+
+
 def _pairs(
-    comparison: Comparison,
-    ranked: Mapping[str, pd.DataFrame],
-    subject: str,
-    name: str,
-    is_brief: bool,
+    comparison: Comparison, scenario: Scenario, ranked: _ByMethod, name: str
 ) -> Iterator[Block]:
-    has_pairs = {m: all("study_scores" in d for d in rows["details"]) for m, rows in ranked.items()}
-    if (method := next(filter(has_pairs.get, ranked), None)) is None:
+    with_pairs = (m for m, models in ranked.items() if all(e.choices.study_scores for e in models))
+    if (method := next(with_pairs, None)) is None:
         return
-    is_by_training_study = comparison.methods[method].record.strategy.needs_one_study_only
-    role, column = ("Trained on", "train") if is_by_training_study else ("Left out", "test")
-    rows = ranked[method].sort_values(column, kind="stable")
-    parts = [
-        pair_table(d["pairs"], d["study_scores"]).rename(index=lambda at: at + 1)
-        for d in rows["details"]
+    is_single = comparison.methods[method].record.strategy.needs_one_study_only
+    keyed = [
+        (model.train if is_single else "+".join(model.tests), model) for model in ranked[method]
     ]
-    pairs = pd.concat(parts, keys=list(rows[column]), names=[role, "Rank"])
-    top = 3 if is_brief else max(3, 20 // len(parts))
-    pairs = pairs[[*pairs.columns[:3], *sorted(pairs.columns[3:])]]
-    left_out = _left_out_scores(comparison)
-    unseen = np.concatenate([left_out[row] for row in rows.index])
-    if not np.isnan(unseen).all():  # Folders of format 1 did not keep the votes.
-        pairs.insert(3, "In the left-out study", unseen, allow_duplicates=True)
-    pairs = pairs.reset_index(allow_duplicates=True)
+    keys, models = zip(*sorted(keyed, key=lambda entry: entry[0]), strict=True)
+    pairs = pairs_by_model(models)
+    top = 3 if scenario.simulated else max(3, 20 // len(models))
+    shown = with_rounded_scores(pairs[pairs.index.get_level_values(1) <= top])
+    for position, model in enumerate(models):
+        rows = shown.index.get_level_values(0) == position
+        for test in (test for test in model.tests if test in shown.columns[3:]):
+            shown.loc[rows, test] = [
+                f"({score})" if score != "–" else score for score in shown.loc[rows, test]
+            ]
+
+    def with_keys(table: pd.DataFrame) -> pd.DataFrame:
+        named = table.rename(index=dict(enumerate(keys)), level=0)
+        role = "Trained on" if is_single else "Left out"
+        return named.reset_index(names=[role, "Rank"], allow_duplicates=True)
+
     caption = (
-        f"{subject}: the first pairs of each model of {method}, the best method that uses pairs, "
-        "with their score in each training study. A score is how much more often the first gene "
-        "lies below the second in cases than in controls. tables/all-pairs.csv has every pair."
+        f"{first_replicate_of(scenario)}: the first pairs of each model of {method}, the best method "
+        "that uses pairs, with their score in each study. A score is how much more often the first "
+        f"gene lies below the second in {scenario.outcome.call_names[1]!r} than in "
+        f"{scenario.outcome.call_names[0]!r}. One in brackets is from a test study, and takes no "
+        "part in the mean."
     )
-    shown = with_rounded_scores(pairs[pairs.iloc[:, 1] <= top])
-    pairs.insert(pairs.shape[1], "method", method, allow_duplicates=True)
-    pairs.insert(pairs.shape[1], "scenario", rows["scenario"].iloc[0], allow_duplicates=True)
-    yield Table(name, caption, shown, pairs, n_keys=2)
+    about = pd.DataFrame({"method": method, "scenario": scenario.name}, range(len(pairs)))
+    yield Table(name, caption, with_keys(shown), pd.concat([with_keys(pairs), about], axis=1), 2)

@@ -5,21 +5,14 @@ from functools import partial
 
 import pandas as pd
 
-from ...harness.errors import a_few, counted
+from ...harness.errors import a_few, counted, listed
 from ...harness.results.comparison import Comparison
 from ...harness.results.overall import Overall
+from ...harness.results.scenarios import Scenario
 from ..charts import estimates as charts
-from ..page.blocks import Block, Picture, Section, Table, Text, number, with_error, with_interval
-from .common import (
-    COHORT_NOTE,
-    Material,
-    capitalised,
-    detailed_scenarios,
-    drawn_scenarios,
-    marked,
-    rows_of,
-    short_name,
-)
+from ..page.blocks import Block, Picture, Section, Table, Text
+from ..page.wording import capitalised, number, with_error, with_interval
+from .common import COHORT_NOTE, Material, detailed_scenarios, drawn_scenarios, marked
 from .headline import scope
 
 
@@ -64,13 +57,13 @@ def shown_overall(overall: Overall) -> pd.DataFrame:
     shown[f"Minus {comparison.baseline} (95%)"] = list(
         map(with_interval, paired["difference"], paired["low"], paired["high"])
     )
-    if len(one_call := comparison.one_call):
-        counts = one_call.groupby("method").size().reindex(ranking["method"], fill_value=0)
-        shown["One call"] = list(map(str, counts))
+    if len(comparison.one_call):
+        shown["Studies with one call for all"] = list(map(str, ranking["one_call"]))
     return shown
 
 
-def footnotes(comparison: Comparison) -> list[str]:
+def footnotes(overall: Overall) -> list[str]:
+    comparison = overall.comparison
     ranking, metrics = comparison.ranking, comparison.results.metrics
     notes = [COHORT_NOTE] if ranking["uses_test_cohort"].any() else []
     if not ranking["complete"].all():
@@ -89,7 +82,7 @@ def footnotes(comparison: Comparison) -> list[str]:
             f"{capitalised(comparison.measure.title)} is undefined in "
             f"{a_few(dict.fromkeys(undefined))}."
         )
-    if len(comparison.one_call):
+    if len(comparison.one_call) and not overall.is_suite:  # a suite's table counts them
         notes.append(_one_call_note(comparison))
     return notes
 
@@ -103,51 +96,77 @@ def _one_call_note(comparison: Comparison) -> str:
     ]
     more = f"; and {len(places) - 6} more methods" if len(places) > 6 else ""
     return (
-        "One call: the cut-off gave every patient of a study the same call, though the scores "
-        f"differ and may still rank well ({'; '.join(places[:6])}{more}). See tables/one-call.csv."
+        "The cut-off gave every patient of a study the same call, though the scores differ and "
+        f"may still rank well: {'; '.join(places[:6])}{more}."
     )
 
 
-def ranking_section(material: Material) -> Section:
-    overall, comparison = material.overall, material.comparison
-    tables, scenarios = list[Block](), list(detailed_scenarios(comparison))
+def ranking_tables(overall: Overall, all_errors: bool = True) -> list[Table]:
+    """One for each of a few scenarios, or else one over them all."""
+    comparison, scenarios = overall.comparison, list(detailed_scenarios(overall.comparison))
     if overall.is_suite:
         caption = (
             f"Means {scope(overall)}. Collections that share cohorts are one family, and are "
             "averaged first. Ranks, wins and the paired interval are over the families."
         )
-        if len(comparison.one_call):
-            caption += " “One call” counts test studies."
-        tables.append(Table("overall", caption, shown_overall(overall), overall.ranking))
-        scenarios = list(drawn_scenarios(comparison))
-    elif not scenarios:
-        caption = f"{material.subject}: means {scope(overall)}; tables/ranking.csv has each."
-        tables.append(Table("overall", caption, shown_overall(overall), overall.ranking))
-    for scenario, suffix in scenarios:
-        ranking, n = rows_of(comparison.ranking, scenario), len(scenario.replicates)
-        error = f" and {counted(n, 'replicate')}, ± the Monte Carlo standard error" if n > 1 else ""
-        caption = f"{scenario.name}: means over test studies{error}."
-        tables.append(
-            Table(f"ranking{suffix}", caption, shown_ranking(comparison, ranking, True), ranking)
-        )
-    notes = footnotes(comparison)
+        return [Table("overall", caption, shown_overall(overall), overall.ranking)]
+    if not scenarios:
+        caption = f"Means {scope(overall)}."
+        return [Table("overall", caption, shown_overall(overall), overall.ranking)]
+    return [_scenario_ranking(comparison, *each, all_errors) for each in scenarios]
+
+
+def _scenario_ranking(
+    comparison: Comparison, scenario: Scenario, suffix: str, all_errors: bool = True
+) -> Table:
+    ranking, n = scenario.rows_of(comparison.ranking), len(scenario.replicates)
+    error = f" and {counted(n, 'replicate')}, ± the Monte Carlo standard error" if n > 1 else ""
+    caption = f"{scenario.name}: means over test studies{error}."
+    return Table(
+        f"ranking{suffix}", caption, shown_ranking(comparison, ranking, all_errors), ranking
+    )
+
+
+def ranking_section(overall: Overall) -> Section:
+    comparison, notes = overall.comparison, footnotes(overall)
     if any(method.record.strategy.trains_on_one_study for method in comparison.methods.values()):
         notes.insert(0, "A method that trains on one study is first averaged over those studies.")
-    if scenarios or not overall.is_suite:
+    if not overall.is_suite:
         notes.insert(0, f"“Weighted” is {comparison.measure.title} weighted by test study size.")
-    pictures = [] if overall.is_suite else list(_bars(material))
-    return Section("Ranking", [*pictures, *tables, *(Text(note, "note") for note in notes)])
+    return Section("Ranking", [*ranking_tables(overall), *(Text(note, "note") for note in notes)])
 
 
-def _bars(material: Material) -> Iterator[Picture]:
-    comparison, means = material.comparison, material.means
+def suite_parts_section(overall: Overall) -> Section:
+    """A suite's ranking again, for the collections that methods were chosen on and for the rest."""
+    if overall.parts is None:
+        return Section("", [])
+    note = "A method looks better on the data that it was chosen on. Trust the first table."
+    blocks: list[Block] = [Text(note, "note")]
+    for name, part, role in (
+        ("untouched", overall.parts.untouched, "no method was chosen on"),
+        ("chosen-on", overall.parts.chosen_on, "methods were chosen on, or share their cohorts"),
+    ):
+        sources = dict.fromkeys(s.job.source for s in part.comparison.results.scenarios.values())
+        caption = f"{capitalised(scope(part))}, which {role}: {listed(list(sources), most=40)}."
+        blocks.append(Table(f"overall-{name}", caption, shown_overall(part), part.ranking))
+    return Section("Chosen on, and untouched", blocks, is_folded=True)
+
+
+def collections_section(overall: Overall) -> Section:
+    scenarios = drawn_scenarios(overall.comparison) if overall.is_suite else ()
+    tables = [_scenario_ranking(overall.comparison, *each) for each in scenarios]
+    return Section("Ranking in each collection", tables, is_folded=True)
+
+
+def ranking_picture(material: Material) -> Iterator[Picture]:
+    comparison, means = material.comparison, material.overall.means
     subject, scenarios = material.subject, [scenario for scenario, _ in drawn_scenarios(comparison)]
-    panels = {short_name(comparison, s): rows_of(means, s).set_index("method") for s in scenarios}
+    panels = {comparison.short_name(s): s.rows_of(means).set_index("method") for s in scenarios}
     if len(scenarios) == 1:
         subject, panels = scenarios[0].name, {"": means.set_index("method")}
     elif not scenarios:
         subject += f", {scope(material.overall)}"
-        panels = {"": material.sweep.overall().assign(guessing=means["guessing"].mean())}
+        panels = {"": material.overall.sweep.overall().assign(guessing=means["guessing"].mean())}
         means = panels[""].reset_index(names="method").assign(scenario=subject)
     if means["value"].notna().any():
         panels = {
@@ -157,8 +176,11 @@ def _bars(material: Material) -> Iterator[Picture]:
             for name, frame in panels.items()
         }
         label = f"Mean {comparison.measure.title}"
-        draw = partial(charts.bars, panels, material.styles, label, material.bar_note(means))
-        caption = f"{subject}: mean {comparison.measure.title} on studies that were not trained on."
+        draw = partial(charts.bars, panels, material.styles, label)
+        caption = (
+            f"{subject}: mean {comparison.measure.title} on studies that were not trained on. "
+            f"{material.bar_note(means)}"
+        )
         data = means.drop(columns="test", errors="ignore")
         yield Picture(
             "ranking", caption, draw, data.rename(columns={"value": comparison.metric}), subject

@@ -1,21 +1,23 @@
-"""A result folder's report.html, results.csv, tables and figures."""
+"""The report on a run: its page, its short form for a terminal, and its folder's files."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from pathlib import Path
 
 import pandas as pd
 
-from ...harness.core.records import Request
 from ...harness.files import as_csv, write_atomically
+from ...harness.results.models import all_pairs, models_table
 from ...harness.results.overall import Overall
-from ..page.blocks import Picture, Section, Table, render, write_exports
+from ...harness.results.run import RunResults
+from ..page.blocks import Block, Bullets, Page, Picture, Section, Table, Text
+from ..page.html import Exports, render, write_exports
+from ..page.wording import capitalised
 from . import (
+    alerts,
     analyses,
     cohorts,
-    development,
     differences,
-    guide,
     headline,
     matrix,
     models,
@@ -25,70 +27,114 @@ from . import (
     selection,
     studies,
     sweep,
+    terms,
 )
 from .common import Material, method_styles
 
 
-def write_report(overalls: Sequence[Overall], requests: Sequence[Request], folder: Path) -> Path:
-    """`overalls` has one entry for each kind of outcome."""
+def report_page(results: RunResults) -> Page:
+    styles, notes = method_styles(results.comparisons), set[str]()
+    top, sections = [*_answers(results), *_alerts(results)], []
+    for prefix, overall in _with_prefixes(results):
+        material, measure = Material(overall, styles), overall.comparison.measure
+        group = overall.comparison.kind.title if len(results.overalls) > 1 else ""
+        if measure.about:
+            top.append(Text(f"{capitalised(measure.title)} is {measure.about}.", "note"))
+        top += _placed(_main_figure(material), prefix, notes)
+        for section in _sections(material):
+            blocks = list(_placed(section.blocks, prefix, notes))
+            sections.append(replace(section, blocks=blocks, group=group))
+    gaps = provenance.gaps_section(results)
+    sections.insert(len(sections) if gaps.is_folded else 0, gaps)
+    sections += [alerts.flags_section(results), provenance.provenance_section(results)]
+    return Page(f"Cross-study validation: {results.name}", top, sections, styles)
+
+
+def summary(results: RunResults) -> list[Block]:
+    """The rankings and the answers. The main figure is for a notebook."""
+    styles, blocks = method_styles(results.comparisons), list[Block]()
+    for overall in results.overalls:
+        blocks += ranking.ranking_tables(overall, all_errors=False)
+    notes = (note for overall in results.overalls for note in ranking.footnotes(overall))
+    blocks += [*(Text(note, "note") for note in dict.fromkeys(notes)), *_answers(results)]
+    return [*blocks, *_alerts(results), *_main_figure(Material(results.overalls[0], styles))]
+
+
+def write_report(results: RunResults, folder: Path) -> Path:
     # The numbers first: they must not wait on any figure.
-    results = [overall.comparison.results.table for overall in overalls]
-    results = [table for table in results if len(table)] or results
-    write_atomically(folder / "results.csv", as_csv(pd.concat(results, ignore_index=True)))
-    sections, exports = [], {}
-    styles = method_styles([overall.comparison for overall in overalls])
-    for position, overall in enumerate(overalls):
-        outcome = overall.comparison.outcome
-        prefix = f"{outcome.kind}-" if position else ""  # of the files of a second or third outcome
-        for section in _sections(Material(overall, styles)):
-            blocks = [
-                replace(block, name=prefix + block.name)
-                if isinstance(block, Table | Picture)
-                else block
-                for block in section.blocks
-            ]
-            sections.append(Section(section.title, blocks, outcome.title if overalls[1:] else ""))
-        for name, table in _plain_tables(overall).items():
-            if len(table):
-                exports[f"tables/{prefix}{name}.csv"] = as_csv(table)
-    sections.sort(key=lambda section: bool(section.title))  # every outcome's answer comes first
-    sections.append(provenance.provenance_section([o.comparison for o in overalls], requests))
-    page = render(f"Cross-study validation: {requests[0].name}", sections, exports, styles)
+    write_atomically(folder / "results.csv", as_csv(results.table()))
+    exports: Exports = {
+        f"tables/{prefix}{name}.csv": as_csv(table)
+        for prefix, overall in _with_prefixes(results)
+        for name, table in _plain_tables(overall).items()
+        if len(table)
+    }
+    page = render(report_page(results), exports)
     write_exports(folder, exports)
     write_atomically(folder / "report.html", page)
     return folder / "report.html"
 
 
+def _answers(results: RunResults) -> list[Block]:
+    return [Text(text, "answer") for each in results.overalls for text in headline.answers(each)]
+
+
+def _alerts(results: RunResults) -> list[Block]:
+    return [Bullets(found, "alert")] if (found := alerts.alerts(results)) else []
+
+
+def _main_figure(material: Material) -> Iterator[Picture]:
+    is_suite = material.overall.is_suite
+    return sweep.heat_map(material) if is_suite else ranking.ranking_picture(material)
+
+
+def _with_prefixes(results: RunResults) -> Iterator[tuple[str, Overall]]:
+    """The files of a second or third kind of outcome start with its name."""
+    for position, overall in enumerate(results.overalls):
+        yield f"{overall.comparison.jobs[0][1].outcome.kind}-" * bool(position), overall
+
+
+def _placed(blocks: Iterable[Block], prefix: str, notes: set[str]) -> Iterator[Block]:
+    """With the prefix on their files' names, and without the notes that the page has already."""
+    for block in blocks:
+        if isinstance(block, Table | Picture):
+            yield replace(block, name=prefix + block.name)
+        elif not isinstance(block, Text):
+            yield block
+        elif block.text not in notes:
+            notes.add(block.text)
+            yield block
+
+
 def _sections(material: Material) -> list[Section]:
-    comparison = material.comparison
+    overall, comparison = material.overall, material.comparison
     return [
-        headline.answer_section(material.overall),
-        guide.beside_the_answer(material),
-        ranking.ranking_section(material),
-        development.development_section(material.overall),
-        sweep.sweep_section(material),
-        guide.terms_section(material),
+        sweep.factors_section(material),
+        ranking.ranking_section(overall),
+        ranking.suite_parts_section(overall),
+        ranking.collections_section(overall),
+        sweep.scenarios_section(material),
         studies.studies_section(material),
-        outcomes.outcome_section(material),
         differences.paired_section(material),
+        differences.forest_section(material),
+        outcomes.outcome_section(material),
         matrix.matrix_section(material),
         models.genes_section(comparison),
-        selection.selection_section(material),
+        *selection.selection_sections(material),
         analyses.analyses_section(comparison),
         cohorts.cohorts_section(material),
-        provenance.gaps_section(comparison),
+        terms.terms_section(material),
     ]
 
 
 def _plain_tables(overall: Overall) -> dict[str, pd.DataFrame]:
     """Tables that are saved but too long to show."""
-    comparison, summary = overall.comparison, overall.comparison.summary
-    flags = {label: method.record.uses_test_cohort for label, method in comparison.methods.items()}
+    comparison = overall.comparison
     return {
         "ranking": comparison.ranking,
-        "summary": summary.assign(uses_test_cohort=summary["method"].map(flags)),
-        "differences": differences.all_differences(overall),
+        "summary": overall.summary,
+        "differences": overall.differences,
         "one-call": comparison.one_call,
-        "models": models.models_table(comparison),
-        "all-pairs": models.all_pairs(comparison),
+        "models": models_table(comparison),
+        "all-pairs": all_pairs(comparison),
     }

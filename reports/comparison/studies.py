@@ -9,45 +9,48 @@ from ...harness.results.scenarios import Scenario
 from ..charts import estimates as charts
 from ..charts.heat import Cells, around, heat_maps, two_digits
 from ..page.blocks import Block, Picture, Section
-from .common import Material, capitalised, drawn_scenarios, marked, ranked_methods, rows_of
+from ..page.wording import capitalised
+from .common import Material, drawn_scenarios, marked
 
-_MOST_PANELS = 12
+_MOST_PANELS, _MOST_BARS = 12, 100
 
 
 def studies_section(material: Material) -> Section:
     blocks: list[Block] = []
+    # Simulated studies are exchangeable, so they tell little beyond their mean.
+    is_simulated = all(each.simulated for each in material.comparison.results.scenarios.values())
     for scenario, suffix in drawn_scenarios(material.comparison):
         blocks += _by_study(material, scenario, suffix)
-    return Section("By test study", blocks)
+    return Section("By test study", blocks, is_folded=material.overall.is_suite or is_simulated)
 
 
 def _by_study(material: Material, scenario: Scenario, suffix: str) -> Iterator[Picture]:
     comparison, title = material.comparison, material.comparison.measure.title
-    rows = rows_of(material.estimates, scenario)
+    rows = scenario.rows_of(material.overall.estimates)
     rows = rows[rows["test"] != ""]
     if rows["test"].nunique() < 2 or rows["value"].isna().all():
         return
-    methods = ranked_methods(comparison, scenario)
+    methods = comparison.ranked_methods(scenario)
     studies = {
         test: each.set_index("method").reindex(methods).rename(index=partial(marked, comparison))
         for test, each in rows.groupby("test")
     }
-    if len(studies) <= _MOST_PANELS:
+    if len(studies) <= _MOST_PANELS and len(rows) <= _MOST_BARS:
         note = material.bar_note(rows)
         if rows["one_call"].any():
-            note += " A cross: the cut-off gave every patient one call."
-        draw = partial(charts.bars, studies, material.styles, capitalised(title), note)
+            note += " A cross marks a cut-off that gave every patient the same call."
+        draw = partial(charts.bars, studies, material.styles, capitalised(title))
     else:
         values, guessing, one_call = (
             pd.DataFrame({test: each[column] for test, each in studies.items()}).T
             for column in ("value", "guessing", "one_call")
         )
         leads = comparison.measure.sign * (values - guessing.fillna(values.mean(axis=None)))
-        note = f"{capitalised(title)}. Blue is better."
+        note = "Blue is better, and red worse."
         if rows["one_call"].any():
-            note += " A frame: the cut-off gave every patient one call."
+            note += " A frame marks a cut-off that gave every patient the same call."
         cells = Cells(leads, values.map(two_digits), one_call > 0)
-        draw = partial(heat_maps, {"": cells}, around(0, leads), note=note)
-    caption = f"{scenario.name}: {title} in each study, of models that were not trained on it."
+        draw = partial(heat_maps, {capitalised(title): cells}, around(0, leads))
+    caption = f"{scenario.name}: {title} in each study, of models not trained on it. {note}"
     data = rows.rename(columns={"value": comparison.metric})
     yield Picture(f"studies{suffix}", caption, draw, data, scenario.name)

@@ -6,12 +6,14 @@ from functools import partial
 import numpy as np
 import pandas as pd
 
+from ...harness.errors import listed
 from ...harness.results.factors import N_TRAIN
 from ...harness.results.scenarios import described
 from ..charts import estimates as charts
 from ..charts.heat import Cells, around, heat_maps, two_digits
-from ..page.blocks import Block, Picture, Section, Table, file_name, with_error
-from .common import Material, capitalised, drawn_scenarios, listed, marked, short_name
+from ..page.blocks import Block, Picture, Section, Table
+from ..page.wording import capitalised, file_name, with_error
+from .common import Material, drawn_scenarios, marked
 from .headline import scope
 
 _MOST_PANELS = 12
@@ -20,22 +22,27 @@ _MOST_FACTORS = 6
 _MOST_ROWS = 40
 
 
-def sweep_section(material: Material) -> Section:
-    factors = material.sweep.numeric_factors()[:_MOST_FACTORS]
-    if material.means["value"].isna().all():
+def factors_section(material: Material) -> Section:
+    if material.overall.means["value"].isna().all():
         return Section("", [])
+    factors = material.overall.sweep.numeric_factors()[:_MOST_FACTORS]
     blocks: list[Block] = [picture for f in factors for picture in _by_factor(material, f)]
-    n_scenarios = len(material.comparison.results.scenarios)
-    is_drawn = factors or any(drawn_scenarios(material.comparison))
-    if material.overall.is_suite or (not is_drawn and n_scenarios <= _MOST_ROWS):
-        blocks.insert(0, _heat_map(material))
-    if n_scenarios > 1:
-        blocks.append(_scenario_table(material))
-    return Section("By collection" if material.overall.is_suite else "By factor", blocks)
+    is_drawn = factors or any(drawn_scenarios(material.comparison)) or material.overall.is_suite
+    if not is_drawn and len(material.comparison.results.scenarios) <= _MOST_ROWS:
+        blocks += heat_map(material)
+    return Section("By factor", blocks)
+
+
+def scenarios_section(material: Material) -> Section:
+    overall = material.overall
+    if len(material.comparison.results.scenarios) < 2 or overall.means["value"].isna().all():
+        return Section("", [])
+    title = "Every collection" if overall.is_suite else "Every scenario"
+    return Section(title, [_scenario_table(material)], is_folded=True)
 
 
 def _by_factor(material: Material, factor: str) -> Iterator[Picture]:
-    comparison, sweep = material.comparison, material.sweep
+    comparison, sweep = material.comparison, material.overall.sweep
     curves = sweep.curves(factor, _MOST_PANELS)
     variants = [comparison.methods[label] for label in material.overall.ranking["method"]]
     names = {v.name if v.factors else v.label: material.name_of(v) for v in variants}
@@ -57,18 +64,18 @@ def _by_factor(material: Material, factor: str) -> Iterator[Picture]:
     note = material.whiskers(points)
     if points["level"].isna().any():
         note += " A flat line is a method without this setting."
-    guessing = material.means["guessing"].round(6)
+    guessing = material.overall.means["guessing"].round(6)
     origin = guessing.max() if guessing.nunique() == 1 else np.nan
     if not points["low"].fillna(points["value"]).min() - 0.25 < origin:
         origin = np.nan  # it would only squeeze the lines together
     x_label = "Training studies" if factor == N_TRAIN else factor.removeprefix("method.")
     styles = {name: material.styles[name] for name in drawn}
     draw = partial(
-        charts.lines, points, styles, (x_label, capitalised(title)), note, curves.columns, origin
+        charts.lines, points, styles, (x_label, capitalised(title)), curves.columns, origin
     )
     data = points.rename(columns={"level": factor, "value": comparison.metric})
     name = file_name(f"by-{factor}")
-    yield Picture(name, f"{caption}.", draw, data, material.subject)
+    yield Picture(name, f"{caption}. {note}", draw, data, material.subject)
 
 
 def _wide(material: Material, rows: pd.DataFrame, column: str) -> pd.DataFrame:
@@ -83,9 +90,9 @@ def _wide(material: Material, rows: pd.DataFrame, column: str) -> pd.DataFrame:
 
 def _scenario_table(material: Material) -> Table:
     comparison = material.comparison
-    values, errors = (_wide(material, material.means, column) for column in ("value", "se"))
+    values, errors = (_wide(material, material.overall.means, column) for column in ("value", "se"))
     is_complete = _wide(material, comparison.ranking, "complete") != 0
-    design = pd.DataFrame(material.sweep.design.values(), dtype=object)
+    design = pd.DataFrame(material.overall.sweep.design.values(), dtype=object)
     shown = design.map(lambda level: described({"": level}).removeprefix("="))
     shown = shown.rename(columns={"data": "Collection" if material.overall.is_suite else "Data"})
     for method in values:
@@ -96,32 +103,34 @@ def _scenario_table(material: Material) -> Table:
         f"{material.subject}: mean {comparison.measure.title} on unseen studies. "
         f"± is {material.error_name('standard error')}."
     )
-    data = material.means.drop(columns="test").rename(columns={"value": comparison.metric})
+    data = material.overall.means.drop(columns="test").rename(columns={"value": comparison.metric})
     for position, factor in enumerate(design.columns.drop("scenario", errors="ignore"), 1):
-        levels = dict(zip(material.sweep.design, design[factor], strict=True))
+        levels = dict(zip(material.overall.sweep.design, design[factor], strict=True))
         data.insert(position, factor, data["scenario"].map(levels), allow_duplicates=True)
     return Table("scenarios", caption, shown, data, n_keys=design.shape[1])
 
 
-def _heat_map(material: Material) -> Picture:
-    comparison, means = material.comparison, material.means
+def heat_map(material: Material) -> Iterator[Picture]:
+    comparison, means = material.comparison, material.overall.means
+    if means["value"].isna().all():
+        return
     measure, has_auc = comparison.measure, "auc" in list(comparison.results.metrics)[1:]
     values = _wide(material, means, "value")
     guessing = _wide(material, means, "guessing").fillna(values.mean(axis=None))
     leads, texts = measure.sign * (values - guessing), values.map(two_digits)
     data = means.drop(columns="test").rename(columns={"value": comparison.metric})
-    note = f"Mean {measure.title}"
+    title = f"Mean {measure.title}"
     if has_auc:
         texts += "\n(" + _wide(material, comparison.ranking, "auc").map(two_digits) + ")"
         data = data.merge(comparison.ranking[["scenario", "method", "auc"]])
-        note += ", with AUC in brackets"
-    note += f". Blue is better than {'guessing' if measure.chance else 'the mean'}, and red worse."
+        title += " (AUC)"
+    note = f"Blue is better than {'guessing' if measure.chance else 'the mean'}, and red worse."
     framed = _wide(material, means, "one_call") > 0
     if framed.any(axis=None):
-        note += " A frame: in some study, the cut-off gave every patient one call."
+        note += " A frame marks a cut-off that gave every patient of some study the same call."
     order = leads.mean(axis=1).sort_values(ascending=False, kind="stable").index
     scenarios = comparison.results.scenarios
-    names = {name: short_name(comparison, scenario) for name, scenario in scenarios.items()}
+    names = {name: comparison.short_name(scenario) for name, scenario in scenarios.items()}
     cells = Cells(
         *(
             table.loc[order].rename(index=names, columns=partial(marked, comparison))
@@ -130,8 +139,8 @@ def _heat_map(material: Material) -> Picture:
     )
     caption = (
         f"Mean {measure.title} on unseen studies, {scope(material.overall)}. The best method is on "
-        "the left, and the easiest data at the top."
+        f"the left, and the easiest data at the top. {note}"
     )
-    draw = partial(heat_maps, {"": cells}, around(0, leads), note=note)
+    draw = partial(heat_maps, {title: cells}, around(0, leads))
     name = "collections" if material.overall.is_suite else "scenarios"
-    return Picture(name, caption, draw, data, capitalised(scope(material.overall)))
+    yield Picture(name, caption, draw, data, capitalised(scope(material.overall)))

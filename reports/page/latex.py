@@ -1,4 +1,4 @@
-"""Setting a table of text so that it fits a page, in HTML and in LaTeX."""
+"""Tables and figures as LaTeX that needs only booktabs and graphicx."""
 
 import re
 import textwrap
@@ -7,10 +7,9 @@ from collections.abc import Iterator, Sequence
 
 import pandas as pd
 
-from ..charts.grid import printable
+from .table_layout import numeric_columns, side_by_side, wrapped_rows
+from .wording import printable
 
-_NUMBER = re.compile(r"[−–<\d][−–\d.,%±() tof]*( [†‡])?( \[.*\])?|")
-_LINE_LENGTH = 34  # longer text is wrapped
 _LATEX_EMS = 50  # 160 mm at 9 points
 _LATEX_LINES = 45
 _SYMBOLS = {character: f"\\{character}" for character in "&%$#_{}"} | {
@@ -37,55 +36,6 @@ _SYMBOLS |= {
 _ACCENTS = dict(
     zip("\u0300\u0301\u0302\u0303\u0306\u0308\u030a\u030b\u030c\u0327", "`'^~u\"rHvc", strict=True)
 )
-
-
-def numeric_columns(shown: pd.DataFrame) -> list[bool]:
-    return [all(_NUMBER.fullmatch(str(c)) for c in column) for column in shown.to_numpy().T]
-
-
-def side_by_side(shown: pd.DataFrame, n_keys: int, ems: int) -> list[pd.DataFrame]:
-    """The table in as few parts as fit a width. Each repeats the columns that name the rows."""
-    widths = [
-        1 + max(_ems(line) for lines in column for line in lines)
-        for column in zip(*_wrapped_rows(shown), strict=True)
-    ]
-
-    def packed(room: float) -> list[list[int]]:
-        parts: list[list[int]] = [[]]
-        for position in range(n_keys, len(widths)):
-            needed = sum(widths[:n_keys]) + sum(widths[p] for p in [*parts[-1], position])
-            if parts[-1] and needed > room:
-                parts.append([])
-            parts[-1].append(position)
-        return parts
-
-    # The narrowest packing with that many parts is the most even.
-    fewest = len(packed(ems))
-    parts = next(parts for parts in map(packed, range(ems + 1)) if len(parts) == fewest)
-    return [shown.iloc[:, [*range(min(n_keys, len(widths))), *part]] for part in parts]
-
-
-def _wrapped_rows(shown: pd.DataFrame) -> list[list[list[str]]]:
-    """The lines of each cell, with the header as the first row."""
-
-    def lines(cell: object, length: int) -> list[str]:
-        text = printable(cell)
-        return [text] if len(text) <= length else textwrap.wrap(text, length) or [""]
-
-    body = [[lines(cell, _LINE_LENGTH) for cell in row] for row in shown.to_numpy()]
-    header = []
-    for position, name in enumerate(shown.columns):
-        below = [line for row in body for line in row[position]]
-        length = max(10, *map(len, [*below, *printable(name).split(), ""]))
-        header.append(lines(name, min(length, _LINE_LENGTH)))
-    return [header, *body]
-
-
-def _ems(text: str) -> float:
-    """A generous guess at its width in a book face."""
-    narrow = sum(character in " .,:;()ilj" for character in text)
-    wide = sum(c.isupper() or c in "mw±−+<>=%#&@" or ord(c) > 0x2FFF for c in text)
-    return 0.33 * narrow + 0.8 * wide + 0.53 * (len(text) - narrow - wide)
 
 
 def escaped(text: str) -> str:
@@ -127,7 +77,7 @@ def _tabulars(shown: pd.DataFrame) -> Iterator[str]:
         texts = (cell(lines, side, anchor) for lines, side in zip(cells, sides, strict=True))
         return " & ".join(texts) + r" \\"
 
-    header, *body = _wrapped_rows(shown)
+    header, *body = wrapped_rows(shown)
     pages: list[list[str]] = [[]]
     n_lines = 0
     for cells in body:
@@ -141,9 +91,11 @@ def _tabulars(shown: pd.DataFrame) -> Iterator[str]:
         yield "\n".join([*head, r"\midrule", *rows, r"\bottomrule", r"\end{tabular}%", ""])
 
 
-def figure_as_latex(name: str, caption: str) -> str:
+def figure_as_latex(name: str, caption: str, inches: float) -> str:
+    """The figure at its own width, so that its text is 8 points, or smaller if it must be."""
+    width = rf"\ifdim {inches:.2f}in>\linewidth\linewidth\else {inches:.2f}in\fi"
     return (
         "\\begin{figure}\n\\centering\n"
-        f"\\includegraphics[width=\\linewidth,height=0.8\\textheight,keepaspectratio]{{{name}.pdf}}\n"
+        f"\\includegraphics[width={width},height=0.8\\textheight,keepaspectratio]{{{name}.pdf}}\n"
         f"\\caption{{{escaped(caption)}}}\n\\end{{figure}}\n"
     )

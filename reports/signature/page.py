@@ -1,48 +1,36 @@
 """The page that comes with a signature. A colleague should need nothing else to use it."""
 
 import shlex
-from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass, field
+from collections.abc import Iterator, Sequence
 from functools import partial
 
-import numpy as np
 import pandas as pd
 
-from ...harness.cohorts.quality.audit import is_centred
-from ...harness.core.outcome import Outcome, SeveralClasses, TwoClasses
-from ...harness.core.records import Audit
+from ...harness.core.outcome import SeveralClasses, TwoClasses
 from ...harness.core.study import Study
-from ...harness.errors import a_few, counted
+from ...harness.errors import a_few, counted, listed
 from ...harness.files import as_yaml
-from ...harness.signatures.performance import Performance
+from ...harness.results.models import pair_table
+from ...harness.signatures.fitting import Training
 from ...harness.signatures.record import SignatureRecord, Verdict
+from ...harness.signatures.stability import Stability
+from ...harness.signatures.worked_example import example_patient
 from ...methods.rules import ClassRules, PairRule
+from ..audit import flag_sentences
 from ..charts.signatures import pair_profiles
 from ..comparison.cohorts import audit_blocks
-from ..comparison.common import listed
-from ..comparison.models import pair_table, with_rounded_scores
-from ..page.blocks import Block, Bullets, Folded, Picture, Section, Table, Text, number, render
-from .performance import performance_blocks, size_blocks
-from .rule import MOST_LISTED, Example, rule_blocks, worked_blocks
+from ..page.blocks import Block, Bullets, Listing, Page, Picture, Section, Table, Text
+from ..page.wording import first_of, number, with_rounded_scores
+from .performance import (
+    main_figure,
+    performance_sections,
+    performance_table,
+    size_blocks,
+    size_table,
+)
+from .rule import MOST_LISTED, rule_blocks, worked_blocks
 
 _PAIRS_DRAWN, _STUDIES_DRAWN = 3, 8
-
-
-@dataclass(frozen=True)
-class Training:
-    """What `fit` knows beyond the signature itself."""
-
-    audit: Audit
-    performance: Performance
-    by_size: Mapping[int, Performance] = field(default_factory=dict)
-    pair_stability: pd.DataFrame | None = None
-    gene_stability: Mapping[str, float] = field(default_factory=dict)
-
-
-def subject(outcome: Outcome) -> str:
-    if isinstance(outcome, TwoClasses):
-        return f"{outcome.case} against {outcome.control}"
-    return listed(outcome.classes) if isinstance(outcome, SeveralClasses) else "risk of an event"
 
 
 def description(signature: SignatureRecord) -> str:
@@ -64,8 +52,18 @@ def description(signature: SignatureRecord) -> str:
 
 def verdict_blocks(verdict: Verdict, about: str) -> list[Block]:
     """What is wrong comes first."""
-    alerts = [Text(caution, "alert") for caution in verdict.all_cautions]
-    return [*alerts, Text(f"{about} {verdict.summary}", "answer")]
+    alerts = [Bullets(verdict.all_cautions, "alert")] if verdict.all_cautions else []
+    return [*alerts, Text(f"{about} {verdict.summary}".strip(), "answer")]
+
+
+def signature_summary(signature: SignatureRecord, training: Training | None) -> list[Block]:
+    """For a terminal or a notebook."""
+    tables: list[Block] = []
+    if training and training.performance.studies:
+        tables.append(performance_table(training.performance))
+    if training and training.by_size:
+        tables.append(size_table(training.by_size))
+    return [*tables, *_opening(signature)]
 
 
 def signature_page(
@@ -73,28 +71,41 @@ def signature_page(
     file_name: str,
     studies: Sequence[Study],
     training: Training | None = None,
-) -> str:
-    """`studies` trained the signature or, without `training`, recalibrated it."""
-    verdict = signature.verdict or Verdict("")
-    stability = training.gene_stability if training else {}
-    sections = [
-        Section(
-            "", [*verdict_blocks(verdict, description(signature)), *_recalibrations(signature)]
-        ),
-        Section("What to measure", list(_measuring(signature, file_name))),
-        Section("The rule", list(rule_blocks(signature, stability))),
-        Section("A worked patient", list(worked_blocks(signature, _example(signature, studies)))),
-    ]
+) -> Page:
+    """`studies` trained the signature or recalibrated it. One that was read from a file has none."""
+    top, sections = _opening(signature), []
+    stability = training.stability if training else None
     if training is not None:
-        sections += [
-            Section("Performance", list(performance_blocks(training.performance))),
-            Section("Panel size", list(_sizes(signature, training))),
-            Section("Gene pairs", list(_pairs(signature, studies, training.pair_stability))),
-            Section("Cohorts", audit_blocks("Training data", training.audit)),
-        ]
-    provenance = Folded("Provenance", as_yaml(signature.provenance), is_open=True)
-    sections.append(Section("What was run", [provenance]))
-    return render(f"Signature: {subject(signature.outcome)}", sections)
+        flags = list(flag_sentences([("", flag) for flag in training.audit.flags]))
+        top += [*([Bullets(flags, "alert")] if flags else []), *main_figure(training.performance)]
+        sections += performance_sections(training.performance)
+        if training.by_size:
+            sizes = size_blocks(training.by_size, len(signature.rule.gene_names))
+            sections.append(Section("Panel size", list(sizes)))
+    rule = rule_blocks(signature, stability.genes if stability else {})
+    worked = worked_blocks(signature, example_patient(signature, studies)) if studies else ()
+    cohorts = audit_blocks("Training data", training.audit) if training else []
+    provenance = Listing("Provenance", as_yaml(signature.provenance), is_open=True)
+    sections += [
+        Section("What to measure", list(_measuring(signature, file_name))),
+        Section("The rule", list(rule), is_folded=True),
+        Section("A worked patient", list(worked), is_folded=True),
+        Section(
+            "Gene pairs",
+            list(_pairs(signature, studies, stability)) if training else [],
+            is_folded=True,
+        ),
+        Section("Cohorts", cohorts, is_folded=True),
+        Section("What was run", [provenance], is_folded=True),
+    ]
+    return Page(f"Signature: {signature.outcome.subject}", top, sections)
+
+
+def _opening(signature: SignatureRecord) -> list[Block]:
+    blocks = verdict_blocks(signature.verdict or Verdict(""), description(signature))
+    if signature.recalibrations:
+        blocks.append(Text(recalibration_text(signature), "answer"))
+    return blocks
 
 
 def recalibration_text(signature: SignatureRecord) -> str:
@@ -107,10 +118,6 @@ def recalibration_text(signature: SignatureRecord) -> str:
         f"much the training studies differed, the cut-off moved by {number(last.shift)}.{undone} "
         "Use it for that site only, and test it there on other samples."
     )
-
-
-def _recalibrations(signature: SignatureRecord) -> list[Block]:
-    return [Text(recalibration_text(signature), "answer")] if signature.recalibrations else []
 
 
 def _measuring(signature: SignatureRecord, file_name: str) -> Iterator[Block]:
@@ -142,56 +149,34 @@ def _measuring(signature: SignatureRecord, file_name: str) -> Iterator[Block]:
     if signature.spread is not None:
         commands[f"recalibrate {name} FOLDER --out site.json"] = "Move the cut-off to your site:"
     lines = (f"# {about}\ncrossstudy {command}" for command, about in commands.items())
-    yield Folded("Commands", "\n".join(lines), is_open=True)
-
-
-def _example(signature: SignatureRecord, studies: Sequence[Study]) -> Example:
-    """A mean of many samples, so that the page shows no one's values."""
-    outcome, genes = signature.outcome, signature.rule.gene_names
-    study = max(studies, key=lambda each: (not is_centred(each.X), len(each)))
-    strata = outcome.strata(study.y)
-    stratum = max(np.unique(strata), key=lambda each: (min(np.sum(strata == each), 3), each))
-    group = (
-        repr(outcome.call_names[stratum])
-        if outcome.has_probabilities
-        else ("censored", "event")[stratum]
-    )
-    means = pd.DataFrame(study.with_genes(genes).X[strata == stratum], columns=genes).mean()
-    means = means.fillna(means.median())
-    about = f"each value is the mean, as prepared, of the {group} samples of {study.name}"
-    return Example(about, {gene: float(f"{mean:.4g}") for gene, mean in means.items()})
-
-
-def _sizes(signature: SignatureRecord, training: Training) -> Iterator[Block]:
-    if training.by_size:
-        yield from size_blocks(training.by_size, len(signature.rule.gene_names))
+    yield Listing("Commands", "\n".join(lines), is_open=True)
 
 
 def _pairs(
-    signature: SignatureRecord, studies: Sequence[Study], stability: pd.DataFrame | None
+    signature: SignatureRecord, studies: Sequence[Study], stability: Stability | None
 ) -> Iterator[Block]:
     if not isinstance(rule := signature.rule, PairRule):
         return
-    names = np.array(rule.gene_names, object).reshape(-1, 2)
+    names = [(pair.first, pair.second) for pair in rule.pairs]
     table = pair_table(names, rule.study_scores)
     caption = (
         "A pair's score is how much more often its first gene lies below its second in cases than "
         "in controls. Its weight is the mean of its scores' signs."
     )
     if stability is not None:
-        shares = stability[stability["study"] == ""]["stability"]
-        table.insert(3, "Stability", shares.to_numpy(), allow_duplicates=True)
+        table.insert(3, "Stability", stability.pairs, allow_duplicates=True)
         caption += " Stability is the share of bootstraps that chose the pair again."
     yield Table("pairs", caption, with_rounded_scores(table), table, n_keys=2)
-    for position, pair in enumerate(names[:_PAIRS_DRAWN].tolist(), 1):
+    for position, pair in enumerate(names[:_PAIRS_DRAWN], 1):
         about = f"Pair {position} in each training sample. A good pair swaps order at the line."
-        draw = partial(pair_profiles, pair, studies[:_STUDIES_DRAWN])
+        about += first_of(_STUDIES_DRAWN, len(studies), "studies")
+        draw = partial(pair_profiles, pair, studies[:_STUDIES_DRAWN], signature.outcome.call_names)
         yield Picture(f"pair-{position}", about, draw)
     if stability is not None:
-        robustness = stability.groupby("study")["stability"].agg(["size", "mean"]).reset_index()
+        robustness = stability.robustness()
         robustness["study"] = [
             f"kTSP on {s}" if s else "This signature" for s in robustness["study"]
         ]
         robustness.columns = pd.Index(["Model", "Pairs", "Robustness"])
         about = "The share of a model's pairs that a bootstrap finds again, on average."
-        yield Table("robustness", about, with_rounded_scores(robustness))
+        yield Table("robustness", about, with_rounded_scores(robustness), robustness)

@@ -8,13 +8,18 @@ import pandas as pd
 
 from ...harness.core.outcome import Survival, TwoClasses
 from ...harness.metrics import BUILT_IN
-from ...harness.signatures.performance import Performance
+from ...harness.signatures.performance import Performance, flattened
+from ...harness.stats import curves
 from ...harness.stats.intervals import Interval
-from ..charts import outcomes as outcome_charts
-from ..charts import signatures as signature_charts
-from ..comparison.common import capitalised
-from ..comparison.outcomes import confusion_matrix
-from ..page.blocks import Block, Picture, Table, Terms, Text, with_interval
+from ..charts.outcomes import roc_curves, survival_curves
+from ..charts.signatures import (
+    calibration_curves,
+    precision_recall_curves,
+    scores_by_class,
+    size_curves,
+)
+from ..page.blocks import Block, Picture, Section, Table, Terms
+from ..page.wording import capitalised, first_of, with_interval
 
 _MOST_PANELS = 12
 _MAIN = (
@@ -54,54 +59,91 @@ def performance_table(performance: Performance) -> Table:
             f"{lone}, the one training study, was cross-validated (95% intervals). That says "
             "nothing of other studies, where results are usually worse."
         )
-    return Table("performance", caption, _shown(performance, _MAIN), performance.table())
+    return Table("performance", caption, _shown(performance, _MAIN), _numbers(performance))
 
 
-def performance_blocks(performance: Performance) -> Iterator[Block]:
-    if not performance.studies:
-        return
-    outcome, studies = performance.outcome, dict(list(performance.studies.items())[:_MOST_PANELS])
-    yield performance_table(performance)
-    if not isinstance(outcome, Survival):
-        yield Table(
-            "further",
-            _further_caption(performance),
-            _shown(performance, _FURTHER).drop(columns="Samples"),
-        )
-    measured = next(iter(performance.intervals.values()))
-    yield Terms(dict(_TERMS[name] for name in (*_MAIN, *_FURTHER) if name in measured))
-    if len(studies) < len(performance.studies):
-        yield Text(f"The figures show the first {len(studies)} studies.", "note")
-    if isinstance(outcome, Survival):
+def main_figure(performance: Performance) -> Iterator[Picture]:
+    """Risk groups, or each sample's score."""
+    outcome, (studies, which) = performance.outcome, _drawn(performance)
+    if studies and isinstance(outcome, Survival):
         caption = (
             "Kaplan–Meier curves of the two risk groups. High risk is a score above the median of "
             "the training samples. Ticks are censored times. Time is in each study's own unit."
         )
-        yield Picture("kaplan-meier", caption, partial(outcome_charts.survival_curves, studies))
-        return
-    names = outcome.call_names
-    draw = partial(signature_charts.scores_by_class, studies, names)
-    yield Picture("scores", "Each sample's score, by its true class.", draw)
-    yield from _confusion(performance)
+        points = curves.survival_points(studies)
+        yield Picture("kaplan-meier", caption + which, partial(survival_curves, points), points)
+    elif studies:
+        label, line = "Score", "The line is the cut-off."
+        if not isinstance(outcome, TwoClasses):
+            label, line = "Lead of the true class", "Samples above the line are called rightly."
+        samples = pd.concat(
+            pd.DataFrame(
+                {"test": name, **outcome.truth(p.labels), "score": curves.true_class_leads(p)}
+            )
+            for name, p in studies.items()
+        )
+        draw = partial(scores_by_class, samples, outcome.call_names, label)
+        yield Picture("scores", f"Each sample's score, by its true class. {line}{which}", draw)
+
+
+def _drawn(performance: Performance) -> tuple[curves.ByStudy, str]:
+    """The studies that figures have room for, and what their captions must say of that."""
+    studies = list(performance.studies.items())
+    return dict(studies[:_MOST_PANELS]), first_of(_MOST_PANELS, len(studies), "studies")
+
+
+def performance_sections(performance: Performance) -> list[Section]:
+    if not performance.studies:
+        return []
+    measured = next(iter(performance.intervals.values()))
+    main, further = (
+        Terms(dict(_TERMS[name] for name in names if name in measured))
+        for names in (_MAIN, _FURTHER)
+    )
+    sections = [Section("Performance", [performance_table(performance), main])]
+    if not isinstance(performance.outcome, Survival):
+        shown = _shown(performance, _FURTHER).drop(columns="Samples")
+        table = Table("further", _further_caption(performance), shown, _numbers(performance))
+        blocks = [table, further, *_confusion(performance), *_curves(performance)]
+        sections.append(Section("Further measures and curves", blocks, is_folded=True))
+    return sections
+
+
+def _numbers(performance: Performance) -> pd.DataFrame:
+    """The rows that a table shows: the studies, and their mean."""
+    table = performance.table()
+    if len(table) < 2:
+        return table
+    return pd.concat([table, pd.DataFrame([{"test": "Mean"} | flattened(performance.means)])])
+
+
+def _curves(performance: Performance) -> Iterator[Picture]:
+    studies, which = _drawn(performance)
     mixed = {name: p for name, p in studies.items() if np.ptp(p.labels) > 0}
-    if mixed and isinstance(outcome, TwoClasses):
-        curves = {name: {"signature": p} for name, p in mixed.items()}
-        draw = partial(outcome_charts.roc_curves, curves)
-        caption = "ROC curves: what every possible cut-off would give."
-        yield Picture("roc", caption, draw, outcome_charts.roc_points(curves))
-        draw = partial(signature_charts.precision_recall_curves, mixed)
-        yield Picture(
-            "precision-recall", "Precision–recall curves, at each study's prevalence.", draw
-        )
-    if mixed and "brier" in measured:
-        points = signature_charts.calibration_points(mixed)
-        label = "Share of cases" if isinstance(outcome, TwoClasses) else "Share of right calls"
+    is_two_classes = isinstance(performance.outcome, TwoClasses)
+    if mixed and is_two_classes:
+        points = curves.roc_points({name: {"signature": [p]} for name, p in mixed.items()})
+        caption = "ROC curves: what every possible cut-off would give. The mark is the cut-off."
+        yield Picture("roc", caption + which, partial(roc_curves, points), points)
+        points = curves.precision_recall_points(mixed)
         caption = (
-            "Calibration: the probabilities against what was true, with each study's classes "
-            "weighted to be equally common."
+            "Precision–recall curves, at each study's prevalence. The mark is the cut-off, and the "
+            "dotted line is the share of cases, which guessing gets."
         )
-        draw = partial(signature_charts.calibration_curves, points, label)
-        yield Picture("calibration", caption, draw, points)
+        yield Picture(
+            "precision-recall", caption + which, partial(precision_recall_curves, points), points
+        )
+    if mixed and all(p.probabilities is not None for p in mixed.values()):
+        points = curves.calibration_points(mixed)
+        label = "Share of cases" if is_two_classes else "Share of right calls"
+        caption = (
+            "Calibration: the probabilities against what was true, in groups of samples with 95% "
+            "intervals. Each study's classes are weighted to be equally common. True probabilities "
+            "lie on the dotted line."
+        )
+        yield Picture(
+            "calibration", caption + which, partial(calibration_curves, points, label), points
+        )
 
 
 def _further_caption(performance: Performance) -> str:
@@ -117,7 +159,9 @@ def _further_caption(performance: Performance) -> str:
 
 def _confusion(performance: Performance) -> Iterator[Block]:
     names = performance.outcome.call_names
-    matrices = {study: confusion_matrix([p], names) for study, p in performance.studies.items()}
+    matrices = {
+        study: curves.confusion_matrix([p], names) for study, p in performance.studies.items()
+    }
     rows = [
         [study, true, *(f"{count:,.0f}" for count in counts)]
         for study, matrix in matrices.items()
@@ -130,22 +174,19 @@ def _confusion(performance: Performance) -> Iterator[Block]:
     )
 
 
+def _by_size(by_size: Mapping[int, Performance]) -> pd.DataFrame:
+    return pd.DataFrame({"n_genes": size} | flattened(each.means) for size, each in by_size.items())
+
+
 def size_blocks(by_size: Mapping[int, Performance], chosen: int) -> Iterator[Block]:
     titles = {metric: _TERMS[metric][0] for metric in ("youden", "auc")}
-    table = pd.DataFrame(
-        {"n_genes": size}
-        | {
-            f"{metric}{ending}": value
-            for metric in titles
-            for ending, value in zip(("", "_low", "_high"), each.means[metric], strict=True)
-        }
-        for size, each in by_size.items()
-    )
+    table = _by_size(by_size)
     caption = (
         "Held-out performance against the number of genes, which each fold chose anew. The best "
-        "size here looks better than it will in a new study."
+        "size here looks better than it will in a new study. Whiskers are 95% intervals, and the "
+        "red mark is this signature."
     )
-    draw = partial(signature_charts.size_curves, table, titles, chosen)
+    draw = partial(size_curves, table, titles, chosen)
     yield Picture("panel-size", caption, draw, table)
     yield size_table(by_size)
 
@@ -160,4 +201,5 @@ def size_table(by_size: Mapping[int, Performance]) -> Table:
         "panel-size",
         "Held-out means by panel size, each at its own cut-off (95% intervals).",
         shown,
+        _by_size(by_size),
     )

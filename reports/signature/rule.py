@@ -1,7 +1,7 @@
 """A signature's whole rule in words and tables, with one patient worked through it."""
 
 from collections.abc import Iterator, Mapping
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -9,24 +9,15 @@ import pandas as pd
 from ...harness.core.outcome import TwoClasses
 from ...harness.files import as_csv
 from ...harness.signatures.record import SignatureRecord
-from ...methods.ranking import onto_reference
+from ...harness.signatures.worked_example import Example, pair_weights, worked_steps
 from ...methods.rules import ClassRules, LinearRule, PairRule
-from ..page.blocks import Block, Bullets, Folded, Table, Text, number
+from ..page.blocks import Block, Bullets, Listing, Table, Text
+from ..page.wording import number
 
 MOST_LISTED = 200  # genes in a table; more are folded away
 _MOST_FOLDED = 100_000  # rows; a browser is slow to open a page with more
 _LARGEST_SHOWN = 15
 _DIGITS = 6  # significant digits, enough to reproduce a score
-
-
-class Example(NamedTuple):
-    """A patient to work through, who is no real sample."""
-
-    about: str
-    values: Mapping[str, float]
-
-    def row(self, genes: list[str]) -> Any:
-        return np.array([[self.values[gene] for gene in genes]])
 
 
 class _Part(NamedTuple):
@@ -133,20 +124,14 @@ def _listing(name: str, caption: str, table: pd.DataFrame) -> Block:
         numbers = table.select_dtypes(float)
         scales = 10.0 ** (_DIGITS - 1 - np.floor(np.log10(numbers.abs().clip(1e-15))))
         text = as_csv(table.assign(**((numbers * scales).round() / scales)))
-        return Folded(f"{caption} All {len(table):,} rows, as CSV", text)
+        return Listing(f"{caption} All {len(table):,} rows, as CSV", text)
     shown = table.map(lambda cell: exact(cell) if isinstance(cell, float) else str(cell))
     return Table(name, caption, shown, table)
 
 
-def _pair_columns(rule: PairRule) -> pd.DataFrame:
-    scores = np.array(list(rule.study_scores.values()))
-    pairs = pd.DataFrame([(p.first, p.second) for p in rule.pairs], columns=["First", "Second"])
-    return pairs.assign(Weight=np.sign(scores).mean(axis=0), **{"Mean score": scores.mean(axis=0)})
-
-
 def _pair_weights(rule: PairRule, part: _Part) -> Block:
     caption = f"{part.heading}The pairs, and their weights."
-    return _listing(f"rule{part.suffix}", caption, _pair_columns(rule))
+    return _listing(f"rule{part.suffix}", caption, pair_weights(rule))
 
 
 def _gene_weights(rule: LinearRule, part: _Part, stability: Mapping[str, float]) -> Iterator[Block]:
@@ -163,10 +148,13 @@ def _gene_weights(rule: LinearRule, part: _Part, stability: Mapping[str, float])
 
 
 def worked_blocks(signature: SignatureRecord, example: Example) -> Iterator[Block]:
-    yield Text(f"This patient is made up: {example.about}.")
+    yield Text(
+        f"This patient is made up: each value is the mean, as prepared, of the {example.group!r} "
+        f"samples of {example.study}."
+    )
     parts = _parts(signature)
     for rule, heading, suffix in parts:
-        table = _votes(rule, example) if isinstance(rule, PairRule) else _ranks(rule, example)
+        table = worked_steps(rule, example)
         yield _listing(f"worked{suffix}", f"{heading}The patient, step by step.", table)
         steps = f"The products add up to {exact(table['Product'].sum().round(12))}."
         if isinstance(rule, PairRule):
@@ -178,26 +166,6 @@ def worked_blocks(signature: SignatureRecord, example: Example) -> Iterator[Bloc
             f"{heading}{steps} The {'margin' if heading else 'score'} is {number(score, 4)}."
         )
     yield Text(_worked_answer(signature, example), "answer")
-
-
-def _votes(rule: PairRule, example: Example) -> pd.DataFrame:
-    pairs = _pair_columns(rule)
-    first, second = example.row(rule.gene_names).reshape(-1, 2).T
-    votes = np.sign(second - first)
-    columns = {"First": pairs["First"], "First value": first}
-    columns |= {"Second": pairs["Second"], "Second value": second, "Vote": votes}
-    return pd.DataFrame(columns | {"Weight": pairs["Weight"], "Product": votes * pairs["Weight"]})
-
-
-def _ranks(rule: LinearRule, example: Example) -> pd.DataFrame:
-    row = example.row(rule.gene_names)
-    ranks, values = (
-        onto_reference(row, np.array(reference))[0]
-        for reference in (range(1, row.size + 1), rule.reference)
-    )
-    columns = {"Gene": rule.gene_names, "Value": row[0], "Rank": ranks, "Rank value": values}
-    table = pd.DataFrame(columns | {"Weight": rule.weights, "Product": values * rule.weights})
-    return table.sort_values("Rank", kind="stable")
 
 
 def _worked_answer(signature: SignatureRecord, example: Example) -> str:

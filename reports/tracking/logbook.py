@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import Any
 
 from ...harness.files import as_yaml
-from . import view as tracking_view
+from . import view
 from .runs import Run
 from .store import artifact_location, connected, tracking_uri
 
@@ -64,8 +64,7 @@ class Logbook:
                         _repository(logged).log_artifact(str(report))
                 advance(1)
             if report:
-                view = tracking_view.saved_view(runs)
-                client.set_experiment_tag(experiment, tracking_view.TAG, view)
+                client.set_experiment_tag(experiment, view.TAG, view.saved_view(runs))
                 client.set_experiment_tag(experiment, _USED, str(_now()))
 
     def _look_for_new_runs(self, client: Any, experiment: str) -> None:
@@ -150,7 +149,7 @@ def last_used_page() -> str:
     if not experiments:
         return ""
     last = max(experiments, key=lambda e: int(e.tags.get(_USED, e.creation_time)))
-    return tracking_view.page(last.experiment_id, has_view=tracking_view.TAG in last.tags)
+    return view.page(last.experiment_id, has_view=view.TAG in last.tags)
 
 
 def _now() -> int:

@@ -1,8 +1,6 @@
 """What goes into MLflow: a run for each scenario and method, and one for each analysis."""
 
-import json
 import re
-import statistics
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
@@ -14,6 +12,7 @@ import yaml
 
 from ...harness.digests import digest
 from ...harness.results.comparison import Comparison
+from ...harness.results.models import typical_tuning
 from ...harness.results.scenarios import Scenario, Variant, flatten
 from ...methods.hooks import plain_settings
 from ..charts.styles import styles_for
@@ -75,27 +74,6 @@ def _metrics(comparison: Comparison) -> dict[tuple[str, str], dict[str, float]]:
     return metrics
 
 
-def _tuned_values(comparison: Comparison) -> dict[tuple[str, str], dict[str, Any]]:
-    """What a method's fits chose: the median of a number, and else the commonest choice."""
-    choices: dict[tuple[str, str], dict[str, list[Any]]] = defaultdict(lambda: defaultdict(list))
-    for scenario, method, text in comparison.results.table[
-        ["scenario", "method", "tuned"]
-    ].to_numpy():
-        if str(text).startswith("{"):
-            for key, value in flatten(json.loads(text)).items():
-                choices[scenario, method][f"tuned/{_key(key)}"].append(value)
-    return {
-        unit: {key: _typical(values) for key, values in tuned.items()}
-        for unit, tuned in choices.items()
-    }
-
-
-def _typical(values: list[Any]) -> float | str:
-    if all(type(value) in (int, float) for value in values):
-        return float(statistics.median(values))
-    return statistics.mode(map(str, values))[:250]
-
-
 def _factors(scenario: Scenario, method: Variant, parameters: Mapping[str, str]) -> list[str]:
     """The keys, among a run's parameters, of what the sweep varies."""
     keys = [form for key in scenario.factors for form in (f"data.{key}", key, f"{key}.name")]
@@ -104,7 +82,7 @@ def _factors(scenario: Scenario, method: Variant, parameters: Mapping[str, str])
 
 
 def method_runs(comparison: Comparison) -> Iterator[Run]:
-    metrics, ranking, tuned = _metrics(comparison), comparison.ranking, _tuned_values(comparison)
+    metrics, ranking, tuned = _metrics(comparison), comparison.ranking, typical_tuning(comparison)
     styles = styles_for({name: name for _, job in comparison.jobs for name in job.methods})
     sources = {job.source for _, job in comparison.jobs}
     gaps = comparison.results.unfinished.groupby(["scenario", "method"])["kind"].agg(set).to_dict()
@@ -132,8 +110,9 @@ def method_runs(comparison: Comparison) -> Iterator[Run]:
             "settings": method.record.parameters | flatten(method.record.settings),
         }
         kinds, parameters = gaps.get(unit, set()), _parameters(settings)
-        numbers = {key: v for key, v in tuned.get(unit, {}).items() if isinstance(v, float)}
-        texts = {key: v for key, v in tuned.get(unit, {}).items() if isinstance(v, str)}
+        chosen = {f"tuned/{_key(key)}": value for key, value in tuned.get(unit, {}).items()}
+        numbers = {key: value for key, value in chosen.items() if isinstance(value, float)}
+        texts = {key: value[:250] for key, value in chosen.items() if isinstance(value, str)}
         yield Run(
             identity=digest(job.scenario, name, method.record.identity, replicates),
             name=f"{marked(comparison, row.method)} · {row.scenario}"[:240],

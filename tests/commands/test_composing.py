@@ -7,9 +7,9 @@ from pathlib import Path
 import pytest
 from omegaconf import DictConfig
 
+from crossstudy.api.config.composing import compose_jobs
+from crossstudy.api.config.instantiating import build, build_once
 from crossstudy.cli import run
-from crossstudy.cli.config.composing import compose_jobs
-from crossstudy.cli.config.instantiating import build, build_once
 from crossstudy.harness import UserError
 from terminal_user import User
 

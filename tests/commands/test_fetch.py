@@ -9,7 +9,7 @@ import numpy as np
 import pytest
 import yaml
 
-from crossstudy.cli import catalogue
+from crossstudy.api import catalogue
 from crossstudy.cli.main import main
 from crossstudy.harness import StudyFolder
 from mirror import GEO_PAGES, NCBI_FILES, serving

@@ -9,7 +9,7 @@ import pytest
 from msgspec.structs import replace
 
 from cohort_files import save_cohorts
-from crossstudy.cli import destinations
+from crossstudy.api import result_folders as destinations
 from crossstudy.harness import UserError, files
 from crossstudy.harness.results.comparison import comparisons_by_outcome
 from crossstudy.harness.running.store import Store

@@ -20,7 +20,8 @@ import pytest
 from msgspec import structs
 from sklearn.naive_bayes import GaussianNB
 
-from crossstudy.cli import logbook, ui
+from crossstudy.api import background_logging as logbook
+from crossstudy.cli import ui
 from crossstudy.harness import LeaveOneStudyOut, Method, UserError
 from crossstudy.harness.core.records import Request
 from crossstudy.harness.results.comparison import comparisons_by_outcome

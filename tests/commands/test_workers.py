@@ -11,7 +11,7 @@ import psutil
 import pytest
 from sklearn.naive_bayes import GaussianNB
 
-from crossstudy.cli import terminal
+from crossstudy.api import progress as terminal
 from crossstudy.harness import Collection, LeaveOneStudyOut, Method, Study, UserError, limits
 from crossstudy.harness.results.scoring import Results
 from crossstudy.harness.running import workers

@@ -4,7 +4,7 @@ from hydra import compose, initialize_config_module
 from omegaconf import OmegaConf
 from sklearn.naive_bayes import GaussianNB
 
-from crossstudy.cli.config.jobs import build_method, settings_for
+from crossstudy.api.config.jobs import build_method, settings_for
 from crossstudy.cli.list import PACKAGED, options
 from crossstudy.harness import Method
 from crossstudy.harness.contract import OUTCOMES, can_serve, check_contract

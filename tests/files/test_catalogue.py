@@ -6,7 +6,7 @@ from pathlib import Path
 import pytest
 import yaml
 
-from crossstudy.cli.catalogue import catalogue
+from crossstudy.api.catalogue import catalogue
 from crossstudy.cli.main import main
 from crossstudy.harness.cohorts.manifest import read_manifest
 

@@ -51,7 +51,7 @@ def test_with_a_gene_table_all_kinds_of_id_meet(tmp_path, name):
         read(tmp_path)
     save_gene_table(tmp_path, name)
     collection = read(tmp_path)
-    assert name in collection.preparation["entrez"]["sha256"]
+    assert name in collection.preparation["entrez"].sha256
     for kind, (table, labels) in studies.items():
         assert_holds(collection[kind], table, labels)
         for signature in KINDS.values():
@@ -164,7 +164,7 @@ def test_a_folder_read_against_a_signature_has_its_genes_and_predicts_values(tmp
     save(tmp_path / "data", "B", 2 ** TABLE.set_axis(FORMER), LABELS)
     gene_table = save_gene_table(tmp_path)
     collection = StudyFolder(tmp_path / "data", "tumor").against(GENES[:5], [tmp_path])
-    assert collection.preparation["A"]["absent_genes"] == ["G03"]
+    assert collection.preparation["A"].absent_genes == ["G03"]
     for study in collection.studies:
         new = read_new(tmp_path / f"data/{study.name}.csv", GENES[:5], gene_table=str(gene_table))
         np.testing.assert_array_equal(study.X, new.X)

@@ -17,7 +17,7 @@ from cohort_files import (
     series_matrix,
 )
 from crossstudy.harness import UserError
-from crossstudy.harness.cohorts import folder
+from crossstudy.harness.cohorts import source as folder
 
 TABLE, LABELS = cohort(0)
 PATIENTS = [f"P{number // 3}" for number in range(12)]
@@ -137,7 +137,7 @@ def test_the_hash_is_of_the_bytes_that_were_read(tmp_path, monkeypatch):
         return prepare(*arguments)
 
     monkeypatch.setattr(folder, "prepare", replace_the_files)
-    assert read(tmp_path).preparation["A"]["sha256"] == expected
+    assert read(tmp_path).preparation["A"].sha256 == expected
 
 
 @pytest.mark.parametrize("key", ["file", "labels", "platform"])

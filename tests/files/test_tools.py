@@ -79,7 +79,7 @@ def test_files_of_one_sample_join_or_are_one_patient(
     describe(tmp_path, f"studies:\n  A:\n    file: raw/{pattern.format('*')}")
     collection = read(tmp_path)
     assert_holds(collection["A"], expected, LABELS)
-    assert len(collection.preparation["A"]["sha256"]) == 13
+    assert len(collection.preparation["A"].sha256) == 13
     new = read_new(path)
     assert new.samples == ["S12"]
     np.testing.assert_allclose(new.X[0], expected["S12"])

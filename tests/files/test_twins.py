@@ -113,4 +113,4 @@ def test_benchmark_never_trains_on_a_twin():
 @pytest.mark.parametrize("folder", ["crc_16s", "stemcell_ips_esc", "survival/ovarian_hgsc_os"])
 def test_real_cohorts_lose_no_sample(shared, folder):
     preparation = StudyFolder(shared / "data" / folder)().preparation
-    assert [facts["twins"] for facts in preparation.values()] == [[]] * len(preparation)
+    assert [facts.twins for facts in preparation.values()] == [[]] * len(preparation)

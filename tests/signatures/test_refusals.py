@@ -200,7 +200,7 @@ def test_version_1_is_validated_and_knows_its_own_files(tmp_path):
         SignatureRecord.read(VERSION_1 / "meta_ktsp.json"), save_cohorts(tmp_path / "f", "AB")
     )
     assert first.predictions["A"].probabilities is None
-    record["provenance"]["studies"][0]["sha256"] = first.collection.preparation["B"]["sha256"]
+    record["provenance"]["studies"][0]["sha256"] = first.collection.preparation["B"].sha256
     (tmp_path / "s.json").write_text(json.dumps(record))
     assert list(validate(SignatureRecord.read(tmp_path / "s.json"), tmp_path / "f").studies) == [
         "A"

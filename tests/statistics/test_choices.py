@@ -7,9 +7,9 @@ import pytest
 from msgspec import ValidationError, convert
 from scipy.stats import rankdata, zscore
 
-from crossstudy.cli.config.composing import compose_jobs
-from crossstudy.cli.config.jobs import build_job
-from crossstudy.cli.settling import settle
+from crossstudy.api.config.composing import compose_jobs
+from crossstudy.api.config.data_defaults import settle
+from crossstudy.api.config.jobs import build_job
 from crossstudy.harness import Collection, Method, Study, UserError, benchmark, metrics
 from crossstudy.harness.core.records import Finished
 from crossstudy.methods import (

@@ -7,7 +7,7 @@ from scipy.stats import rankdata
 
 from ....methods.base import Array
 from ....methods.missing import fill_training_gaps, usable_genes
-from ...core.records import Audit, StudyFacts
+from ...core.records import Audit, Flag, StudyFacts
 from ...core.study import Collection, Study
 from ...errors import counted
 from .reversed_labels import disagreements
@@ -20,7 +20,7 @@ def audit(collection: Collection, has_classes: bool = True) -> Audit:
     """Each study's facts, and flags in plain words."""
     ranks = _ranks_of_variable_genes(collection)
     flags = [flag for study in collection.studies for flag in _study_flags(study, collection)]
-    flags += [flag for facts in collection.preparation.values() for flag in facts.get("twins", [])]
+    flags += [Flag("twins", note) for note in collection.twin_notes]
     if has_classes:
         flags += [*_tiny_classes(collection), *disagreements(collection, ranks)]
     studies = [_facts(study, collection) for study in collection.studies]
@@ -29,8 +29,8 @@ def audit(collection: Collection, has_classes: bool = True) -> Audit:
 
 
 def _facts(study: Study, collection: Collection) -> StudyFacts:
-    preparation = collection.preparation.get(study.name, {})
-    notes = list(preparation.get("notes", []))
+    preparation = collection.preparation[study.name]
+    notes = list(preparation.notes)
     if missing := int(np.isnan(study.X).sum()):
         notes.append(
             f"In training, {counted(int((~usable_genes(study.X)).sum()), 'gene')} missing in over "
@@ -38,37 +38,34 @@ def _facts(study: Study, collection: Collection) -> StudyFacts:
         )
     return StudyFacts(
         study=study.name,
-        sha256=preparation.get("sha256", {"prepared values": study.digest}),
+        sha256=dict(preparation.sha256) or {"prepared values": study.digest},
         samples=len(study),
         counts=collection.outcome.counts(study.y),
-        genes=preparation.get("genes", len(study.genes)),
+        genes=preparation.genes_in_file or len(study.genes),
         missing=missing,
         notes=notes,
         quantiles=np.nanpercentile(study.X[:3], [1, 25, 50, 75, 99], axis=1).T.tolist(),
     )
 
 
-def _tiny_classes(collection: Collection) -> Iterator[str]:
+def _tiny_classes(collection: Collection) -> Iterator[Flag]:
     outcome = collection.outcome
     for study in (study for study in collection.studies if outcome.training_size(study.y) < 2):
-        yield f"{study.name} is tested on but not trained on: {outcome.shortfall(study.y, 2)}."
+        text = f"{study.name} is tested on but not trained on: {outcome.shortfall(study.y, 2)}."
+        yield Flag("too small", text, study.name)
 
 
-def _study_flags(study: Study, collection: Collection) -> Iterator[str]:
+def _study_flags(study: Study, collection: Collection) -> Iterator[Flag]:
+    name, preparation = study.name, collection.preparation[study.name]
     if is_centred(study.X):
-        yield (
-            f"{study.name} looks like log ratios, or centred by gene. Most methods compare "
-            "genes within a sample, and here the higher of two need not be the more abundant."
-        )
-    preparation = collection.preparation.get(study.name, {})
-    if len(study) < 0.8 * (in_file := preparation.get("samples_in_file", 0)):
-        yield (
-            f"{study.name} uses {len(study):,} of the {in_file:,} samples in its file. The others "
-            "have another label, no label under their id, or no values; `inspect` lists them."
-        )
-    without, common = preparation.get("common_genes_without", 0), preparation.get("common_genes", 0)
+        yield Flag("centred", f"{name} looks like log ratios, or centred by gene.", name)
+    if len(study) < 0.8 * (in_file := preparation.samples_in_file):
+        text = f"{name} uses {len(study):,} of the {in_file:,} samples in its file."
+        yield Flag("unused samples", text, name)
+    without, common = preparation.common_genes_without, preparation.common_genes
     if without > 2 * common:
-        yield f"{study.name} cuts the common genes from {without:,} to {common:,}."
+        text = f"{name} cuts the common genes from {without:,} to {common:,}."
+        yield Flag("few genes", text, name)
 
 
 def is_centred(X: Array) -> bool:

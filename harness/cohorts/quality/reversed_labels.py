@@ -9,6 +9,7 @@ from ....methods.contests import meeting_places
 from ....methods.transforms.limma import moderated_t
 from ...core.outcome import Survival
 from ...core.predictions import Predictions
+from ...core.records import Flag
 from ...core.study import Collection
 from ...metrics import auc
 
@@ -18,7 +19,7 @@ _LEAST_AUC = 0.6
 _REVERSED_AUC, _REVERSED_Z = 0.3, 2.33
 
 
-def disagreements(collection: Collection, ranks: Mapping[str, Array]) -> Iterator[str]:
+def disagreements(collection: Collection, ranks: Mapping[str, Array]) -> Iterator[Flag]:
     """Flags for the studies that the others predict backwards, or not at all."""
     if isinstance(collection.outcome, Survival):
         return  # a real prognostic score is too weak to judge a study by
@@ -36,7 +37,7 @@ def disagreements(collection: Collection, ranks: Mapping[str, Array]) -> Iterato
             yield from _flags(studies, f"{classes[case]!r} from {classes[control]!r}")
 
 
-def _flags(studies: Mapping[str, tuple[Array, Array]], task: str) -> Iterator[str]:
+def _flags(studies: Mapping[str, tuple[Array, Array]], task: str) -> Iterator[Flag]:
     t = {name: moderated_t(*study).t for name, study in studies.items()}
 
     def left_out_aucs() -> dict[str, float]:
@@ -55,14 +56,15 @@ def _flags(studies: Mapping[str, tuple[Array, Array]], task: str) -> Iterator[st
     score = f"A {min(_SCORE_GENES, len(next(iter(t.values()))))}-gene score from the other studies"
     for name in turned:
         whose = "its labels" if 2 * len(turned) < len(studies) else "its labels, or the others',"
-        yield (
+        text = (
             f"{name}'s direction is reversed. {score} tells {task} backwards there (AUC "
             f"{aucs[name]:.2f}). Check whether {whose} are swapped."
         )
+        yield Flag("reversed", text, name)
     if failing := [name for name in aucs if name not in turned and aucs[name] < _LEAST_AUC]:
         shown = ", ".join(f"{name} (AUC {aucs[name]:.2f})" for name in failing)
         advice = " Check the labels and the tissue there." * (2 * len(failing) <= len(studies))
-        yield f"{score} does not tell {task} in {shown}.{advice}"
+        yield Flag("unpredicted", f"{score} does not tell {task} in {shown}.{advice}")
 
 
 def _auc(ranks: Array, is_case: Array, evidence: Array) -> float:

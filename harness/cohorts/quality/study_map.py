@@ -4,12 +4,12 @@ from collections.abc import Sequence
 
 import numpy as np
 import pandas as pd
-from scipy.stats import rankdata
 from sklearn.decomposition import PCA
 
 from ....methods.base import Array
 from ...core.records import Similarity
 from ...core.study import Collection
+from ...stats.survival import martingale_residuals
 
 _MOST_SAMPLES = 60  # of a study, so that a large one does not decide the axes
 
@@ -35,17 +35,10 @@ def similarity(collection: Collection, ranks: Sequence[Array]) -> Similarity | N
 
 def _effects(ranks: Array, y: Array, n_classes: int) -> Array:
     """Each gene's correlation with the outcome, or with each class. NaN where it has none."""
-    targets = _log_rank_scores(y)[:, None] if y.dtype.names else np.eye(n_classes)[y]
-    if not y.dtype.names and n_classes == 2:
-        targets = targets[:, 1:]
+    if y.dtype.names:
+        targets = martingale_residuals(y["event"], y["time"])[:, None]
+    else:
+        targets = np.eye(n_classes)[y][:, 1:] if n_classes == 2 else np.eye(n_classes)[y]
     with np.errstate(invalid="ignore"):
         genes, outcomes = ((a - a.mean(axis=0)) / a.std(axis=0) for a in (ranks, targets))
     return np.ravel(outcomes.T @ genes / len(y))
-
-
-def _log_rank_scores(y: Array) -> Array:
-    """Each sample's event, less the hazard that it ran (Peto and Peto, 1972)."""
-    order = np.argsort(y["time"])
-    at_risk = rankdata(-y["time"], "max")
-    hazard = np.cumsum((y["event"] / at_risk)[order])
-    return np.asarray(y["event"] - hazard[rankdata(y["time"], "max").astype(int) - 1])

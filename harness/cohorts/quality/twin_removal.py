@@ -3,6 +3,7 @@
 import re
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -25,15 +26,16 @@ def without_twins(collection: Collection) -> Collection:
     The study that keeps a patient is one that is not centred, then the larger, then the first by
     name. What was done is recorded in `preparation`, as notes and under `twins`.
     """
-    if any("twins" in facts for facts in collection.preparation.values()):
+    if any(facts.twins is not None for facts in collection.preparation.values()):
         return collection
     studies = sorted(collection.studies, key=lambda study: (is_centred(study.X), -len(study)))
     twins, kept_studies, preparation = _Twins(studies, collection.outcome), [], {}
     for index, study in enumerate(studies):
         statements = list(twins.statements(index))
-        facts = collection.preparation.get(study.name, {})
-        notes = [*facts.get("notes", []), *statements]
-        preparation[study.name] = {**facts, "twins": statements, "notes": notes}
+        facts = collection.preparation[study.name]
+        preparation[study.name] = replace(
+            facts, twins=statements, notes=[*facts.notes, *statements]
+        )
         rows = twins.source == index
         if not statements:
             kept_studies.append(study)

@@ -30,9 +30,9 @@ from ...harness.running.job import Job, run_jobs, workers_in_memory
 from ...harness.running.plugins import allow_plugins
 from ...harness.running.store import Store
 from ...harness.running.workers import Workers
-from .. import terminal
+from ..progress import note
 from .composing import Composed
-from .jobs import build_job
+from .jobs import Builder
 from .loading import config_loader
 from .overrides import literal
 
@@ -63,7 +63,7 @@ def launch(
         n_workers = composed.hydra.launcher.get("cpus_per_task") or 1
     task = _Launched(Path.cwd(), folder, store, n_workers)
     launcher, settings = _launcher(composed.hydra, configs[0], task)
-    terminal.warn(
+    note(
         f"Launching {counted(len(jobs), 'job')}, with logs in {folder}. At any time, "
         f"`crossstudy report {store.folder} --request {request}` reports on what has finished."
     )
@@ -91,7 +91,7 @@ class _Launched:
         allow_plugins()
         order = yaml.safe_load((self.folder / str(config.job) / "job.yaml").read_bytes())
         # Another processor may round prepared values differently, so the key is the parent's.
-        job = replace(build_job(order["config"]), assigned_key=order["key"])
+        job = replace(Builder().job(order["config"]), assigned_key=order["key"])
         if job.inputs != order["inputs"]:
             raise UserError("The data, the code or a library changed after the sweep began.")
         job.check()  # against this node's memory
@@ -133,7 +133,7 @@ def _outlasting_lost_jobs(hydra: DictConfig) -> Iterator[None]:
     except Exception as error:  # Each launcher has its own exceptions for a lost job.
         _warn("The launcher lost a job, or could not start one", error)
         if job_ids := _submitted(hydra) - earlier:
-            terminal.warn("Waiting for the other jobs.")
+            note("Waiting for the other jobs.")
             _wait_for(job_ids, hydra)
 
 
@@ -161,4 +161,4 @@ def _kind(hydra: DictConfig) -> str:
 
 def _warn(what: str, error: BaseException) -> None:
     first_line = str(error).strip().partition("\n")[0]
-    terminal.warn(f"{what}: {type(error).__name__}: {first_line}")
+    note(f"{what}: {type(error).__name__}: {first_line}")

@@ -7,23 +7,37 @@ from typing import Any
 from msgspec.structs import replace
 
 from ..harness.cohorts.quality.audit import audit
-from ..harness.core.records import MAX_TOTAL_REPLICATES, Audit, JobRecord, Request
+from ..harness.core.records import (
+    MAX_TOTAL_REPLICATES,
+    Audit,
+    JobRecord,
+    LeftOut,
+    Request,
+    plain_data,
+)
 from ..harness.digests import digest
 from ..harness.errors import UserError, a_few, unknown
 from ..harness.files import as_yaml
 from ..harness.results.comparison import split_evaluators
 from ..harness.results.families import find_families
+from ..harness.results.scenarios import described
 from ..harness.running.code_digests import versions
 from ..harness.running.job import Job
-from ..harness.running.store import plain_data
-from . import terminal
-from .config.instantiating import build_once
-from .list import descriptions
-from .settling import Config, data_folder
+from ..reports.audit import flag_sentences
+from .cohorts import Cohorts
+from .config.data_defaults import data_folder
+from .config.jobs import Builder
+from .config.options import descriptions
+from .config.order import Config, Order, plain
+from .progress import note
 
 
 def make_request(
-    jobs: Sequence[Job], configs: Sequence[Config], command: str, config_dir: str | None = None
+    order: Order,
+    jobs: Sequence[Job],
+    configs: Sequence[Config],
+    left_out: Sequence[LeftOut],
+    builder: Builder,
 ) -> Request:
     """Check all that can be checked before any work."""
     if sum(len(job.replicates) for job in jobs) > MAX_TOTAL_REPLICATES:
@@ -32,28 +46,43 @@ def make_request(
     methods = {name for job in jobs for name in job.methods}
     if first["baseline"] is not None and first["baseline"] not in methods:
         raise unknown("baseline", first["baseline"], methods)
-    evaluators = _checked_evaluators(jobs, configs)
-    records = _job_records(jobs, configs, descriptions("method", config_dir))
+    evaluators = plain(_checked_evaluators(jobs, configs, builder))
+    records = _job_records(jobs, configs, _descriptions(order))
     return Request(
-        key=digest(command, evaluators, first["baseline"], plain_data(records)),
+        key=digest(order.command, evaluators, first["baseline"], plain_data(records)),
         jobs=records,
         name=first["name"],
-        command=command,
+        command=order.command,
         versions=versions(),
         evaluators=evaluators,
         baseline=first["baseline"],
         started=datetime.now(UTC).isoformat(timespec="microseconds"),
+        left_out=list(left_out),
     )
 
 
-def _checked_evaluators(jobs: Sequence[Job], configs: Sequence[Config]) -> dict[str, Any]:
+def _descriptions(order: Order) -> dict[str, str]:
+    """Each method's line. An object from Python has none, whatever it is called."""
+    known, lines = descriptions("method", order.config_dir), {}
+    for label, each in (order.methods or {}).items():
+        if isinstance(each, dict):
+            lines[label] = ""
+        else:
+            changes = described(plain(each.settings))
+            lines[label] = known.get(each.name, "") + f" Here with {changes}." * bool(changes)
+    return known | lines
+
+
+def _checked_evaluators(
+    jobs: Sequence[Job], configs: Sequence[Config], builder: Builder
+) -> dict[str, Any]:
     evaluators: dict[str, Any] = {}
     used: set[str] = set()
     for job, config in zip(jobs, configs, strict=True):
         for name, settings in config["evaluator"].items():
             if evaluators.setdefault(name, settings) != settings:
                 raise UserError(f"Evaluator {name} is for the whole run, so it cannot be swept.")
-        built = build_once(config["evaluator"], "evaluator")
+        built = builder.build(config["evaluator"], "evaluator")
         used = used.union(*split_evaluators(built, job.data.outcome))
     if unused := evaluators.keys() - used:
         raise UserError(f"{a_few(sorted(unused))} is no metric for {jobs[0].data.outcome.title}.")
@@ -63,6 +92,10 @@ def _checked_evaluators(jobs: Sequence[Job], configs: Sequence[Config]) -> dict[
 def _origin(job: Job, config: Config) -> str:
     """Where the data come from. A simulation from a folder's cohorts is not those cohorts."""
     folder = data_folder(config["data"])
+    if folder is None and isinstance(
+        job.data.source, Cohorts
+    ):  # Only its values tell it from other data.
+        return f"{config['source']} {job.data.digest}"
     return f"{getattr(job.data.source, 'name_prefix', '')}{folder or config['source']}"
 
 
@@ -84,19 +117,21 @@ def _job_records(
     audits: dict[str, Audit] = {}
     distinct = {job.identities[name]: each for job in jobs for name, each in job.methods.items()}
     parameters = {identity: dict(_parameters(vars(each))) for identity, each in distinct.items()}
-    records = []
+    records, flags = [], []
     for job, config in zip(jobs, configs, strict=True):
-        record, collection = job.record(), job.data.fixed
+        record, collection, source = job.record(), job.data.fixed, job.data.source
         if collection is not None and collection.digest not in audits:
-            audits[collection.digest] = audit(collection)
-            where = f"{job.data.name}: " if len(real) > 1 else ""
-            for flag in audits[collection.digest].flags:
-                terminal.warn(f"Note: {where}{flag}")
+            audits[collection.digest] = (
+                source.audit if isinstance(source, Cohorts) else audit(collection)
+            )
+            flags += [
+                (job.data.name * (len(real) > 1), flag) for flag in audits[collection.digest].flags
+            ]
         common = {"gene_filter": config["gene_filter"]}
         methods = {
             name: replace(
                 method,
-                settings=common | config["method"][name],
+                settings=plain(common | config["method"][name]),
                 parameters=parameters[method.identity],
                 about=about.get(name, ""),
             )
@@ -108,12 +143,14 @@ def _job_records(
                 origin=_origin(job, config),
                 methods=methods,
                 evaluators=list(config["evaluator"]),
-                config=as_yaml(config),
+                config=as_yaml(plain(config)),
                 audit=None if collection is None else audits[collection.digest],
                 family=families.get(job.data.name, ""),
                 chosen_on=(record.outcome.kind, families.get(job.data.name)) in used,
             )
         )
+    for sentence in flag_sentences(flags):
+        note(f"Note: {sentence}")
     return records
 
 

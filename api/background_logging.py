@@ -20,7 +20,7 @@ from ..harness.running.store import Store
 from ..reports.tracking.logbook import Logbook
 from ..reports.tracking.runs import Run, method_runs
 from ..reports.tracking.store import first_line
-from .main import frozen_imports
+from .imports import frozen_imports
 
 _RUNS_AT_A_TIME = 100
 _PAUSE = 1.0  # seconds

@@ -10,10 +10,10 @@ from hydra.errors import InstantiationException
 from hydra.utils import instantiate
 
 from ...harness.errors import UserError, unknown
+from .order import Given
 from .overrides import literal
 
 _HYDRA_KEYS = {"_target_", "_args_", "_partial_", "_recursive_", "_convert_"}
-_built: dict[str, Any] = {}
 
 
 def build(config: Any, what: str) -> Any:
@@ -22,20 +22,23 @@ def build(config: Any, what: str) -> Any:
     Constructors get plain lists and dicts, unless the config sets `_convert_`.
     """
     try:
-        for node in _nodes(config):
+        for node in (node for node in _nodes(config) if not isinstance(node, Given)):
             _check(node)
-        # Escaped twice, since Hydra resolves `${...}` when it copies a config and when it reads it.
-        wrapped = {"built": literal(literal(config)), "_convert_": "all"}
-        return _with_plain_partials(instantiate(wrapped)["built"])
+        return _instantiate(config)
     except (Exception, SystemExit) as error:  # a plugin's module or constructor may do anything
         raise UserError(f"{what}: {_reason(error)}") from None
 
 
-def build_once(config: Any, what: str) -> Any:
-    """`build`, with one object for equal configs: the jobs of a sweep read a folder once."""
-    if (key := repr(config)) not in _built:
-        _built[key] = build(config, what)
-    return _built[key]
+def _instantiate(config: Any) -> Any:
+    if isinstance(config, Given):
+        return config.item
+    if not any(isinstance(node, Given) for node in _nodes(config)):
+        # Escaped twice, since Hydra resolves `${...}` when it copies a config and when it reads it.
+        wrapped = {"built": literal(literal(config)), "_convert_": "all"}
+        return _with_plain_partials(instantiate(wrapped)["built"])
+    # Hydra would take an object that is a dataclass apart, so it never sees one.
+    parts = {key: _instantiate(value) for key, value in config.items() if key not in _HYDRA_KEYS}
+    return pkgutil.resolve_name(config["_target_"])(**parts) if "_target_" in config else parts
 
 
 def _nodes(config: Any) -> Iterator[dict[str, Any]]:

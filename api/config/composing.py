@@ -4,15 +4,16 @@ import itertools
 import math
 import re
 import warnings
-from argparse import Namespace
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field
-from functools import cache
+from functools import cache, lru_cache
+from pathlib import Path
 from typing import Any
 
 import yaml
 from hydra._internal.core_plugins.basic_sweeper import BasicSweeper
+from hydra.core.hydra_config import HydraConfig
 from hydra.core.override_parser.overrides_parser import OverridesParser
 from hydra.core.override_parser.types import Override
 from hydra.errors import HydraException, MissingConfigException
@@ -20,10 +21,11 @@ from hydra.types import RunMode
 from omegaconf import DictConfig, OmegaConf
 from omegaconf.errors import MissingMandatoryValue, OmegaConfBaseException
 
-from ...harness.errors import UserError, a_few, unknown
-from ...harness.running.plugins import allow_plugins
-from ..list import PACKAGED, user_configs
+from ...harness.digests import digest, file_digest
+from ...harness.errors import UserError, unknown
 from .loading import config_loader, refuse_idle_settings
+from .options import PACKAGED, user_configs
+from .order import Order
 from .overrides import in_hydra_grammar, is_path, key_of
 from .template import Template
 
@@ -46,32 +48,37 @@ class Composed:
     choices: dict[str, Any]  # the option chosen in each group
     hydra: DictConfig  # Hydra's own part
     words: Words
+    order: Order
     composer: "_Composer" = field(repr=False)
 
     def with_override(self, word: str) -> "Composed":
         """The same job, with one more word on its command line."""
         with self.composer.explained():
-            return self.composer.job((*self.words, word))
+            return self.composer.job((*self.words, word), self.order)
 
 
-def compose_jobs(primary: str, arguments: Namespace, sweeps: bool = False) -> list[Composed]:
-    """One config for each job. `sweeps` is `-m`; an experiment may also ask for a sweep."""
-    allow_plugins()
-    composer = _Composer(primary, arguments.config_dir)
+def compose_jobs(primary: str, order: Order) -> list[Composed]:
+    """One config for each job. The order may ask for a sweep, and so may an experiment."""
+    folder = user_configs(order.config_dir)
+    files = sorted(folder.rglob("*.yaml")) if folder else []
+    composer = _composer(
+        primary,
+        folder,
+        digest([(str(path), file_digest(path)) for path in files if path.is_file()]),
+    )
     with composer.explained():
-        return [composer.job(words) for words in composer.sweep(arguments.overrides, sweeps)]
+        return [composer.job(words, order) for words in composer.sweep(order.words, order.sweeps)]
 
 
-def only_method(config: dict[str, Any]) -> tuple[str, Any]:
-    methods: dict[str, Any] = config.get("method") or {}
-    if len(methods) != 1:
-        raise UserError(f"Choose one method; got {a_few(methods) or 'none'}.")
-    return next(iter(methods.items()))
+@lru_cache(maxsize=8)
+def _composer(primary: str, user_folder: Path | None, user_files: str) -> "_Composer":
+    """A notebook composes again and again. `user_files` is a digest, so that an edit is seen."""
+    return _Composer(primary, user_folder)
 
 
 class _Composer:
-    def __init__(self, primary: str, config_dir: str | None) -> None:
-        self._primary, self._loader = primary, config_loader(user_configs(config_dir))
+    def __init__(self, primary: str, user_folder: Path | None) -> None:
+        self._primary, self._loader = primary, config_loader(user_folder)
         self._parser = OverridesParser.create(self._loader)
         self._defaults = self._loader.load_configuration(None, [], RunMode.RUN)
         keys = yaml.safe_load((PACKAGED / f"{primary}.yaml").read_bytes())
@@ -104,11 +111,20 @@ class _Composer:
             jobs += self._combinations([*chosen, *experiment, *values], MAX_JOBS - len(jobs))
         return jobs
 
-    def job(self, words: Words) -> Composed:
+    def job(self, words: Words, order: Order) -> Composed:
+        for key in (
+            key_of(word) for word in words if key_of(word).partition(".")[0] in order.given
+        ):
+            group = key.partition(".")[0]
+            raise UserError(
+                f"{key} is set, by a keyword or an experiment, but `{group}` was given whole."
+            )
         values = [self._parsed(word) for word in words if self._is_plain_value(word)]
         structure = tuple(word for word in words if not self._is_plain_value(word))
-        template = self._template(structure, frozenset(value.key_or_group for value in values))
-        return Composed(template.filled(values), template.choices, template.hydra, words, self)
+        keys = frozenset(value.key_or_group for value in values)
+        template = self._template(structure, keys, frozenset(order.given))
+        config = template.filled(values) | order.given
+        return Composed(config, template.choices, template.hydra, words, order, self)
 
     def _is_group(self, key: str) -> bool:
         return key.startswith("hydra") or bool(self._options(key.partition("@")[0]))
@@ -154,12 +170,15 @@ class _Composer:
         refuse_idle_settings(config, self._defaults, launches=self._primary == "config")
         return config
 
-    def _make_template(self, structure: Words, keys: frozenset[str]) -> Template:
-        return Template(self._loaded(structure), keys, self._keys)
+    def _make_template(
+        self, structure: Words, keys: frozenset[str], given: frozenset[str]
+    ) -> Template:
+        return Template(self._loaded(structure), keys, self._keys, given)
 
     @contextmanager
     def explained(self) -> Iterator[None]:
-        """Turn what Hydra raises into one message."""
+        """Turn what Hydra raises into one message, and leave a caller's own Hydra config as it was."""
+        callers = HydraConfig.instance().cfg
         try:
             yield
         except MissingConfigException as error:
@@ -173,6 +192,8 @@ class _Composer:
             where = f"{key}: " if (key := getattr(error, "full_key", None)) else ""
             message = (str(error) or str(error.__cause__)).partition("\n    full_key")[0]
             raise UserError(where + " ".join(message.split())) from None
+        finally:
+            HydraConfig.instance().cfg = callers
 
     def _unknown_key(self, key: str) -> UserError:
         if key.startswith("hydra"):

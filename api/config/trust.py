@@ -7,15 +7,15 @@ from typing import Any
 
 import yaml
 
-from ..harness.running.code_digests import targets
-from ..harness.running.plugins import allow_plugins
-from . import terminal
-from .config.instantiating import build
-from .list import PACKAGED
+from ...harness.running.code_digests import targets
+from ...harness.running.plugins import find_in_working_directory
+from ..progress import note
+from .instantiating import build
+from .options import PACKAGED
 
 
 def trusted_evaluators(
-    configs: Mapping[str, Any], folders: Sequence[Path], config_dir: str | None
+    configs: Mapping[str, Any], folders: Sequence[Path], config_dir: str | Path | None
 ) -> dict[str, Any]:
     """Build those whose code the package's configs name, or the user's own configs do."""
     built_in = _named_in(PACKAGED / "evaluator")
@@ -25,14 +25,19 @@ def trusted_evaluators(
     evaluators = {}
     for name, config in configs.items():
         wanted = set(map(str, targets(config)))
-        if not wanted or not wanted <= allowed:
-            terminal.warn(
+        if not wanted:
+            note(
+                f"Left out evaluator {name}, which was made in Python. Give it as `metrics=` there."
+            )
+            continue
+        if not wanted <= allowed:
+            note(
                 f"Left out evaluator {name}: no config of yours names its code. Report from the "
                 "directory that has its conf/, outside the result folder, or repeat the run."
             )
             continue
         if not wanted <= built_in:
-            allow_plugins(first=False)
+            find_in_working_directory(first=False)
         evaluators[name] = build(config, f"Evaluator {name}")
     return evaluators
 

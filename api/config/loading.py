@@ -13,7 +13,7 @@ from hydra.core.utils import JobRuntime, setup_globals
 from omegaconf import DictConfig, OmegaConf
 
 from ...harness.errors import UserError
-from ..list import PACKAGED
+from .options import PACKAGED
 
 # Keys under `hydra` that may differ from their defaults: first those that Hydra sets itself, then
 # those that a user may set for any command.

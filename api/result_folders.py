@@ -2,6 +2,7 @@
 
 import itertools
 import json
+import re
 from collections.abc import Sequence
 from pathlib import Path
 
@@ -95,6 +96,15 @@ def side_folder(store: Store, request: Request) -> Path:
     return store.folder / "reports" / short_key(request)
 
 
+def partial_folder(folder: Path) -> Path:
+    """For a report that lacks some of what the one in this folder has."""
+    return (
+        folder.with_name(f"{folder.name}-partial")
+        if folder.parent.name == "reports"
+        else folder / "reports" / "partial"
+    )
+
+
 def short_key(request: Request) -> str:
     return request.key[:8]
 
@@ -132,3 +142,7 @@ def _sources(folder: Path) -> set[str]:
         return set(json.loads((folder / _SOURCES).read_bytes()))
     except (OSError, ValueError, TypeError):
         return {"unknown"}
+
+
+def default_folder(name: str) -> Path:
+    return Path("outputs", re.sub(r"[/\\]|^\.", "_", name))

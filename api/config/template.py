@@ -15,19 +15,21 @@ class Template:
     """Hydra takes up to a second to compose a config, and a sweep may have 10,000 jobs.
 
     Each job sets the same `keys`, so nothing of one is left over for the next. `known` are the
-    top-level keys that the command reads.
+    top-level keys that the command reads, and `given` those that will be replaced.
     """
 
-    def __init__(self, config: DictConfig, keys: Collection[str], known: set[str]) -> None:
+    def __init__(
+        self, config: DictConfig, keys: Collection[str], known: set[str], given: Collection[str]
+    ) -> None:
         self._config = copy.deepcopy(config)
         self.hydra: DictConfig = self._config.hydra
         self.choices: dict[str, Any] = dict(self.hydra.runtime.choices)
         HydraConfig.instance().set_config(self._config)
         self._hydra_config = HydraConfig.instance().cfg
-        self._known = known
+        self._known, self._given = known, given
         unresolved: Any = OmegaConf.to_container(self._config)
         self._text = repr(unresolved)
-        changing = {key.partition(".")[0] for key in keys}
+        changing = {key.partition(".")[0] for key in keys} | set(given)
         self._constant = {
             key: _resolved(self._config[key])
             for key, part in unresolved.items()
@@ -39,7 +41,7 @@ class Template:
         HydraConfig.instance().cfg = self._hydra_config  # where ${hydra:...} looks
         for override in values:
             self._set(override)
-        keys = [str(key) for key in self._config if key != "hydra"]
+        keys = [str(key) for key in self._config if key != "hydra" and key not in self._given]
         for key in set(keys) - self._known:
             # A key of the user's own is there for other keys to refer to, or else it is a typo.
             if f"${{{key}" not in self._text + repr([value.input_line for value in values]):

@@ -1,16 +1,15 @@
-"""Tables and progress in the terminal. Users' text is never read as markup."""
+"""Notes and progress, on standard error. Users' text is never read as markup."""
 
 import os
 import sys
 import threading
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from contextvars import ContextVar, copy_context
 from datetime import timedelta
 
-import pandas as pd
-from rich import box, progress
+from rich import progress
 from rich.console import Console
-from rich.table import Table
 
 _SLOW_SECONDS, _FIRST_LINE_SECONDS, _MAX_LINE_SECONDS = 2.0, 10.0, 300.0
 # A worker that was forked while another thread wrote would find the stream locked for ever.
@@ -20,37 +19,37 @@ os.register_at_fork(
 )
 
 
-def _console(stderr: bool = False) -> Console:
-    width = None if (sys.stderr if stderr else sys.stdout).isatty() else 160
-    return Console(stderr=stderr, markup=False, emoji=False, highlight=False, width=width)
+_IS_SILENT = ContextVar("is_silent", default=False)
 
 
-def warn(message: str) -> None:
+def note(message: str) -> None:
+    """Tell the user something, beside the result."""
     erase_bar = "\r\x1b[K" if sys.stderr.isatty() else ""
     with _WRITING:
-        print(erase_bar + message, file=sys.stderr)
+        if not _IS_SILENT.get():
+            print(erase_bar + message, file=sys.stderr)
 
 
-def show_table(shown: pd.DataFrame) -> None:
-    table = Table(box=box.SIMPLE_HEAD, pad_edge=False, collapse_padding=True, show_edge=False)
-    for at, name in enumerate(shown.columns):
-        table.add_column(str(name), justify="right" if at else "left", overflow="fold")
-    for row in shown.to_numpy():
-        table.add_row(*map(str, row))
-    _console().print(table)
-    print()
+@contextmanager
+def without_notes() -> Iterator[None]:
+    token = _IS_SILENT.set(True)
+    try:
+        yield
+    finally:
+        _IS_SILENT.reset(token)
 
 
 @contextmanager
 def progress_bar(
-    what: str, total: float | None = None, transient: bool = False
+    what: str, total: float | None = None, transient: bool = True
 ) -> Iterator[Callable[[float], None]]:
-    """Show how far a step is: as a bar in a terminal, and as a line now and then in a log.
+    """Show how far a step is: as a bar in a terminal, as one line in a notebook, and as a line now
+    and then in a log.
 
     Without a `total` it shows the time taken. A `transient` bar appears only if the step is slow,
     and leaves no trace in a terminal.
     """
-    console = _console(stderr=True)
+    console = Console(stderr=True, markup=False, emoji=False, highlight=False, force_jupyter=False)
     columns = [progress.TextColumn("{task.description}", markup=False), progress.BarColumn()]
     if total is None:
         columns.append(progress.TimeElapsedColumn())
@@ -67,8 +66,9 @@ def progress_bar(
     )
     task = bar.add_task(what, total=total)
     ended = threading.Event()
-    show = _draw if console.is_terminal else _log
-    painter = threading.Thread(target=show, args=(bar, ended), daemon=True)
+    show = _rewrite if "ipykernel" in sys.modules else _draw if console.is_terminal else _log
+    # In a copy of this context, so that a notebook knows which cell the thread writes to.
+    painter = threading.Thread(target=copy_context().run, args=(show, bar, ended), daemon=True)
     painter.start()
     try:
         yield lambda amount: bar.advance(task, amount)
@@ -79,7 +79,7 @@ def progress_bar(
         if bar.live.is_started:
             bar.stop()
         elif not transient:
-            warn(_line(bar.tasks[0]))
+            note(_line(bar.tasks[0]))
 
 
 def _draw(bar: progress.Progress, ended: threading.Event) -> None:
@@ -91,10 +91,20 @@ def _draw(bar: progress.Progress, ended: threading.Event) -> None:
         pause = 0.2
 
 
+def _rewrite(bar: progress.Progress, ended: threading.Event) -> None:
+    """A notebook cannot move its cursor, but it can return to the start of a line."""
+    line, pause = "", _SLOW_SECONDS
+    while not ended.wait(pause):
+        line, pause = _line(bar.tasks[0]).ljust(len(line)), 1.0
+        print(f"\r{line}", end="", file=sys.stderr, flush=True)
+    if line:
+        print(f"\r{' ' * len(line)}\r", end="", file=sys.stderr, flush=True)
+
+
 def _log(bar: progress.Progress, ended: threading.Event) -> None:
     pause = _FIRST_LINE_SECONDS
     while not ended.wait(pause):
-        warn(_line(bar.tasks[0]))
+        note(_line(bar.tasks[0]))
         pause = min(2 * pause, _MAX_LINE_SECONDS)
 
 

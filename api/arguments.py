@@ -1,0 +1,108 @@
+"""From the arguments of a Python call to the order that a command line would give."""
+
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any
+
+from ..harness.cohorts.source import StudySource
+from ..harness.cohorts.suite import Suite
+from ..harness.core.study import repeated
+from ..harness.errors import UserError, a_few
+from .cohorts import READING_KEYS, Cohorts, read
+from .config.named_method import NamedMethod
+from .config.objects import design_config, evaluator_config, label_of, method_config
+from .config.options import descriptions
+from .config.order import Config, Given, Order, plain
+
+
+def order_for(verb: str, data: Any, methods: Any, metrics: Any, keys: Mapping[str, Any]) -> Order:
+    """`keys` are those of the command and of `read`. One that is None keeps its default."""
+    keys = {key: value for key, value in keys.items() if value is not None}
+    config_dir = keys.pop("config_dir", None)
+    chosen = _labelled(keys.pop("method", methods), "method")
+    measures = _labelled(keys.pop("evaluator", metrics), "metric")
+    reading = {key: keys.pop(key) for key in READING_KEYS if key in keys}
+    given: Config = {}
+    if isinstance(data, Suite) and not reading:
+        keys |= {
+            "data": "suite",
+            **{f"data.{key}": value for key, value in vars(data).items() if value},
+        }
+    elif (
+        isinstance(data, str)
+        and data in descriptions("data", config_dir)
+        and not Path(data).is_dir()
+    ):
+        keys |= {"data": data, **{f"data.{key}": value for key, value in reading.items()}}
+    elif data is not None or reading:
+        given["data"] = _data_config(data, reading)
+    if not isinstance(keys.get("protocol", ""), str):
+        given["protocol"] = design_config(keys.pop("protocol"))
+    by_label = {label: _method_entry(each) for label, each in chosen.items()}
+    evaluators = {label: evaluator_config(each) for label, each in measures.items()}
+    words = [f"{key}={_text(value)}" for key, value in keys.items()]
+    if named := [each for each in by_label.values() if isinstance(each, NamedMethod)]:
+        config_dir = config_dir or next(filter(None, (each.config_dir for each in named)), None)
+    if chosen:
+        words.append(f"method={_text(list(dict.fromkeys(each.name for each in named)))}")
+    if measures:
+        names = dict.fromkeys(each for each in evaluators.values() if isinstance(each, str))
+        words.append(f"evaluator={_text(list(names))}")
+    described = {**given, "methods": chosen, "metrics": measures and list(measures), **keys}
+    call = ", ".join(
+        f"{key}={plain(value)!r}" for key, value in described.items() if value not in ({}, None)
+    )
+    return Order(
+        words,
+        f"crossstudy.{verb}({call})",
+        config_dir,
+        verb == "run",
+        False,
+        given,
+        by_label,
+        evaluators,
+    )
+
+
+def _labelled(items: Any, what: str) -> dict[str, Any]:
+    """A dict as it is, and a list or a lone item under the names that its items have."""
+    if items is None:
+        return {}
+    if isinstance(items, Mapping):
+        labelled = {str(label): item for label, item in items.items()}
+    else:
+        items = list(items) if isinstance(items, list | tuple) else [items]
+        labels = [
+            each
+            if isinstance(each, str)
+            else each.name
+            if isinstance(each, NamedMethod)
+            else label_of(each)
+            for each in items
+        ]
+        if twice := repeated(labels):
+            raise UserError(f"Several {what}s are called {a_few(twice)}. Name each in a dict.")
+        labelled = dict(zip(labels, items, strict=True))
+    if not labelled:
+        raise UserError(f"Give at least one {what}, or leave the argument out for the defaults.")
+    return labelled
+
+
+def _method_entry(method: Any) -> NamedMethod | Config:
+    if isinstance(method, str):
+        return NamedMethod(method, {})
+    return method if isinstance(method, NamedMethod) else method_config(method)
+
+
+def _data_config(data: Any, reading: Mapping[str, Any]) -> Config:
+    is_simulator = callable(data) and not isinstance(data, Cohorts | StudySource)
+    if is_simulator and not isinstance(data, type) and not reading:
+        return Given(data, design_config(data) | {"_name_": label_of(data)})
+    cohorts = read(data, **reading)
+    return Given(cohorts, cohorts.config)
+
+
+def _text(value: Any) -> str:
+    if isinstance(value, list | tuple):
+        return f"[{','.join(map(_text, value))}]"
+    return str(value)

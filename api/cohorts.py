@@ -1,0 +1,195 @@
+"""`read`: from a folder, DataFrames or AnnData to cohorts. It is `crossstudy inspect`."""
+
+import inspect
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import fields
+from functools import cached_property
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from ..harness.cohorts.folder import StudyFolder, Texts
+from ..harness.cohorts.quality.audit import audit
+from ..harness.cohorts.quality.twin_removal import without_twins
+from ..harness.cohorts.source import StudySource
+from ..harness.cohorts.tables import StudyTables
+from ..harness.core.outcome import Outcome
+from ..harness.core.records import Audit
+from ..harness.core.study import Collection, Study
+from ..harness.errors import UserError, unknown
+from ..harness.formats.in_memory import is_annotated
+from ..harness.formats.settings import StudyFiles
+from ..reports.audit import inspection
+from ..reports.page.blocks import Block, Page
+from .config.order import Config, plain
+from .progress import progress_bar
+from .showing import Shown
+
+_FOLDER_KEYS = list(inspect.signature(StudyFolder).parameters)
+READING_KEYS = [
+    *(key.name for key in fields(StudyFiles) if key.name not in ("name", "file")),
+    "genes",
+]
+
+
+class Cohorts(Shown):
+    """Studies that have been read, prepared and checked. It shows what `crossstudy inspect` prints.
+
+    `cohorts["A"]` is a `Study`, with its `X`, `y`, `samples` and `genes`, and a loop gives each
+    study. Its figures show how the studies differ.
+    """
+
+    def __init__(self, source: StudySource, collection: Collection | None = None) -> None:
+        """With a `collection`, that is taken as it is, and `source` serves only `validate`."""
+        self.source, self._has_outcome = source, source.has_outcome
+        with progress_bar("Reading and checking the data"):
+            self._studies = collection or (
+                source() if self._has_outcome else source.without_classes()
+            )
+
+    def __call__(self, rng: np.random.Generator | None = None) -> Collection:
+        """The studies as a data source gives them. If no outcome was named, that is an error."""
+        return self._studies if self._has_outcome else self.source()
+
+    def __getitem__(self, name: str) -> Study:
+        if name not in self.names:
+            raise unknown("study", str(name), self.names)
+        return self()[name]
+
+    def __iter__(self) -> Iterator[Study]:
+        return iter(self().studies)
+
+    def __len__(self) -> int:
+        return len(self.names)
+
+    def __contains__(self, name: object) -> bool:
+        return name in self.names
+
+    @property
+    def names(self) -> list[str]:
+        """Those of the studies."""
+        return self._studies.names
+
+    @property
+    def genes(self) -> tuple[str, ...]:
+        """Those that all the studies measure."""
+        return self._studies.genes
+
+    @property
+    def outcome(self) -> Outcome:
+        """What is predicted, with the names of any classes."""
+        return self().outcome
+
+    @cached_property
+    def audit(self) -> Audit:
+        """Each study's sizes and preparation, and the flags."""
+        with progress_bar("Reading and checking the data"):
+            return audit(self._studies, self._has_outcome)
+
+    @property
+    def family(self) -> str | None:
+        return self.source.family
+
+    @property
+    def config(self) -> Config:
+        """For the record of a run. A folder has the config that the command would give it."""
+        source = self.source
+        if not isinstance(source, StudyFolder):
+            return {"_name_": "studies", "_code_": self._studies.digest}
+        keys = dict.fromkeys(key for key in _FOLDER_KEYS if key != "genes")
+        given = source.arguments | {"path": source.path, "genes": source.genes}
+        return dict(plain({"_target_": "crossstudy.harness.StudyFolder", **keys, **given}))
+
+    def _summary(self) -> list[Block]:
+        return inspection(self.audit, self._has_outcome)
+
+    def _page(self) -> Page:
+        from ..reports.comparison.cohorts import cohorts_page
+
+        return cohorts_page(self.audit if self._has_outcome else audit(self()))
+
+
+def read(
+    data: Any,
+    *,
+    case: Any = None,
+    control: Any = None,
+    classes: Sequence[Any] | Mapping[str, Texts] | None = None,
+    time: Texts = None,
+    event: str | None = None,
+    event_value: Any = None,
+    genes: str | Path | None = None,
+    study_field: str | None = None,
+    **settings: Any,
+) -> Cohorts:
+    """Read some studies, put them on a log scale, and cut them to their common genes.
+
+    Tables in memory are prepared just as files are, so both give the same numbers. With no outcome
+    named, the result lists the labels to choose from.
+
+    Parameters
+    ----------
+    data : folder, dict, DataFrame, AnnData, list of Study, or Collection
+        A dict has (X, y), a DataFrame or an AnnData for each study. X is samples by genes. y is
+        labels, `survival_labels`, or a DataFrame of clinical columns; a pandas y is joined to X by
+        sample id. `Study` objects are taken as they are, with no preparation.
+    case, control : a label or a list of labels
+        With two labels, `case` is enough. Labels 0 and 1 in memory need neither.
+    classes : list of three or more labels
+        In memory, three or more labels are classes without this.
+    time, event, event_value
+        The columns of a survival outcome, and the value that means that the event happened.
+    genes : str or Path
+        A file that lists the candidate genes.
+    study_field : str
+        The column that cuts one table into studies.
+    **settings
+        Other keys of studies.yaml, for all the studies, such as `label_field`, `patient_field` and
+        `scale`.
+
+    Examples
+    --------
+    >>> rng, y = np.random.default_rng(0), ["normal", "tumor"] * 10
+    >>> cohorts = read({name: (rng.normal(8, 1, (20, 50)), y) for name in "AB"}, case="tumor")
+    >>> cohorts["A"].X.shape, cohorts.outcome.control
+    ((20, 50), 'normal')
+    """
+    settings |= {"case": case, "control": control, "classes": classes, "time": time, "event": event}
+    settings |= {"event_value": event_value, "study_field": study_field, "genes": genes}
+    settings = {key: value for key, value in settings.items() if value is not None}
+    if isinstance(data, Cohorts) and not settings:
+        return data
+    if (collection := _ready_made(data)) is not None and not settings:
+        return Cohorts(StudyTables.from_collection(collection), without_twins(collection))
+    genes = settings.pop("genes", None)
+    source = source_of(data, settings)
+    if genes is not None:
+        source.genes = Path(genes).expanduser()
+    return Cohorts(source)
+
+
+def source_of(data: Any, settings: Mapping[str, Any]) -> StudySource:
+    """Any of the forms that `read` takes, not yet prepared."""
+    source = data.source if isinstance(data, Cohorts) else data
+    if isinstance(data, str | Path):
+        source = StudyFolder(data)
+    elif (collection := _ready_made(data)) is not None:
+        source = StudyTables.from_collection(collection)
+    elif isinstance(data, Mapping):
+        source = StudyTables(data)
+    elif isinstance(data, pd.DataFrame | tuple) or is_annotated(data):
+        source = StudyTables({"study": data})
+    if not isinstance(source, StudySource):
+        raise UserError(
+            "Studies are a folder, a dict of (X, y) by name, a DataFrame, an AnnData or a list of "
+            f"Study, not a {type(data).__name__}."
+        )
+    return source.using(**{key: plain(value) for key, value in settings.items()})
+
+
+def _ready_made(data: Any) -> Collection | None:
+    if isinstance(data, list | tuple) and data and all(isinstance(each, Study) for each in data):
+        return Collection(data)
+    return data if isinstance(data, Collection) else None

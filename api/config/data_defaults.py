@@ -1,0 +1,107 @@
+"""Completing a composed config with the choices that depend on its data."""
+
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+from typing import Any
+
+from ...harness.cohorts.suite import Suite
+from ...harness.contract import can_serve
+from ...harness.core.outcome import Outcome, TwoClasses
+from ...harness.core.records import LeftOut
+from ...harness.errors import UserError, a_few
+from ...harness.results.comparison import split_evaluators
+from .choosing import evaluators_of, methods_for
+from .composing import Composed
+from .jobs import Builder
+from .options import PACKAGED, options
+from .order import Config, Given
+
+_SIMULATED_REPLICATES = 10
+
+
+def complete(composed: Sequence[Composed], builder: Builder) -> tuple[list[Config], list[LeftOut]]:
+    """A config for each job, and the methods that had to be left out of some.
+
+    A suite becomes a job for each of its collections.
+    """
+    configs: list[Config] = []
+    left_out: list[LeftOut] = []
+    for each in composed:
+        for config in _with_data(each, builder):
+            data = builder.data(config)
+            if config["replicates"] is None:
+                config["replicates"] = _SIMULATED_REPLICATES if data.fixed is None else 1
+            configs.append(_for_outcome(each, config, data.outcome, builder))
+            for name, settings in list(configs[-1]["method"].items()):
+                method = builder.method(name, settings, config["gene_filter"]).method
+                if not can_serve(method, data.outcome):
+                    del configs[-1]["method"][name]
+                    left_out.append(LeftOut(name, data.name, data.outcome))
+    served = {name for config in configs for name in config["method"]}
+    if useless := [each for each in left_out if each.method not in served]:
+        raise UserError(
+            f"{a_few(sorted({each.method for each in useless}), 20)} cannot serve "
+            f"{useless[0].outcome.title}. Choose other methods, or leave `method` out to get some "
+            "that can."
+        )
+    return [config for config in configs if config["method"]], list(dict.fromkeys(left_out))
+
+
+def preview(composed: Composed) -> Config:
+    """The first job's config. Where the data cannot be read yet, it is that for two classes."""
+    builder = Builder()
+    try:
+        config = next(_with_data(composed, builder))
+        outcome = builder.data(config).outcome
+    except UserError:  # Running it would say what is wrong.
+        config, outcome = _named(composed), TwoClasses()
+    return _for_outcome(composed, config, outcome, builder)
+
+
+def data_folder(data: Any) -> Path | None:
+    """The folder that a data source reads, if it names one."""
+    return Path(str(data["path"])).expanduser().resolve() if data.get("path") else None
+
+
+def _with_data(composed: Composed, builder: Builder) -> Iterator[Config]:
+    config = _named(composed)
+    source = builder.build(config["data"], "data")
+    if not isinstance(source, Suite):
+        yield _named(composed, getattr(source, "name_prefix", ""))
+        return
+    for folder in source.folders():
+        files = {"_target_": "crossstudy.harness.StudyFolder", "path": str(folder)}
+        yield config | {"data": files, "source": folder.name, "chosen_on": source.chosen_on}
+
+
+def _named(composed: Composed, prefix: str = "") -> Config:
+    """`prefix` goes before the name of the data's folder."""
+    data = composed.config.get("data")
+    if not isinstance(data, dict) or not ("_target_" in data or isinstance(data, Given)):
+        raise UserError("The data source needs a `_target_`, at the top of its file.")
+    config, folder = dict(composed.config), data_folder(data)
+    name = data.get("_name_") or composed.choices.get("data")
+    config["source"] = prefix + folder.name if folder else name
+    config["name"] = str(config["name"] or composed.choices.get("experiment") or config["source"])
+    if config["out"] is not None and Path(str(config["out"])).expanduser().resolve() == folder:
+        raise UserError("out must not be the folder of studies: results.csv would pass for one.")
+    return config
+
+
+def _for_outcome(composed: Composed, config: Config, outcome: Outcome, builder: Builder) -> Config:
+    if composed.choices.get("defaults_for"):
+        raise UserError("defaults_for follows from the data, and cannot be chosen.")
+    if outcome.kind in options(PACKAGED, "defaults_for"):
+        composed = composed.with_override(f"defaults_for={outcome.kind}")
+    methods, evaluators = methods_for(composed, outcome), evaluators_of(composed)
+    if not methods:
+        raise UserError("No method was chosen. `crossstudy list` shows them.")
+    metrics = split_evaluators(builder.build(evaluators, "evaluator"), outcome)[0]
+    if any(metric.needs == "probabilities" for metric in metrics.values()):
+        methods = {name: _calibrated(settings) for name, settings in methods.items()}
+    return config | {"method": methods, "evaluator": evaluators}
+
+
+def _calibrated(settings: Any) -> Any:
+    is_unsaid = isinstance(settings, dict) and settings.get("calibrate") is None
+    return settings | {"calibrate": True} if is_unsaid else settings

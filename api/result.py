@@ -1,0 +1,77 @@
+"""What `run` returns."""
+
+from functools import cached_property
+from pathlib import Path
+
+import pandas as pd
+
+from ..harness.core.records import Flag
+from ..harness.results.run import RunResults
+from ..reports.page.blocks import Block, Page
+from .showing import Shown
+
+
+class Result(Shown):
+    """A comparison of methods: its predictions, tables, figures and report.
+
+    It shows what `crossstudy run` prints. `plot("ranking")` draws a figure of the report, `figures`
+    lists them, and `report("report.html")` writes the page.
+
+    Attributes
+    ----------
+    folder : Path or None
+        Where its report.html and results.csv are, if it has a folder.
+    """
+
+    def __init__(self, results: RunResults, folder: Path | None = None) -> None:
+        self._results, self.folder = results, folder
+
+    @cached_property
+    def table(self) -> pd.DataFrame:
+        """The rows of results.csv: one for each model and test study."""
+        return self._results.table()
+
+    def summary(self) -> pd.DataFrame:
+        """tables/summary.csv: each method's means, over the test studies and in each."""
+        return self._results.summary()
+
+    def differences(self) -> pd.DataFrame:
+        """tables/differences.csv: each method minus the baseline, with adjusted intervals."""
+        return self._results.differences()
+
+    def predictions(self) -> pd.DataFrame:
+        """A row for each model and test sample, with its `label`, `call` and `score`.
+
+        Survival adds `event` and `time`. Several classes add a score for each.
+        """
+        return self._results.predictions()
+
+    @property
+    def gaps(self) -> pd.DataFrame:
+        """What failed, is missing, or was left out or skipped, and the methods' warnings."""
+        return self._results.gaps.copy()
+
+    @property
+    def flags(self) -> list[Flag]:
+        """What the audit of the cohorts found."""
+        audits = (audit for overall in self._results.overalls for _, audit in overall.audits)
+        return [flag for audit in audits for flag in audit.flags]
+
+    @property
+    def is_complete(self) -> bool:
+        """Whether every fit and every metric finished."""
+        return not self._results.unfinished
+
+    def _summary(self) -> list[Block]:
+        from ..reports.comparison.report import summary
+
+        return summary(self._results)
+
+    def _page(self) -> Page:
+        return self._report
+
+    @cached_property
+    def _report(self) -> Page:
+        from ..reports.comparison.report import report_page
+
+        return report_page(self._results)

@@ -1,0 +1,246 @@
+"""A locked model: applying it, testing it, moving it to a new site, and storing it."""
+
+import hashlib
+from collections.abc import Sequence
+from numbers import Real
+from pathlib import Path
+from typing import Any
+
+import pandas as pd
+
+from ..harness.cohorts.folder import StudyFolder
+from ..harness.cohorts.source import StudySource
+from ..harness.core.outcome import Outcome, TwoClasses
+from ..harness.core.study import Study
+from ..harness.digests import file_digest
+from ..harness.errors import UserError, a_few, unknown
+from ..harness.files import as_csv, write_together
+from ..harness.formats.in_memory import table_from_object
+from ..harness.formats.settings import StudyFiles, parse_settings
+from ..harness.running.code_digests import versions
+from ..harness.signatures import applying, recalibrating
+from ..harness.signatures.fitting import Training
+from ..harness.signatures.record import SignatureRecord
+from ..harness.signatures.validating import CalledCohorts, call_cohorts
+from ..reports.page.blocks import Block, Page
+from .cohorts import source_of
+from .progress import note, progress_bar
+from .showing import Shown
+from .validation import Validation
+
+
+class Signature(Shown):
+    """A locked model that is plain data. It shows what `crossstudy fit` prints.
+
+    One that `fit` has just made also has its held-out scores, and figures of them.
+    """
+
+    def __init__(
+        self,
+        record: SignatureRecord,
+        studies: Sequence[Study] = (),
+        training: Training | None = None,
+        path: Path | None = None,
+    ) -> None:
+        """`studies` trained or recalibrated it, and `path` is its file."""
+        self._record, self._studies, self._training, self._path = record, studies, training, path
+        self._sha256 = file_digest(path) if path else None
+
+    @property
+    def genes(self) -> list[str]:
+        """Those that a new sample must have."""
+        return self._record.rule.gene_names
+
+    @property
+    def outcome(self) -> Outcome:
+        """What it predicts, with the names of any classes."""
+        return self._record.outcome
+
+    @property
+    def held_out(self) -> pd.DataFrame:
+        """Each training sample's call and score, from a model that was fitted without it."""
+        return self._fitted().held_out
+
+    @property
+    def performance(self) -> pd.DataFrame:
+        """A row for each training study, called by the same method fitted without it."""
+        return self._fitted().performance.table()
+
+    def predict(
+        self,
+        samples: Any,
+        *,
+        prevalence: float | None = None,
+        allow_missing: bool = False,
+        **settings: Any,
+    ) -> pd.DataFrame:
+        """Call new samples. It is `crossstudy predict`, and returns its table.
+
+        A sample that cannot be called has empty cells, and a note says why.
+
+        Parameters
+        ----------
+        samples : a file, a list of files, a DataFrame of samples by genes, an AnnData or a Study
+        prevalence : float
+            The share of cases that the probabilities assume.
+        allow_missing : bool
+            Go on without some of the signature's genes.
+        **settings
+            Keys of studies.yaml, such as `scale="ct"` or `platform`.
+        """
+        paths = [samples] if isinstance(samples, str | Path) else samples
+        is_stored = isinstance(paths, list | tuple) and all(
+            isinstance(p, str | Path) for p in paths
+        )
+        given = settings | ({"file": list(map(str, paths))} if is_stored else {})
+        keys: dict[str, Any] = {"file": (Path("the table"),)} | parse_settings(given, Path())
+        with progress_bar("Reading and calling the samples"):
+            table, notes = applying.predict(
+                self._record,
+                StudyFiles("new samples", **keys),
+                allow_missing,
+                self._beside,
+                self._prevalence(prevalence),
+                None if is_stored else table_from_object(samples, "the table"),
+            )
+        for text in notes:
+            note(text)
+        return table
+
+    def validate(
+        self,
+        cohorts: Any,
+        *,
+        prevalence: float | None = None,
+        allow_missing: bool = False,
+        command: str = "Signature.validate()",
+        **settings: Any,
+    ) -> Validation:
+        """Test it on labelled cohorts. It is `crossstudy validate`.
+
+        Each study is prepared by itself, over the signature's genes, as `predict` would.
+
+        Parameters
+        ----------
+        cohorts : Cohorts, or anything that `read` takes
+        prevalence, allow_missing
+            As for `predict`.
+        command : str
+            What its page says was run.
+        **settings
+            Those of `read`. By default the labels are the folder's, or else those of training.
+        """
+        prevalence = self._prevalence(prevalence)
+        called = self._call(self._record, source := source_of(cohorts, settings), allow_missing)
+        sha256 = self._sha256 or hashlib.sha256(self._record.as_json().encode()).hexdigest()
+        provenance = {
+            "command": command,
+            "signature": {self._file_name: sha256},
+            "studies": {name: dict(facts.sha256) for name, facts in called.preparation.items()},
+            "versions": versions(),
+        }
+        folder = source.path.resolve() if isinstance(source, StudyFolder) else None
+        return Validation(self._record, called, prevalence, provenance, folder)
+
+    def recalibrate(
+        self,
+        reference: Any,
+        *,
+        study: str | None = None,
+        allow_missing: bool = False,
+        command: str = "Signature.recalibrate()",
+        **settings: Any,
+    ) -> "Signature":
+        """A new signature for the site of a few labelled samples. It is `crossstudy recalibrate`.
+
+        `study` chooses the site, if `reference` has several. The rest is as for `validate`.
+        """
+        unmoved = recalibrating.ready_to_move(self._record)
+        called = self._call(unmoved, source_of(reference, settings), allow_missing)
+        if study is None and len(called.studies) > 1:
+            raise UserError(
+                f"A cut-off moves to one site, and the folder has {a_few(called.studies)}. Choose "
+                "one with --study."
+            )
+        if (name := study or next(iter(called.studies))) not in called.studies:
+            raise unknown("study", name, called.studies)
+        site, sha256 = called.studies[name], called.preparation[name].sha256
+        return Signature(recalibrating.recalibrate(self._record, site, sha256, command), [site])
+
+    def save(self, path: str | Path, *, overwrite: bool = False) -> Path:
+        """Write it as JSON, with its page and any held-out scores beside it.
+
+        Another signature of that name is replaced only with `overwrite`.
+        """
+        path, page, scores = signature_files(path, "A signature's name")
+        contents = {path: self._record.as_json()}
+        earlier, self._path = self._path, path  # The page's commands name the file.
+        try:
+            # One that was read from a file has a poorer page than the one that may stand there.
+            if self._studies or overwrite or not page.exists():
+                contents[page] = self._html()
+            if self._training is not None:
+                contents[scores] = as_csv(self.held_out)
+            write_together(contents, overwrite, "Choose another name, or add overwrite=True.")
+        except BaseException:
+            self._path = earlier
+            raise
+        self._sha256 = None
+        return path
+
+    @property
+    def _file_name(self) -> str:
+        return self._path.name if self._path else "signature.json"
+
+    @property
+    def _beside(self) -> list[Path]:
+        """Where a gene table may lie."""
+        return [self._path.parent] if self._path else []
+
+    def _fitted(self) -> Training:
+        if self._training is None:
+            raise UserError("A signature's file holds no samples. See NAME.held-out.csv beside it.")
+        return self._training
+
+    def _prevalence(self, given: float | None) -> float | None:
+        if share(given, "prevalence") and not isinstance(self.outcome, TwoClasses):
+            raise UserError(f"prevalence is for two classes, not for {self.outcome.title}.")
+        return given or self._record.prevalence
+
+    def _call(
+        self, record: SignatureRecord, source: StudySource, allow_missing: bool
+    ) -> CalledCohorts:
+        with progress_bar("Reading and calling the samples"):
+            called = call_cohorts(record, source, allow_missing, self._beside)
+        for text in called.notes:
+            note(f"Note: {text}")
+        return called
+
+    def _summary(self) -> list[Block]:
+        from ..reports.signature.page import signature_summary
+
+        return signature_summary(self._record, self._training)
+
+    def _page(self) -> Page:
+        from ..reports.signature.page import signature_page
+
+        return signature_page(self._record, self._file_name, self._studies, self._training)
+
+
+def load_signature(path: str | Path) -> Signature:
+    """Read a signature of this release or an earlier one. The file holds no code."""
+    path = Path(path).expanduser()
+    return Signature(SignatureRecord.read(path), path=path)
+
+
+def signature_files(given: str | Path, key: str) -> list[Path]:
+    """A signature's file, its page, and its held-out scores."""
+    if (path := Path(str(given)).expanduser()).suffix.lower() != ".json":
+        raise UserError(f"{key} must end in .json; got {path}.")
+    return [path, path.with_suffix(".html"), path.with_suffix(".held-out.csv")]
+
+
+def share(value: Any, key: str) -> float | None:
+    if value is not None and not (isinstance(value, Real) and 0 < float(value) < 1):
+        raise UserError(f"{key} lies between 0 and 1, such as 0.9; got {value!r}.")
+    return None if value is None else float(value)

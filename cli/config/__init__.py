@@ -1,1 +1,0 @@
-"""From a command line to objects. This is the only folder that imports Hydra."""

@@ -1,0 +1,214 @@
+"""The one way from users' tables to a collection, whether they are files or in memory."""
+
+import copy
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from contextlib import AbstractContextManager, nullcontext
+from dataclasses import replace
+from functools import cached_property
+from pathlib import Path
+from typing import Any, Self, TypeVar
+
+import numpy as np
+
+from .. import limits
+from ..core.outcome import Outcome, Survival, TwoClasses
+from ..core.study import Collection, Preparation
+from ..errors import UserError, a_few
+from ..formats.reading import read_gene_list
+from ..formats.settings import StudyFiles
+from .clinical.class_coding import Coded, Labelled, code_classes
+from .clinical.columns import Described, label_choices
+from .clinical.survival_coding import code_survival
+from .collecting import Cohort, collect, over_common_genes
+from .genes.gene_table import HOW_TO_GET_ONE
+from .genes.naming import Annotations, Naming, agreeing, respell
+from .log_values import prepare
+from .manifest import Manifest
+from .new_samples import naming_for, select_genes, with_gene_table
+from .quality.twin_removal import without_twins
+
+Item = TypeVar("Item", StudyFiles, Described)
+Found = TypeVar("Found")
+
+
+class StudySource(ABC):
+    """Studies as a user has them. Calling it prepares them, once, and returns a `Collection`."""
+
+    def __init__(self, arguments: Mapping[str, Any], genes: str | Path | None = None) -> None:
+        """`arguments` are keys of studies.yaml, for all the studies."""
+        self.arguments = {key: value for key, value in arguments.items() if value is not None}
+        self.genes = None if genes is None else Path(str(genes)).expanduser()
+
+    def using(self, **arguments: Any) -> Self:
+        """The same studies, with these arguments over its own, and not read yet."""
+        other = copy.copy(self)
+        for cached in ("_manifest", "_collection"):
+            vars(other).pop(cached, None)
+        given = {key: value for key, value in arguments.items() if value is not None}
+        other.arguments = self.arguments | given
+        return other
+
+    @abstractmethod
+    def _read_manifest(self) -> Manifest: ...
+
+    @abstractmethod
+    def _read_study(self, files: StudyFiles) -> Described: ...
+
+    def _discreet(self, studies: Sequence[StudyFiles]) -> AbstractContextManager[None]:
+        """A context that may take quotations of these studies out of errors."""
+        return nullcontext()
+
+    def __call__(self, rng: np.random.Generator | None = None) -> Collection:
+        return self._collection
+
+    @cached_property
+    def _manifest(self) -> Manifest:
+        return self._read_manifest()
+
+    @property
+    def studies(self) -> list[StudyFiles]:
+        return self._manifest.studies
+
+    @property
+    def family(self) -> str | None:
+        """The name in `studies.yaml` for related collections, which a suite counts as one."""
+        return self._manifest.family
+
+    @property
+    def has_outcome(self) -> bool:
+        """Whether the arguments and `studies.yaml` say what to predict in every study."""
+        return self._is_survival or all(f.case is not None or f.classes for f in self.studies)
+
+    @property
+    def _is_survival(self) -> bool:
+        return any(files.time or files.event for files in self.studies)
+
+    def without_classes(self) -> Collection:
+        """Every sample as a control, with the labels found in its study's notes: for inspection."""
+        studies = self._describe()
+        coded = list(map(_as_controls, studies))
+        return self._over_common_genes(studies, coded, TwoClasses())
+
+    def against(self, genes: Sequence[str], folders: Sequence[Path] = ()) -> Collection:
+        """The studies over a signature's genes, prepared as `read_new_samples` would.
+
+        A gene that a study lacks is NaN there, and is among `absent_genes` in the study's
+        `preparation`. If the folder has no gene table, one is looked for in `folders`.
+        """
+        annotations = Annotations()
+        studies = [replace(s, files=with_gene_table(s.files, folders)) for s in self._describe()]
+        outcome, coded = self._code(studies, may_lack_a_class=True)
+        namings = self._each(studies, lambda s: naming_for(genes, s.table, s.files, annotations)[0])
+        current = [annotations.current_names(genes, study.files.gene_table) for study in studies]
+        cohorts = []
+        for cohort, names in zip(
+            self._prepare(studies, namings, coded, True), current, strict=True
+        ):
+            new = select_genes(cohort.data, genes, names)
+            if len(new.absent) == len(genes):
+                raise UserError(f"Study {cohort.name!r} has none of the genes. {HOW_TO_GET_ONE}")
+            facts = replace(cohort.facts, absent_genes=new.absent)
+            data = replace(cohort.data, values=new.X, genes=list(genes))
+            cohorts.append(replace(cohort, data=data, facts=facts))
+        with self._discreet(self.studies):
+            return collect(cohorts, sorted(genes), outcome)
+
+    @cached_property
+    def _collection(self) -> Collection:
+        studies = self._describe()
+        outcome, coded = self._code(studies)
+        collection = self._over_common_genes(studies, coded, outcome)
+        limits.give_back_memory()
+        return collection
+
+    def _each(self, studies: Iterable[Item], work: Callable[[Item], Found]) -> list[Found]:
+        """Report the problems of all the studies at once."""
+        results, problems = [], []
+        for study in studies:
+            try:
+                with self._discreet([study if isinstance(study, StudyFiles) else study.files]):
+                    results.append(work(study))
+            except UserError as error:
+                problems.append(str(error))
+        if problems:
+            raise UserError("\n".join(problems))
+        return results
+
+    def _describe(self) -> list[Described]:
+        tables = self._each(self.studies, self._read_study)
+        _check_exclusions(self._each(tables, Described.excluded))
+        parts = self._each(tables, lambda table: table.without_excluded().by_study())
+        studies = [study for studies in parts for study in studies if study.table.rows]
+        if not studies:
+            raise UserError("`exclude` leaves no sample.")
+        return studies
+
+    def _code(
+        self, studies: list[Described], may_lack_a_class: bool = False
+    ) -> tuple[Outcome, list[Coded]]:
+        if self._is_survival:
+            return Survival(), self._each(studies, code_survival)
+        labelled = self._each(studies, lambda study: Labelled(study.files, study.labels()))
+        with self._discreet(self.studies):
+            return code_classes(labelled, self._manifest.shared, may_lack_a_class)
+
+    def _prepare(
+        self,
+        studies: list[Described],
+        namings: list[Naming],
+        coded: list[Coded],
+        each_sample_alone: bool = False,
+    ) -> list[Cohort]:
+        """This empties `studies`, so that the values are not held twice."""
+        remaining = zip(namings, coded, strict=True)
+
+        def as_cohort(study: Described) -> Cohort:
+            naming, outcomes = next(remaining)
+            data = prepare(study.table, study.files, naming, each_sample_alone)
+            patients, notes = study.patients()
+            facts = Preparation(
+                samples_in_file=study.samples_in_file, genes_in_file=len(data.genes)
+            )
+            return Cohort(study.files.name, data, outcomes, patients, outcomes.notes + notes, facts)
+
+        return self._each((studies.pop(0) for _ in range(len(studies))), as_cohort)
+
+    def _over_common_genes(
+        self, studies: list[Described], coded: list[Coded], outcome: Outcome
+    ) -> Collection:
+        annotations = Annotations()
+        usual = self._each(
+            studies, lambda study: annotations.usual_naming(study.table, study.files)
+        )
+        namings = agreeing(usual, [annotations.other_namings(s.table, s.files) for s in studies])
+        cohorts = self._prepare(studies, namings, coded)
+        with self._discreet(self.studies):
+            cohorts, genes = over_common_genes(cohorts)
+            return without_twins(collect(cohorts, self._candidates(genes, annotations), outcome))
+
+    def _candidates(self, genes: list[str], annotations: Annotations) -> list[str]:
+        if self.genes is None:
+            return genes
+        listed = read_gene_list(self.genes)
+        current = annotations.current_names(listed, self.studies[0].gene_table)
+        candidates = sorted(set(genes) & {*respell(listed, genes), *respell(current, genes)})
+        if len(candidates) < 2:
+            raise UserError(
+                f"{self.genes}: under two of its genes ({a_few(listed, 3)}) are among those common "
+                f"to the studies ({a_few(genes, 3)})."
+            )
+        return candidates
+
+
+def _as_controls(study: Described) -> Coded:
+    zeros = np.zeros(len(study.table.rows), int)
+    return Coded(zeros, zeros == 0, label_choices(study.table.row_fields))
+
+
+def _check_exclusions(exclusions: list[dict[tuple[str, str], list[int]]]) -> None:
+    """A misspelled id would leave its sample in."""
+    used = {entry for rows_of in exclusions for entry, rows in rows_of.items() if rows}
+    if unused := sorted({entry for rows_of in exclusions for entry in rows_of} - used):
+        names = a_few(f"{field}: {value}" if field else value for field, value in unused)
+        raise UserError(f"`exclude` in studies.yaml names {names}, which no labelled sample has.")

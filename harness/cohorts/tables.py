@@ -1,0 +1,130 @@
+"""Studies that are in memory as a data source. They are prepared just as files are."""
+
+from collections.abc import Mapping
+from dataclasses import replace
+from pathlib import Path
+from typing import Any, Self
+
+import numpy as np
+import pandas as pd
+
+from ..core.outcome import Survival, as_labels
+from ..core.study import Collection, Study, repeated
+from ..errors import UserError, a_few
+from ..formats.in_memory import as_fields, is_annotated, table_from_object
+from ..formats.settings import StudyFiles, parse_settings
+from ..formats.table import RawTable, as_text
+from .clinical.columns import Described, is_blank, label_key
+from .clinical.joining import without_covariates
+from .manifest import Manifest, outcome_keys
+from .source import StudySource
+
+_MOST_CLASSES = 50  # with more labels than this, they are not taken for classes unasked
+
+
+class StudyTables(StudySource):
+    """Each study is (X, y), or a DataFrame or an AnnData that holds its own labels."""
+
+    def __init__(
+        self, studies: Mapping[str, Any], genes: str | Path | None = None, **arguments: Any
+    ) -> None:
+        super().__init__(arguments, genes)
+        self._tables = {str(name): _labelled(str(name), study) for name, study in studies.items()}
+        if not self._tables:
+            raise UserError("There is no study.")
+        if len({np.shape(s[0])[1:] for s in studies.values() if _is_bare(s)}) > 1:
+            raise UserError("Arrays need the same genes in the same order; DataFrames are matched.")
+
+    @classmethod
+    def from_collection(cls, collection: Collection) -> Self:
+        outcome, studies = collection.outcome, {}
+        for study in collection.studies:
+            patients = (
+                {} if study.patients is None else {"patient": [f"P{n}" for n in study.patients]}
+            )
+            studies[study.name] = (
+                study,
+                pd.DataFrame(outcome.truth(study.y) | patients, study.samples),
+            )
+        return cls(studies, **outcome.settings)
+
+    def _read_manifest(self) -> Manifest:
+        shared = parse_settings(self.arguments, Path())
+        if not outcome_keys(shared.keys()):
+            shared = (
+                parse_settings(self._evident_outcome(shared.get("label_field")), Path()) | shared
+            )
+        return Manifest(shared, [StudyFiles(n, (Path(n),), **shared) for n in self._tables], None)
+
+    def _read_study(self, files: StudyFiles) -> Described:
+        table = self._tables[files.name]
+        if not table.row_fields and not files.field_names:
+            raise UserError(f"Study {files.name!r} has no labels. Give it as (X, y).")
+        return Described(files, without_covariates(table, files), [], len(table.rows))
+
+    def _evident_outcome(self, label_field: str | None) -> dict[str, Any]:
+        """Events and times, 0 and 1, or three or more labels need no word on what to predict."""
+        fields = [table.row_fields for table in self._tables.values()]
+        if all(each.keys() - {"patient"} == {"event", "time"} for each in fields):
+            return Survival().settings
+        labels = {cell for each in fields for cell in each.get(label_field or "label", ())}
+        labels = {label for label in labels if not is_blank(label)}
+        for control, case in (("0", "1"), ("False", "True")):
+            if labels and labels <= {control, case}:
+                return {"case": case, "control": control}
+        is_numbered = all(map(str.isdecimal, labels))
+        classes = sorted(labels, key=lambda label: label.zfill(20) if is_numbered else label)
+        return {"classes": classes} if 2 < len(set(map(label_key, labels))) <= _MOST_CLASSES else {}
+
+
+def _is_pair(study: Any) -> bool:
+    return isinstance(study, tuple | list) and len(study) == 2
+
+
+def _is_bare(study: Any) -> bool:
+    """Whether its values come without the names of their genes."""
+    return _is_pair(study) and not (
+        hasattr(study[0], "columns") or is_annotated(study[0]) or isinstance(study[0], Study)
+    )
+
+
+def _labelled(name: str, study: Any) -> RawTable:
+    X, y = study if _is_pair(study) else (study, None)
+    table = table_from_object(X, name).with_samples_in_rows("rows")
+    if y is None:
+        return table
+    return replace(
+        table, row_fields=table.row_fields | as_fields(_in_order(name, table, y, _is_bare(study)))
+    )
+
+
+def _in_order(name: str, table: RawTable, y: Any, by_position: bool) -> pd.DataFrame:
+    """What `y` says of each of the table's samples. A pandas object is joined by its index."""
+    if isinstance(y, pd.Series | pd.DataFrame):
+        frame = y.to_frame("label") if isinstance(y, pd.Series) else y
+        ids = list(map(as_text, frame.index))
+        is_joined = ids != table.rows and set(table.rows) <= set(ids)
+        if not by_position and (is_joined or not isinstance(frame.index, pd.RangeIndex)):
+            return frame if ids == table.rows else _by_id(name, table, frame.set_axis(ids))
+    elif (labels := np.asarray(y)).dtype.names:
+        frame = pd.DataFrame(Survival().truth(as_labels(labels)))
+    else:
+        frame = pd.DataFrame({"label": labels.ravel()})
+    if len(frame) != len(table.rows):
+        hint = " Transpose X." * (len(frame) == len(table.columns))
+        raise UserError(
+            f"Study {name!r} needs X of shape (samples, genes) and a label for each sample; X is "
+            f"{table.values.shape}, and y has {len(frame):,}.{hint}"
+        )
+    return frame
+
+
+def _by_id(name: str, table: RawTable, frame: pd.DataFrame) -> pd.DataFrame:
+    if twice := repeated(frame.index):
+        raise UserError(f"Study {name!r}: y lists {a_few(twice)} more than once.")
+    if absent := [sample for sample in table.rows if sample not in frame.index]:
+        hint = " Transpose X: its rows must be the samples." * bool(
+            {*table.columns} & {*frame.index}
+        )
+        raise UserError(f"Study {name!r} has no label for {a_few(absent)}.{hint}")
+    return frame.loc[table.rows]

@@ -1,0 +1,85 @@
+"""What a fitted model chose: its genes with their directions, its pairs, and its tuned values."""
+
+from collections.abc import Mapping
+from typing import Annotated, Any, NamedTuple, Self, TypeAlias
+
+import numpy as np
+from msgspec import Meta, Struct, convert
+
+from ...methods.base import Array
+
+ClassNumber: TypeAlias = Annotated[int, Meta(ge=0, lt=1000)]
+
+
+class Direction(NamedTuple):
+    """The class that a model takes high values of a gene for, and the one that it takes low ones for.
+
+    Either is None where no one class stands out on that side. In survival, 1 is high risk.
+    """
+
+    higher_in: ClassNumber | None
+    lower_in: ClassNumber | None = None
+
+    @classmethod
+    def from_weights(cls, weights: Array, classes: Array) -> Self | None:
+        """From a gene's one weight, or its weight for each class. None if it has no direction."""
+        if len(weights) == 1:
+            return cls(int(classes[int(weights[0] > 0)])) if weights[0] else None
+        order = np.argsort(weights, kind="stable")
+        gaps = np.diff(weights[order])
+        if not (gaps[0] or gaps[-1]):
+            return None
+        highest = int(classes[order[-1]]) if 2 * gaps[-1] >= gaps[0] else None
+        lowest = int(classes[order[0]]) if 2 * gaps[0] >= gaps[-1] else None
+        return cls(highest, lowest)
+
+
+class ScoredPair(NamedTuple):
+    """Two genes, of which the first is more often the lower in cases."""
+
+    first: str
+    second: str
+    scores: dict[str, float]  # by training study; empty if the model gives none
+
+
+class Choices(Struct, frozen=True):
+    """The entries of a model's description that the harness reads, checked for their types.
+
+    A description is a dict, from the estimator's `describe` and its weights. It may hold more.
+    """
+
+    genes: list[str | int] | None = None  # best first; None if it uses all that it is given
+    largest_weights: dict[str, float] = {}  # the heaviest first
+    gene_directions: dict[str, Direction] = {}  # of those genes, as far as the model gives them
+    pairs: list[tuple[str, str]] = []
+    study_scores: dict[str, list[float]] = {}  # of each pair, by training study
+    tuned: Any = None  # usually a dict of settings
+    significant: list[str | int] | None = None  # the genes that passed a selector's test
+    selected_on: list[str] = []  # the studies that its genes were chosen in, if not its own
+    fallback: str = ""  # what a selector did for lack of significant genes
+    chosen_again: list[float] = []  # for each of `chosen`, the share of bootstraps that have it
+
+    def __post_init__(self) -> None:
+        if any(len(scores) != len(self.pairs) for scores in self.study_scores.values()):
+            raise ValueError("`study_scores` needs a score for each of `pairs`")
+
+    @classmethod
+    def from_description(cls, description: Mapping[str, Any]) -> Self:
+        return convert(description, cls)
+
+    @property
+    def leading_genes(self) -> list[str]:
+        """The genes that it chose, best first. If it chose none, those of its largest weights."""
+        return list(dict.fromkeys(map(str, self.genes or self.largest_weights)))
+
+    @property
+    def scored_pairs(self) -> list[ScoredPair]:
+        return [
+            ScoredPair(*pair, {study: scores[at] for study, scores in self.study_scores.items()})
+            for at, pair in enumerate(self.pairs)
+        ]
+
+    @property
+    def chosen(self) -> list[tuple[str, str]] | list[str | int]:
+        """What a bootstrap may choose again: its pairs, or else its genes."""
+        return self.pairs or self.genes or []

@@ -1,0 +1,106 @@
+"""A digest of an object that was made in Python, with its code as that stands in memory.
+
+A class in a notebook has no file, and a module may have been edited since it was imported. The
+usual pickle names such code, and so would answer a redefined method from the old one's fits.
+"""
+
+import dis
+import hashlib
+import sys
+import uuid
+from collections.abc import Iterator
+from pathlib import Path
+from types import CodeType, FunctionType, ModuleType, SimpleNamespace
+from typing import Any
+
+import cloudpickle
+
+from ..digests import digest
+from .code_digests import modules_digest, named_files
+from .plugins import is_installed
+
+# What Python adds to a class or a module as it is used, or that says only where it was written.
+_INCIDENTAL = {
+    "__dict__", "__weakref__", "__slotnames__", "_abc_impl", "__doc__", "__firstlineno__",
+    "__builtins__", "__loader__", "__spec__", "__cached__", "__warningregistry__",
+}  # fmt: skip
+
+
+def object_digest(item: Any) -> str:
+    """Equal objects may get different digests, which costs a fit. Different ones never share one."""
+    sha256 = hashlib.sha256()
+    pickler = _Describer(SimpleNamespace(write=sha256.update))
+    try:
+        pickler.dump(item)
+    except Exception:  # It holds something that cannot be compared, such as an open connection.
+        return digest(uuid.uuid4().hex)
+    return digest(sha256.hexdigest(), modules_digest(sorted(pickler.modules - {"__main__"})))
+
+
+class _Describer(cloudpickle.Pickler):  # type: ignore[misc]
+    """Writes the user's code by its content, and installed code by its name. Nothing loads this."""
+
+    def __init__(self, file: Any) -> None:
+        super().__init__(file, protocol=4)
+        self.modules: set[str] = set()
+
+    def persistent_id(self, item: Any) -> str | None:
+        """A file that it names, such as an R script, counts by its content."""
+        files = named_files([str(item)]) if isinstance(item, str | Path) else []
+        return files[0].sha256 if files else None
+
+    def reducer_override(self, item: Any) -> Any:
+        if isinstance(item, CodeType):
+            return (
+                str,
+                (),
+                (
+                    item.co_code,
+                    item.co_consts,
+                    item.co_names,
+                    item.co_varnames,
+                    item.co_exceptiontable,
+                ),
+            )
+        if not isinstance(item, type | FunctionType | ModuleType):
+            return NotImplemented
+        module = item.__name__ if isinstance(item, ModuleType) else str(item.__module__)
+        self.modules.add(module)
+        if not _is_users(module) and "<" not in getattr(item, "__qualname__", ""):
+            name = f"{module} {getattr(item, '__qualname__', '')}"
+            return NotImplemented if item is str else (str, (name,))
+        members = {key: value for key, value in vars(item).items() if key not in _INCIDENTAL}
+        if isinstance(item, FunctionType):
+            return str, (), (members, *self._function(item))
+        return str, (), (members, getattr(item, "__bases__", ()))
+
+    def _function(self, function: FunctionType) -> tuple[Any, ...]:
+        """Its code, and all that the code can reach without being given it."""
+        imports = list(_operands(function.__code__, "IMPORT_NAME"))
+        self.modules.update(filter(None, imports))
+        return (
+            function.__code__,
+            function.__defaults__,
+            function.__kwdefaults__,
+            [cell.cell_contents for cell in function.__closure__ or ()],
+            [
+                function.__globals__.get(name)
+                for name in _operands(function.__code__, "LOAD_GLOBAL")
+            ],
+            [sys.modules[name] for name in imports if name in sys.modules and _is_users(name)],
+        )
+
+
+def _operands(code: CodeType, operation: str) -> Iterator[str]:
+    yield from (step.argval for step in dis.get_instructions(code) if step.opname == operation)
+    for inner in code.co_consts:
+        if isinstance(inner, CodeType):
+            yield from _operands(inner, operation)
+
+
+def _is_users(module: str) -> bool:
+    package = module.partition(".")[0]
+    if package == "crossstudy" or package in sys.stdlib_module_names:
+        return False
+    file = getattr(sys.modules.get(module), "__file__", None)
+    return module == "__main__" or file is None or not is_installed(Path(file))
