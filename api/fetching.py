@@ -12,11 +12,10 @@ from ..harness.fetching.manifest_file import write_manifest
 from .catalogue import Entry, catalogue
 from .progress import note, progress_bar
 
-Say = Callable[[str], None]
 _WHOLE_CATALOGUE = "all"
 
 
-def fetch(*names: str, out: str | Path | None = None, say: Say = note) -> Path:
+def fetch(*names: str, out: str | Path | None = None) -> Path:
     """Download GEO series, or collections of the catalogue. It is `crossstudy fetch`.
 
     It returns the folder to `read`, or with several collections the folder that holds them.
@@ -27,8 +26,6 @@ def fetch(*names: str, out: str | Path | None = None, say: Say = note) -> Path:
         Accessions such as "GSE55235", which make one collection; the catalogue's names; or "all".
     out : str or Path
         By default `geo` for series, and `catalogue` for collections.
-    say : callable
-        It is given what the command prints, as `print` would be.
     """
     words = " ".join(names).replace(",", " ").split()
     accessions = [word.upper() for word in words if ACCESSION.fullmatch(word.upper())]
@@ -38,9 +35,9 @@ def fetch(*names: str, out: str | Path | None = None, say: Say = note) -> Path:
     folder = Path(out or ("geo" if accessions else "catalogue")).expanduser()
     download = Downloader(progress_bar)
     if accessions:
-        problems = _fetch_from_geo(list(dict.fromkeys(accessions)), folder, download, say)
+        problems = _fetch_from_geo(list(dict.fromkeys(accessions)), folder, download)
     else:
-        problems = _try_each([partial(_fetch_entry, e, folder, download, say) for e in entries])
+        problems = _try_each([partial(_fetch_entry, e, folder, download) for e in entries])
     if problems:
         raise UserError("\n".join(problems))
     return folder / entries[0].name if len(entries) == 1 else folder
@@ -72,27 +69,27 @@ def _try_each(steps: list[Callable[[], None]]) -> list[str]:
     return problems
 
 
-def _fetch_entry(entry: Entry, parent: Path, download: Downloader, say: Say) -> None:
+def _fetch_entry(entry: Entry, parent: Path, download: Downloader) -> None:
     folder = parent / entry.name
     for file in entry.downloads:
         download.file(file.url, folder / file.name, file.sha256)
     # Written last, since a folder with a studies.yaml counts as a whole collection.
     notice = write_manifest(folder, entry.manifest)
-    say(f"{folder}: {entry.about}. Licence: {entry.licence}.")
+    print(f"{folder}: {entry.about}. Licence: {entry.licence}.")
     if notice:
         note(notice)
 
 
-def _fetch_from_geo(
-    accessions: list[str], folder: Path, download: Downloader, say: Say
-) -> list[str]:
+def _fetch_from_geo(accessions: list[str], folder: Path, download: Downloader) -> list[str]:
     def fetch_one(accession: str) -> None:
         for notice in fetch_series(accession, folder, download):
             note(notice)
-        say(f"{accession} is in {folder}.")
+        print(f"{accession} is in {folder}.")
 
     problems = _try_each([partial(fetch_one, accession) for accession in accessions])
     if series_in(folder):
         notice = write_manifest(folder, draft_manifest(folder))
-        say(notice or f"{folder / 'studies.yaml'} lists the labels. Complete `case` and `control`.")
+        print(
+            notice or f"{folder / 'studies.yaml'} lists the labels. Complete `case` and `control`."
+        )
     return problems

@@ -1,7 +1,7 @@
 """How every run with a folder ends: its report is written, shown, and logged to MLflow."""
 
 import shlex
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -46,11 +46,11 @@ def report_command(store: Store, request: Request) -> str:
 class Publisher:
     results: RunResults
     logbook: Logbook
-    say: Callable[[str], None]
+    verbose: bool  # whether to print the result, before MLflow is waited for
     lacking: Sequence[str] = ()  # evaluators that the run had, and that cannot be built here
 
     def in_store(self, store: Store, may_take_over: bool = True, overwrite: bool = False) -> Result:
-        """Report at the top of a result folder if the request may stand there, and else beside it."""
+        """Report at the top of a result folder if the request may stand there, or else aside."""
         (request,) = self.results.requests
         again = report_command(store, request)
         # The report and the note of which request it shows change together.
@@ -77,18 +77,20 @@ class Publisher:
         from ..reports.comparison.report import write_report
 
         if self.lacking and (folder / "results.csv").exists():
-            note(
-                f"Note: the report in {folder} is kept, since {a_few(self.lacking)} cannot be rebuilt."
-            )
+            note(f"Note: kept the report in {folder}, for {a_few(self.lacking)} is lacking here.")
             folder = result_folders.partial_folder(folder)
         with progress_bar("Writing the report"):
             report = write_report(self.results, folder)
         result = Result(self.results, folder)
-        self.say(f"\n{result}\n")
+        self._say(f"\n{result}\n")
         note_gaps(self.results)
-        self.say(f"Report:  {report}\nResults: {folder / 'results.csv'}\nAgain:   {again}")
+        self._say(f"Report:  {report}\nResults: {folder / 'results.csv'}\nAgain:   {again}")
         self._log(report, again)
         return result
+
+    def _say(self, text: str) -> None:
+        if self.verbose:
+            print(text, flush=True)
 
     def _log(self, report: Path, again: str) -> None:
         runs = [run for each in self.results.comparisons for run in mlflow_runs(each)]
@@ -98,9 +100,9 @@ class Publisher:
                 self.logbook.log(runs, None if self.lacking else report, advance)
         except Exception as error:  # A server, a database or a disk; the results are safe.
             note(
-                f"MLflow logging failed ({first_line(error)}).\nThe results are saved. To log them, "
-                f"run `{again}` later."
+                f"MLflow logging failed ({first_line(error)}).\nThe results are saved. To log "
+                f"them, run `{again}` later."
             )
         else:
             name = self.results.name
-            self.say(f"MLflow:  crossstudy ui (experiment {name!r}, {counted(len(runs), 'run')})")
+            self._say(f"MLflow:  crossstudy ui (experiment {name!r}, {counted(len(runs), 'run')})")

@@ -2,7 +2,7 @@
 
 import os
 import shlex
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -62,7 +62,7 @@ def report(
     metric: str | None = None,
     metrics: Mapping[str, Any] | None = None,
     config_dir: str | Path | None = None,
-    say: Callable[[str], None] = lambda text: None,
+    verbose: bool = False,
 ) -> Result:
     """Write a folder's tables and report again, and log them to MLflow. It is `crossstudy report`.
 
@@ -75,13 +75,13 @@ def report(
         Where to write. By default the folder itself, or outputs/merged for several.
     overwrite : bool
         Whether a merged report of other folders may be replaced.
-    say : callable
-        It is given what the command prints, as `print` would be.
+    verbose : bool
+        Print what the command prints.
     """
     stores, results, lacking = _open(
         _stores(folders), request, baseline, metric, metrics or {}, config_dir
     )
-    publisher = Publisher(results, Logbook(results.name), say, lacking)
+    publisher = Publisher(results, Logbook(results.name), verbose, lacking)
     out = Path(out).expanduser() if out else None
     if len(stores) == 1 and (out is None or out.resolve() == stores[0].folder.resolve()):
         result_folders.check_folder(folder := stores[0].folder)

@@ -2,7 +2,7 @@
 
 import tempfile
 import warnings
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
@@ -54,7 +54,7 @@ def run(
     data : Cohorts, anything that `read` takes, a simulator or a Suite
         By default the demo's simulator. A name such as "de_jong" chooses a config.
     methods : list, or dict by label
-        Each is a name, a `method(name, ...)`, a `Method`, or a scikit-learn classifier. A classifier
+        Each is a name, a `method(name, ...)`, a `Method`, or a scikit-learn classifier. One
         whose `fit` takes `study` runs under strategy meta, and any other under mega. By default
         they are those for the outcome.
     metrics : list, or dict by label
@@ -124,8 +124,8 @@ def benchmark(
     return result.table
 
 
-def carry_out(order: Order, say: Callable[[str], None] = lambda text: None) -> Result:
-    """`say` is given what the command prints, as soon as each part of it is known."""
+def carry_out(order: Order) -> Result:
+    """The one runner, of Python and of the shell."""
     composed, builder = compose_jobs("config", order), Builder()
     for key in _FOR_THE_WHOLE_RUN:
         if any(each.config.get(key) != composed[0].config.get(key) for each in composed):
@@ -165,7 +165,7 @@ def carry_out(order: Order, say: Callable[[str], None] = lambda text: None) -> R
     else:
         launch(composed[0], jobs, configs, store, n_jobs, short_key(request))
     results = scored([(store, request)], evaluators, request.baseline)
-    return Publisher(results, logbook, say).in_store(store, overwrite=overwrite)
+    return Publisher(results, logbook, order.from_shell).in_store(store, overwrite=overwrite)
 
 
 def _fit_here(jobs: Sequence[Job], store: Store, n_jobs: int, from_shell: bool) -> None:

@@ -4,11 +4,10 @@ import shlex
 from argparse import Namespace
 
 from ..api.fetching import fetch
-from .words import say
 
 
 def main(arguments: Namespace) -> int:
-    folder = fetch(*arguments.names, out=arguments.out, say=say)
+    folder = fetch(*arguments.names, out=arguments.out)
     collections = [folder, *sorted(folder.glob("*/"))]
     first = next((each for each in collections if any(each.glob("studies.y*ml"))), folder)
     print(f"Next: crossstudy inspect {shlex.quote(f'data.path={first}')}")

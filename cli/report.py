@@ -5,7 +5,6 @@ from pathlib import Path
 
 from ..api.reporting import report, requests_in
 from ..reports.page.plain_text import table_as_text
-from .words import say
 
 
 def main(arguments: Namespace) -> int:
@@ -21,5 +20,7 @@ def main(arguments: Namespace) -> int:
             print(f"* is the one that {folder} shows. For another, add --request KEY.")
         return 0
     keys = ("overwrite", "request", "baseline", "metric", "config_dir")
-    result = report(folders, out=out, say=say, **{key: getattr(arguments, key) for key in keys})
+    result = report(
+        folders, out=out, verbose=True, **{key: getattr(arguments, key) for key in keys}
+    )
     return int(not result.is_complete)

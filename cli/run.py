@@ -6,7 +6,7 @@ from ..api.config.composing import compose_jobs
 from ..api.config.data_defaults import preview
 from ..api.running import carry_out
 from ..harness.files import as_yaml
-from .words import order_of, say
+from .words import order_of
 
 
 def main(arguments: Namespace) -> int:
@@ -14,4 +14,4 @@ def main(arguments: Namespace) -> int:
     if arguments.cfg:
         print(as_yaml(preview(compose_jobs("config", order)[0])), end="")
         return 0
-    return int(not carry_out(order, say).is_complete)
+    return int(not carry_out(order).is_complete)

@@ -28,7 +28,3 @@ def reading_keys(arguments: Namespace) -> dict[str, Any]:
 
     (composed,) = compose_jobs("inspect", Order(["data.path=.", *arguments.overrides]))
     return {k: v for k, v in composed.config["data"].items() if k not in ("_target_", "path")}
-
-
-def say(text: str) -> None:
-    print(text, flush=True)

@@ -20,7 +20,7 @@ if TYPE_CHECKING:
 else:
 
     def __getattr__(name: str) -> Any:
-        """`benchmark` is `crossstudy.benchmark`, which is built on this package and so loads late."""
+        """`crossstudy.benchmark` is built on this package, and so must load late."""
         if name != "benchmark":
             raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
         from .. import benchmark

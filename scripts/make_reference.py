@@ -4,21 +4,25 @@ import inspect
 import re
 import textwrap
 from enum import Enum
+from functools import cached_property
 from pathlib import Path
 
+import crossstudy
 from crossstudy import harness, methods, simulators
+from crossstudy.api.showing import Shown
 from crossstudy.harness.metrics import BUILT_IN
 
 PAGE = Path(__file__).parents[1] / "docs/reference.md"
-MODULES = (methods, methods.learners, harness, simulators)
+MODULES = (crossstudy, methods, methods.learners, harness, simulators)
 # The rest of an estimator's methods are scikit-learn's own, or hooks.
 SHOWN_METHODS = (
     "fit", "fit_transform", "transform", "decision_function", "predict_proba", "predict", "splits",
     "analyse",
 )  # fmt: skip
+UNSHOWN = ("config", "family")  # properties that only `run` reads
 INTRODUCTION = """# Python reference
 
-[Add a method](plugins.md#in-a-notebook) shows these in use. `scripts/make_reference.py` writes this
+[From Python](python.md) shows these in use. `scripts/make_reference.py` writes this
 page from the docstrings, and the tests run its examples, with NumPy imported as `np`."""
 
 
@@ -28,12 +32,28 @@ class _Shown(str):
 
 def public_objects(module):
     members = {name: getattr(module, name) for name in sorted(module.__all__, key=str.lower)}
-    return {name: member for name, member in members.items() if not inspect.ismodule(member)}
+    above = () if module is crossstudy else crossstudy.__all__  # Each name is shown once.
+    return {n: m for n, m in members.items() if not inspect.ismodule(m) and n not in above}
+
+
+def is_returned(member):
+    """Whether a verb makes it, so that its constructor is not for users."""
+    return inspect.isclass(member) and issubclass(member, Shown)
+
+
+def own_properties(owner):
+    members = inspect.getmembers(owner, lambda each: isinstance(each, property | cached_property))
+    return {name: each for name, each in members if name[0] != "_" and name not in UNSHOWN}
 
 
 def own_methods(owner):
     """Those that this package wrote. scikit-learn wraps some, but keeps their module's name."""
-    members = {name: getattr(owner, name, None) for name in SHOWN_METHODS}
+    names = SHOWN_METHODS
+    if is_returned(owner):
+        names = [
+            name for name, _ in inspect.getmembers(owner, inspect.isfunction) if name[0] != "_"
+        ]
+    members = {name: getattr(owner, name, None) for name in names}
     return {n: m for n, m in members.items() if m and m.__module__.startswith("crossstudy")}
 
 
@@ -74,13 +94,26 @@ def as_item(entry):
 
 def entry(name, member):
     yield f"### {name}"
-    if not (inspect.isclass(member) and issubclass(member, Exception)):
+    if not (inspect.isclass(member) and issubclass(member, Exception | Shown)):
         yield (
             "```text\n" + textwrap.fill(call(name, member), 100, subsequent_indent="    ") + "\n```"
         )
     yield from as_markdown(inspect.getdoc(member))
+    if is_returned(member):
+        yield "\n".join(
+            f"- `{n}`: {' '.join(each.__doc__.split())}"
+            for n, each in own_properties(member).items()
+        )
+        for method_name, method in own_methods(member).items():
+            yield f"#### {name}.{method_name}"
+            yield (
+                "```text\n"
+                + textwrap.fill(call(method_name, method), 100, subsequent_indent="    ")
+                + "\n```"
+            )
+            yield from as_markdown(inspect.getdoc(method))
     # A learner's `fit` is for TunedClassifier alone.
-    if member not in public_objects(methods.learners).values() and own_methods(member):
+    elif member not in public_objects(methods.learners).values() and own_methods(member):
         yield "Methods:\n\n" + "\n".join(
             f"- `{call(name, method)}`: {' '.join(inspect.getdoc(method).split())}"
             for name, method in own_methods(member).items()

@@ -13,7 +13,8 @@ MAY_IMPORT = {
     "harness": {"methods"},
     "simulators": {"methods", "harness"},
     "reports": {"methods", "harness"},
-    "cli": {"harness", "reports"},
+    "api": {"methods", "harness", "simulators", "reports"},
+    "cli": {"harness", "reports", "api"},
 }
 
 
@@ -51,13 +52,14 @@ def test_imports_go_one_way(folder):
     names = set().union(*imports_by_file(folder).values())
     folders = {name.split(".")[1] for name in names if name.startswith("crossstudy.")}
     assert folder in folders
-    assert folders - {"IMPORTED_AT"} <= {folder, *MAY_IMPORT[folder]}
+    # The harness offers the package's `benchmark` under its own name too, and loads it late.
+    assert folders - {"IMPORTED_AT", "benchmark"} <= {folder, *MAY_IMPORT[folder]}
 
 
 @pytest.mark.parametrize(
     ("libraries", "home"),
     [
-        ({"hydra", "hydra_plugins", "omegaconf", "submitit"}, "cli/config"),
+        ({"hydra", "hydra_plugins", "omegaconf", "submitit"}, "api/config/"),
         ({"mlflow"}, "reports/tracking/"),
     ],
 )
@@ -72,10 +74,15 @@ def test_a_framework_is_imported_in_one_place(libraries, home):
     assert [path for path in importers if not path.startswith(home)] == []
 
 
+def test_pages_compute_no_statistic():
+    names = set().union(*imports_by_file("reports").values())
+    assert not {name.partition(".")[0] for name in names} & {"scipy", "sklearn", "statsmodels"}
+
+
 @pytest.mark.parametrize(
     ("modules", "unwanted"),
     [
-        ("crossstudy.cli.main", {"numpy", "hydra"}),
+        ("crossstudy, crossstudy.cli.main", {"numpy", "hydra"}),
         ("crossstudy.harness, crossstudy.cli.predict", {"mlflow", "hydra", "matplotlib"}),
     ],
 )

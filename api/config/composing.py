@@ -177,7 +177,7 @@ class _Composer:
 
     @contextmanager
     def explained(self) -> Iterator[None]:
-        """Turn what Hydra raises into one message, and leave a caller's own Hydra config as it was."""
+        """Turn what Hydra raises into one message, and restore the caller's Hydra config."""
         callers = HydraConfig.instance().cfg
         try:
             yield

@@ -48,8 +48,9 @@ class Builder:
     def method(self, name: str, config: Any, gene_filter: bool | int = False) -> BuiltMethod:
         if not isinstance(config, dict) or "estimator" not in config:
             raise UserError(
-                f"Method {name} has no `estimator`. A method's file starts with its name, and under "
-                "it `strategy` and `estimator`. To change a built-in method, choose it with `method=`."
+                f"Method {name} has no `estimator`. A method's file starts with its name, and "
+                "under it `strategy` and `estimator`. To change a built-in method, choose it with "
+                "`method=`."
             )
         settings = {"gene_filter": gene_filter, **config}
         if (key := repr(settings)) not in self._methods:

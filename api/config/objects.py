@@ -49,7 +49,7 @@ def label_of(item: Any) -> str:
 
 
 def method_config(method: Any) -> Config:
-    """A bare classifier runs under meta if it takes `study`, in a wrapper too, and else under mega."""
+    """A bare classifier runs under meta if any part of it takes `study`, and else under mega."""
     if not isinstance(method, Method):
         is_meta = any(map(compares_studies, nested_parts(method)))
         method = Method(method, Strategy.META if is_meta else Strategy.MEGA)

@@ -12,7 +12,7 @@ ClassNumber: TypeAlias = Annotated[int, Meta(ge=0, lt=1000)]
 
 
 class Direction(NamedTuple):
-    """The class that a model takes high values of a gene for, and the one that it takes low ones for.
+    """The classes that a model takes a gene's high values and its low values for.
 
     Either is None where no one class stands out on that side. In survival, 1 is high risk.
     """

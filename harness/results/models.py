@@ -64,11 +64,15 @@ def recurring_genes(models: Sequence[Choices], outcome: Outcome) -> pd.DataFrame
 
 
 def _agreed(directions: Sequence[Direction], outcome: Outcome) -> tuple[str, str, bool]:
-    names: dict[int | None, str] = dict(enumerate(outcome.call_names))
-    higher, lower = (
-        names.get(codes.pop(), "") if len(codes) == 1 else ""
-        for codes in ({each[side] for each in directions} for side in (0, 1))
-    )
+    """A model in which no class stands out on one side does not contradict the others there."""
+    sides = [[each[side] for each in directions] for side in (0, 1)]
+    named = [{code for code in side if code is not None} for side in sides]
+    if max(map(len, named)) > 1 or named[0] & named[1]:  # Only what all of them say still holds.
+        named = [
+            codes if len(set(side)) == 1 else set()
+            for codes, side in zip(named, sides, strict=True)
+        ]
+    higher, lower = (outcome.call_names[codes.pop()] if codes else "" for codes in named)
     return higher, lower, bool(directions) and not (higher or lower)
 
 

@@ -34,7 +34,7 @@ def shares_chosen_again(
     select_on: Sequence[Study] = (),
     advance: Callable[[float], None] = lambda bootstraps: None,
 ) -> list[list[float]]:
-    """For each of each model's pairs, or else its genes, the share of bootstraps that choose it too.
+    """For each model's pairs, or else its genes, the share of bootstraps that choose each again.
 
     Models that make no such choice are not fitted again.
     """

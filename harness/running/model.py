@@ -142,7 +142,7 @@ class Model:
         }
 
     def _scores_rise_with(self, plugin: Any, weights: Array) -> bool:
-        """A plugin's `coef_` may have another sign or layout than scikit-learn's, so it is tried."""
+        """A plugin's `coef_` may not have scikit-learn's sign or layout, so it is tried."""
         X = np.vstack([np.ones(weights.shape[1]), 1 + np.sign(weights) / 2])
         try:
             with warnings.catch_warnings(action="ignore"):

@@ -27,7 +27,7 @@ _INCIDENTAL = {
 
 
 def object_digest(item: Any) -> str:
-    """Equal objects may get different digests, which costs a fit. Different ones never share one."""
+    """Equal objects may get different digests, which costs only a fit."""
     sha256 = hashlib.sha256()
     pickler = _Describer(SimpleNamespace(write=sha256.update))
     try:

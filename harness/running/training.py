@@ -190,7 +190,7 @@ def held_out_predictions(
     threads: int | None = None,
     selection: Selection | None = None,
 ) -> list[dict[str, Predictions]]:
-    """For each method, its held-out calls and margins beside the truth: what a calibration needs."""
+    """For each method, its held-out calls and margins beside the truth."""
     methods = [replace(method, calibrate=False) for method in methods]
     found = held_out_outputs(methods, folds, outcome, seed, threads, selection, as_margins=True)
     return [

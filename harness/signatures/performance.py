@@ -194,8 +194,8 @@ class Performance:
         commonest = np.bincount(p.calls).argmax()
         return (
             f"{name} has {metrics.BUILT_IN[self.outcome.order_metric].title} "
-            f"{intervals[self.outcome.order_metric].value:.2f} yet {np.mean(p.calls == commonest):.0%} of "
-            f"it is called {self.outcome.call_names[commonest]!r}"
+            f"{intervals[self.outcome.order_metric].value:.2f} yet "
+            f"{np.mean(p.calls == commonest):.0%} of it is called {self.outcome.call_names[commonest]!r}"
         )
 
     def _cutoff_fails(self, name: str) -> bool:

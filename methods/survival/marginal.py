@@ -64,6 +64,9 @@ class MasOMenos(LinearRisk):
         self.coef_ = signs / within_study_sd(follow_up.studies, X) / np.sqrt(X.shape[1])
         return self
 
+    def gene_weights(self) -> None:
+        """No gene leads: the largest of `coef_` are merely those that vary least."""
+
 
 class MetaCox(LinearRisk):
     """Weight the genes that predict best across studies by their pooled Cox coefficients.

@@ -21,7 +21,7 @@ GAP = 0.2  # between panels
 
 
 class Chart(Figure):
-    """A figure that keeps the report's style wherever it is drawn, and shows itself in a notebook."""
+    """A figure that keeps the report's style wherever it is drawn. A notebook can show it."""
 
     def draw(self, renderer: Any) -> None:
         with matplotlib.rc_context(CHART_STYLE):

@@ -16,7 +16,7 @@ _RISK_STYLES = {"low risk": Style("#4d4d4d", ""), "high risk": Style("#b2182b", 
 
 
 def roc_curves(points: pd.DataFrame, styles: Styles | None = None) -> Figure:
-    """A panel for each study of `roc_points`, with each method's curve and a mark at its cut-off."""
+    """A panel for each study of `roc_points`, with each method's curve and its cut-off."""
     names, studies = list(points["method"].unique()), dict(list(points.groupby("test", sort=False)))
     styles = styles or styles_for({name: name for name in names})
     keys = {name: styles[name] for name in names if len(names) > 1}
@@ -48,7 +48,7 @@ def confusion_matrices(matrices: Mapping[str, pd.DataFrame]) -> Figure:
 
 
 def survival_curves(points: pd.DataFrame) -> Figure:
-    """A panel for each study of `survival_points`, with each risk group's curve and numbers at risk."""
+    """A panel for each study of `survival_points`, with its risk groups and numbers at risk."""
     studies = dict(list(points.groupby("test", sort=False)))
     figure, panels = grid(
         list(studies),

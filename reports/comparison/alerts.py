@@ -34,7 +34,7 @@ def flags_section(results: RunResults) -> Section:
 
 
 def _flags(results: RunResults) -> tuple[list[tuple[str, Flag]], list[tuple[str, Flag]]]:
-    """The alarming flags, and the others. In a suite, only one that could reverse a result alarms."""
+    """The alarming flags, and the others. In a suite, only reversed labels are alarming."""
     audits = [audit for overall in results.overalls for audit in overall.audits]
     is_suite = len({name for name, _ in audits}) > 1
     flags = [(name * is_suite, flag) for name, audit in audits for flag in audit.flags]

@@ -53,9 +53,9 @@ def _genes(
         shown.insert(shown.shape[1], marked(comparison, each), texts, allow_duplicates=True)
     which = "chose each" if model.choices.genes else "give each one of their largest weights"
     caption = (
-        f"{subject}: the genes that recur most over the folds of {marked(comparison, method)}, with "
-        f"how many of its models {which}{', and the same for other methods' * bool(others)}. Folds "
-        "that share training studies agree more than independent ones would."
+        f"{subject}: the genes that recur most over the folds of {marked(comparison, method)}, "
+        f"with how many of its models {which}{', and the same for other methods' * bool(others)}. "
+        "Folds that share training studies agree more than independent ones would."
     )
     if any(directions):
         caption += (
@@ -99,9 +99,9 @@ def _pairs(
         return named.reset_index(names=[role, "Rank"], allow_duplicates=True)
 
     caption = (
-        f"{first_replicate_of(scenario)}: the first pairs of each model of {method}, the best method "
-        "that uses pairs, with their score in each study. A score is how much more often the first "
-        f"gene lies below the second in {scenario.outcome.call_names[1]!r} than in "
+        f"{first_replicate_of(scenario)}: the first pairs of each model of {method}, the best "
+        "method that uses pairs, with their score in each study. A score is how much more often "
+        f"the first gene lies below the second in {scenario.outcome.call_names[1]!r} than in "
         f"{scenario.outcome.call_names[0]!r}. One in brackets is from a test study, and takes no "
         "part in the mean."
     )

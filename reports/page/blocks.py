@@ -81,7 +81,7 @@ class Section:
 
 @dataclass
 class Page:
-    """A page is read from the top: the answer and any alarm, their figure, and then the sections."""
+    """It is read from the top: the answer, any alarm and their figure, and then the sections."""
 
     title: str
     top: Sequence[Block]

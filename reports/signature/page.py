@@ -72,7 +72,7 @@ def signature_page(
     studies: Sequence[Study],
     training: Training | None = None,
 ) -> Page:
-    """`studies` trained the signature or recalibrated it. One that was read from a file has none."""
+    """`studies` trained the signature or recalibrated it. One from a file has none."""
     top, sections = _opening(signature), []
     stability = training.stability if training else None
     if training is not None:

@@ -8,8 +8,10 @@ import pytest
 from omegaconf import DictConfig
 
 from crossstudy.api.config.composing import compose_jobs
-from crossstudy.api.config.instantiating import build, build_once
-from crossstudy.cli import run
+from crossstudy.api.config.instantiating import build
+from crossstudy.api.config.jobs import Builder
+from crossstudy.api.config.order import Order
+from crossstudy.api.running import carry_out
 from crossstudy.harness import UserError
 from terminal_user import User
 
@@ -26,7 +28,7 @@ def here(tmp_path, monkeypatch):
 
 def compose(*words, primary="config", sweeps=True):
     quick = ["method=majority", "evaluator=auc"] if primary == "config" else []  # few files
-    return compose_jobs(primary, Namespace(config_dir=None, overrides=[*quick, *words]), sweeps)
+    return compose_jobs(primary, Order([*quick, *words], sweeps=sweeps))
 
 
 @pytest.mark.parametrize(
@@ -139,11 +141,12 @@ def test_hydras_own_keys_do_what_its_manual_says():
 
 def test_whole_numbers_stay_keys():
     config = {"_target_": "sklearn.svm.SVC", "class_weight": {0: 1, 1: 5}}
-    assert build_once(config, "x").class_weight == {0: 1, 1: 5}
-    assert build_once(config, "x") is build_once(dict(config), "x")
+    builder = Builder()
+    assert builder.build(config, "x").class_weight == {0: 1, 1: 5}
+    assert builder.build(config, "x") is builder.build(dict(config), "x")
 
 
 def test_a_key_of_the_whole_run_cannot_be_swept(here):
     words = ["method=majority", "n_jobs=1,2"]
     with pytest.raises(UserError, match="n_jobs is for the whole run"):
-        run.main(Namespace(config_dir=None, overrides=words, multirun=True, cfg=None))
+        carry_out(Order(words, sweeps=True))

@@ -71,8 +71,7 @@ def fitting_code(monkeypatch):
     """The digest, as a new process would find it after an edit to one of our files."""
 
     def forget():
-        for name in ("fitting_code", "_module_digest", "_syntax_tree"):
-            getattr(code_digests, name).cache_clear()
+        code_digests.fitting_code.cache_clear()
 
     def after(name=None, edit=None):
         with monkeypatch.context() as patch:
@@ -98,12 +97,12 @@ def test_only_a_change_of_the_fitting_code_makes_fits_stale(fitting_code):
     before = fitting_code()
     assert fitting_code("methods/pairs/ktsp.py", reworded) == before
     assert fitting_code("harness/results/summary.py", lambda code: f"{code}\nx = 1") == before
-    for name in (
-        "methods/pairs/kernels.py",
-        "harness/core/outcome.py",
-        "harness/running/training.py",
-    ):
-        assert fitting_code(name, lambda code: f"{code}\nx = 1") != before
+    ours = [
+        *plugins.PACKAGE.glob("methods/**/*.py"),
+        *plugins.PACKAGE.glob("harness/running/t*.py"),
+    ]
+    for path in [*ours, plugins.PACKAGE / "harness/core/outcome.py"]:
+        assert fitting_code(path, lambda code: f"{code}\nx = 1") != before, path
 
 
 def test_our_code_saved_after_its_import_gets_a_key_of_its_own(fitting_code, monkeypatch):

@@ -203,3 +203,18 @@ def test_a_server_that_is_down_loses_nothing_and_is_caught_up_later(tmp_path, ca
 def is_listening(port):
     with socket.socket() as client:
         return client.connect_ex(("127.0.0.1", port)) == 0
+
+
+@pytest.mark.parametrize("ending", ["nbi", "nbc"])
+def test_a_compiled_kernel_that_is_cut_short_is_compiled_again(user, ending):
+    user.write(
+        "kernel.py",
+        """
+        from crossstudy.methods.compiling import compiled
+        twice = compiled(lambda x: 2 * x)
+        print(twice(21), sum(twice.stats.cache_hits.values()))
+        """,
+    )
+    script = f"NUMBA_CACHE_DIR=cache {sys.executable} kernel.py"
+    cut_short = f"for file in cache/*/*.{ending}; do head -c 30 $file > cut; mv cut $file; done"
+    assert user.shell(f"{script}; {cut_short}; {script}; {script}") == "42 0\n42 0\n42 1\n"

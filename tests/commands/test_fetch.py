@@ -258,4 +258,4 @@ def test_only_fetch_can_download():
     users = {
         path.relative_to(root).as_posix() for path in sources if importing.search(path.read_text())
     }
-    assert users == {"cli/fetch.py", "harness/fetching/download.py"}
+    assert users == {"api/fetching.py", "harness/fetching/download.py"}

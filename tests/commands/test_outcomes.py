@@ -52,7 +52,7 @@ def test_each_collection_gets_the_methods_and_metrics_that_suit_it(suite):
     results = suite.results("outputs/all").set_index("scenario")
     assert set(results.loc["os", "method"]) == {"recommended", "mas_o_menos"}
     assert set(results.loc["subtypes", "method"]) == {"recommended", "meta_ktsp"}
-    assert "left out for survival" in suite.printed.err
+    assert "meta_ktsp: cannot serve survival" in suite.printed.err
     assert results.loc["subtypes", "balanced_accuracy"].mean() > 0.6
     survival = results.loc["os"]
     assert survival["c_index"].mean() > 0.6
@@ -68,7 +68,7 @@ def test_the_report_has_confusion_matrices_curves_and_an_overall_ranking(suite):
     page = BeautifulSoup((folder / "report.html").read_text(), "html.parser")
     assert not page.find_all("b", string="")
     assert all(text in page.text for text in ("Kaplan–Meier", "<b>", "Over 2 collections"))
-    counts = pd.read_csv(folder / "tables/several_classes-confusion.csv")
+    counts = pd.read_csv(folder / "figures/several_classes-confusion.csv")
     assert counts.groupby(["method", "test"])["samples"].sum()["meta_ktsp"].tolist() == [
         len(study) for study in SUBTYPES.studies
     ]

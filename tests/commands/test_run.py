@@ -115,8 +115,8 @@ def test_real_studies_whose_names_look_like_code_stay_text(tmp_path):
     assert (results["train"] != results["test"]).all()
     assert ",=A1" not in (tmp_path / "real/tables/all-pairs.csv").read_text()
     differences = pd.read_csv(tmp_path / "real/tables/differences.csv")
-    selections = pd.read_csv(tmp_path / "real/tables/genes-found.csv")["selection"]
-    assert selections.value_counts().tolist() == [3, 3]
+    selections = pd.read_csv(tmp_path / "real/tables/genes-found.csv")["selections"]
+    assert selections.tolist() == [3, 3]
     assert differences["over"].value_counts().to_dict() == {
         "study": 9,
         "samples": 3,

@@ -4,8 +4,9 @@ from hydra import compose, initialize_config_module
 from omegaconf import OmegaConf
 from sklearn.naive_bayes import GaussianNB
 
-from crossstudy.api.config.jobs import build_method, settings_for
-from crossstudy.cli.list import PACKAGED, options
+from crossstudy.api.config.choosing import settings_for
+from crossstudy.api.config.jobs import Builder
+from crossstudy.api.config.options import PACKAGED, options
 from crossstudy.harness import Method
 from crossstudy.harness.contract import OUTCOMES, can_serve, check_contract
 
@@ -36,7 +37,9 @@ def test_every_built_in_method_keeps_the_contract(name):
     with initialize_config_module("crossstudy.conf", version_base="1.3"):
         settings = OmegaConf.to_container(compose(f"method/{name}").method[name])
     make_smaller(settings)
-    methods = {each: build_method(name, settings_for(each, name, settings))[0] for each in OUTCOMES}
+    methods = {
+        each: Builder().method(name, settings_for(each, name, settings)).method for each in OUTCOMES
+    }
     served = [outcome for outcome, method in methods.items() if method.serves(outcome)]
     assert served
     for outcome in served:

@@ -15,13 +15,15 @@ from sklearn.model_selection import (
     RepeatedStratifiedKFold,
     cross_val_score,
 )
+from sklearn.naive_bayes import GaussianNB
 from sklearn.neighbors import KNeighborsClassifier
 from sklearn.pipeline import make_pipeline
 
 from crossstudy import methods
 from crossstudy.harness import LeaveOneStudyOut, Method, Study, TwoClasses, UserError, benchmark
+from crossstudy.harness.running.folds import folds_within
 from crossstudy.harness.running.samples import stack
-from crossstudy.harness.running.training import cross_validate, train
+from crossstudy.harness.running.training import held_out_outputs, train
 from crossstudy.methods import MetaAnalysisSelector, MetaKTSP, TunedClassifier, learners
 from crossstudy.methods.routing import fit_routed
 from crossstudy.simulators import Heterogeneous
@@ -183,7 +185,13 @@ def test_tuning_keeps_a_patients_samples_together(model, score):
 @pytest.mark.filterwarnings("ignore:In .*count as one patient")
 def test_validation_within_a_study_keeps_a_patients_samples_together():
     method, studies = Method(NEAREST, "single"), [repeated_patients(seed) for seed in range(4)]
-    right = [cross_validate(method, s, TwoClasses(), 5, 0).calls == s.y for s in studies]
+    right = [
+        held_out_outputs([method], folds_within(s, TwoClasses(), 5, 0), TwoClasses(), 0)[0][
+            s.name
+        ].calls
+        == s.y
+        for s in studies
+    ]
     assert np.mean(right) < 0.62
     renamed = [Study(str(n), s.X, s.y, patients=s.patients) for n, s in enumerate(studies)]
     protocol = LeaveOneStudyOut(internal_validation=0.4)
@@ -195,3 +203,27 @@ def test_recommendeds_threshold_comes_from_folds_of_patients():
     apart = [model.fit(s.X, s.y).separation_ for s in studies]
     together = [model.fit(s.X, s.y, patient=s.patients).separation_ for s in studies]
     assert np.mean(together) < 0.3 < 0.6 < np.mean(apart)
+
+
+class Spy(GaussianNB):
+    """The first column is each sample's patient."""
+
+    def fit(self, X, y):
+        self.patients_ = set(X[:, 0])
+        return super().fit(X[:, 1:], y)
+
+    def predict_proba(self, X):
+        assert self.patients_.isdisjoint(X[:, 0])
+        return super().predict_proba(X[:, 1:])
+
+
+@pytest.mark.parametrize("wrap", [lambda model: model, make_pipeline])
+def test_stacking_holds_out_whole_patients_and_can_be_fitted_again(wrap):
+    model = wrap(StackingClassifier([("spy", Spy())]))
+    for n_samples in (60, 40):
+        patient = np.arange(n_samples) // 2
+        y, noise = patient % 2, np.random.default_rng(0).normal(size=n_samples)
+        model = fit_routed(
+            clone(model), np.column_stack([patient, noise + 9 * y]), y, patient // 10, patient
+        )
+        assert model.predict(np.array([[-1, 0], [-2, 9]])).tolist() == [0, 1]

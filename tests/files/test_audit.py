@@ -8,7 +8,7 @@ from crossstudy.simulators import Heterogeneous
 
 
 def flags(folder):
-    return " ".join(audit(read(folder)).flags)
+    return " ".join(map(str, audit(read(folder)).flags))
 
 
 def test_sound_cohorts_with_the_same_sample_ids_raise_no_flag(tmp_path):
@@ -37,25 +37,27 @@ def test_a_study_with_swapped_labels_is_reversed(tmp_path, others):
     table, labels = cohort(5, size=40)
     labels[:] = np.where(labels == "tumor", "normal", "tumor")
     save(save_cohorts(tmp_path, others, size=40), "D", table, labels)
-    (flag,) = audit(read(tmp_path)).flags
+    (flag,) = map(str, audit(read(tmp_path)).flags)
     assert flag.startswith("D's direction is reversed.")
 
 
 def test_two_of_several_classes_swapped():
     first, *others = Heterogeneous(n_classes=3, effect=2)(np.random.default_rng(0)).studies
     swapped = Study("odd", first.X, np.array([0, 2, 1])[first.y])
-    (flag,) = [flag for flag in audit(Collection([swapped, *others])).flags if "reversed" in flag]
+    (flag,) = [
+        flag.text for flag in audit(Collection([swapped, *others])).flags if flag.kind == "reversed"
+    ]
     assert flag.startswith("odd's direction") and "'2' from '1' backwards" in flag
 
 
 def test_the_study_that_the_others_do_not_predict_is_named(tmp_path):
     save(save_cohorts(tmp_path, size=40), "D", *cohort(5, size=200, effect=0))
-    (flag,) = audit(read(tmp_path)).flags
+    (flag,) = map(str, audit(read(tmp_path)).flags)
     assert "does not tell 'tumor' from 'normal' in D (AUC" in flag
 
 
 def test_nanni_is_the_prostate_study_that_fails(prostate):
-    assert " in Nanni (AUC 0.53). Check" in " ".join(audit(prostate).flags)
+    assert " in Nanni (AUC 0.53). Check" in " ".join(map(str, audit(prostate).flags))
 
 
 def test_a_class_that_is_partly_misspelled(tmp_path):

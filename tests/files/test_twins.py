@@ -22,7 +22,7 @@ def z_scores(X):
 
 
 def flags(collection):
-    return " ".join(audit(collection).flags)
+    return " ".join(map(str, audit(collection).flags))
 
 
 @pytest.mark.parametrize(

@@ -17,6 +17,7 @@ from crossstudy.harness.signatures.applying import predict
 from crossstudy.harness.signatures.fitting import fit_signature
 from crossstudy.harness.signatures.performance import Performance
 from crossstudy.harness.stats.intervals import auc_interval, predictive_values
+from crossstudy.reports.page.html import render
 from crossstudy.reports.signature.page import signature_page
 from fitted_signatures import METHODS, collection, fitted, study
 
@@ -94,10 +95,12 @@ def test_a_verdict_tells_chance_from_a_cut_off_that_fails():
 
 def test_a_page_says_first_that_a_signature_is_no_better_than_chance():
     noise = collection([study(seed, effect=0) for seed in range(3)])
-    page = signature_page(
-        fit_signature("", METHODS["pairs"], noise, 0).signature, "s.json", noise.studies
+    page = render(
+        signature_page(
+            fit_signature("", METHODS["pairs"], noise, 0).signature, "s.json", noise.studies
+        )
     )
-    assert "no better than chance" in re.search(r"<p[ >].*?</p>", page)[0]
+    assert "no better than chance" in re.search(r"<(p|li)[ >].*?</\1>", page)[0]
 
 
 def test_a_study_too_small_to_train_on_is_still_tested():
@@ -121,7 +124,7 @@ def test_each_fold_chooses_a_panels_genes_anew():
         stability.performance_by_size(real.model, 0, 1)[10].means["auc"]
         == real.performance.means["auc"]
     )
-    shares = pd.Series(stability.gene_stability(real.model, 0, 10, lambda step: None, 1))
+    shares = pd.Series(stability.stability(real.model, 0, 10, 1, lambda step: None).genes)
     assert shares[shares.index < "G06"].mean() > 0.8 > shares[shares.index >= "G06"].mean()
 
 
@@ -152,7 +155,7 @@ def score_by_hand(page, patient):
 @pytest.mark.parametrize("kind", METHODS)
 def test_a_call_worked_out_from_the_page_alone_is_predicts(kind, tmp_path):
     result = fitted(kind, wanted=("specificity", 0.99), prevalence=0.2)
-    page = signature_page(result.signature, "s.json", result.model.studies)
+    page = render(signature_page(result.signature, "s.json", result.model.studies))
     page = html.unescape(page).replace("−", "-")
     patients = cohort(9, effect=1.5)[0].round(1)  # with ties
     patients.to_csv(tmp_path / "new.csv")

@@ -9,7 +9,8 @@ from crossstudy.harness.running.training import train
 from crossstudy.harness.signatures import plain_rules
 from crossstudy.harness.signatures.fitting import fit_signature
 from crossstudy.methods import CrossStudyLDA, NormalScores, ranking
-from crossstudy.reports.signature import rule as signature_rule
+from crossstudy.reports.page.html import render
+from crossstudy.reports.signature import rule
 from crossstudy.reports.signature.page import signature_page
 
 N_GENES = 300
@@ -71,9 +72,9 @@ def test_changing_an_array_cannot_leave_a_study_with_stale_ranks():
 
 def test_a_rule_too_long_for_a_page_is_left_to_the_file(monkeypatch):
     fitted = fit_signature("recommended", RECOMMENDED, Collection(studies()), seed=0)
-    whole = signature_page(fitted.signature, "s.json", fitted.model.studies)
-    monkeypatch.setattr(signature_rule, "_MOST_FOLDED", N_GENES - 1)
-    short = signature_page(fitted.signature, "s.json", fitted.model.studies)
+    whole = render(signature_page(fitted.signature, "s.json", fitted.model.studies))
+    monkeypatch.setattr(rule, "_MOST_FOLDED", N_GENES - 1)
+    short = render(signature_page(fitted.signature, "s.json", fitted.model.studies))
     assert "too many for this page" in short and "The largest weights" in short
     assert whole.count("G300") > short.count("G300")
 

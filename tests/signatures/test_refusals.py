@@ -11,12 +11,13 @@ from sklearn.svm import SVC
 
 from cohort_files import cohort, describe, save, save_cohorts
 from crossstudy.harness import Collection, Method, SeveralClasses, Study, UserError
+from crossstudy.harness.cohorts.folder import StudyFolder
 from crossstudy.harness.formats.settings import StudyFiles
 from crossstudy.harness.signatures import plain_rules
 from crossstudy.harness.signatures.applying import predict
 from crossstudy.harness.signatures.fitting import fit_signature
 from crossstudy.harness.signatures.record import SignatureRecord
-from crossstudy.harness.signatures.validating import validate
+from crossstudy.harness.signatures.validating import call_cohorts
 from crossstudy.methods import ByPairsOfClasses, CrossStudyLDA, MetaKTSP, NormalScores, RangeAligner
 from fitted_signatures import METHODS, as_study, collection, fitted, scored, study
 
@@ -200,7 +201,7 @@ def test_version_1_is_validated_and_knows_its_own_files(tmp_path):
         SignatureRecord.read(VERSION_1 / "meta_ktsp.json"), save_cohorts(tmp_path / "f", "AB")
     )
     assert first.predictions["A"].probabilities is None
-    record["provenance"]["studies"][0]["sha256"] = first.collection.preparation["B"].sha256
+    record["provenance"]["studies"][0]["sha256"] = first.preparation["B"].sha256
     (tmp_path / "s.json").write_text(json.dumps(record))
     assert list(validate(SignatureRecord.read(tmp_path / "s.json"), tmp_path / "f").studies) == [
         "A"
@@ -229,3 +230,7 @@ def test_a_stored_signature_still_knows_its_training_samples():
     table, _ = cohort(0, genes=NEW.index[:24], effect=1.5)
     for copy in (np.exp2(table.iloc[:, :6]), table.loc[signature.rule.gene_names] ** 2):
         assert signature.fingerprints.recognises(as_study(signature, copy)).all()
+
+
+def validate(signature, folder, settings=None):
+    return call_cohorts(signature, StudyFolder(folder, **settings or {}))

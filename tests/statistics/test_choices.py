@@ -1,15 +1,14 @@
 """What the papers measure beside accuracy, and the configs that restore their own choices."""
 
-from argparse import Namespace
-
 import numpy as np
 import pytest
 from msgspec import ValidationError, convert
 from scipy.stats import rankdata, zscore
 
 from crossstudy.api.config.composing import compose_jobs
-from crossstudy.api.config.data_defaults import settle
-from crossstudy.api.config.jobs import build_job
+from crossstudy.api.config.data_defaults import complete
+from crossstudy.api.config.jobs import Builder
+from crossstudy.api.config.order import Order
 from crossstudy.harness import Collection, Method, Study, UserError, benchmark, metrics
 from crossstudy.harness.core.records import Finished
 from crossstudy.methods import (
@@ -31,8 +30,8 @@ def studies(effect, n_genes=30):
 
 
 def job_of(*words):
-    composed = compose_jobs("config", Namespace(overrides=list(words), config_dir=None), True)
-    return build_job(settle(composed[:1], words)[0])
+    composed, builder = compose_jobs("config", Order(words, sweeps=True)), Builder()
+    return builder.job(complete(composed[:1], builder)[0][0])
 
 
 def test_pairs_are_scored_in_the_left_out_study_by_their_definition():

@@ -81,7 +81,9 @@ def test_two_studies_can_beat_guessing_but_cannot_speak_for_a_third(tmp_path):
 def test_the_headline_names_the_methods_that_are_level_with_the_best(tmp_path):
     methods = {"meta": METHODS["meta"], "twin": METHODS["meta"], "guess": GUESS}
     text = answer(Comparison([stored(tmp_path, methods=methods, replicates=1)], {}))
-    assert "twin cannot be told from it; it is ahead of the rest" in text
+    assert (
+        "twin is not significantly different from it; it is significantly ahead of the rest" in text
+    )
 
 
 def test_the_headline_says_which_methods_it_could_not_compare(tmp_path):
@@ -136,7 +138,7 @@ def test_a_study_where_the_metric_is_undefined_is_named(tmp_path):
         [stored(tmp_path, Collection([first.subset(first.y == 1), *others]))], {}
     )
     assert "in the 4 of 5 where it is defined" in answer(comparison)
-    assert "undefined in 'study1'" in " ".join(footnotes(comparison))
+    assert "undefined in 'study1'" in " ".join(footnotes(Overall(comparison)))
 
 
 def test_a_replicate_with_no_study_to_train_on_is_a_gap_and_the_rest_go_on(tmp_path):
@@ -191,7 +193,7 @@ def test_a_cut_off_that_gives_everyone_one_call_is_shown_as_that(tmp_path):
         [stored(tmp_path, Collection([shifted, *others]), methods, protocol)], {}
     )
     assert comparison.one_call[["method", "test"]].to_numpy().tolist() == [["lda", "study1"]]
-    assert "lda in study1" in footnotes(comparison)[-1]
+    assert "lda in study1" in footnotes(Overall(comparison))[-1]
 
 
 def test_a_suite_counts_each_family_once(tmp_path):

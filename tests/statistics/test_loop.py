@@ -80,7 +80,8 @@ def test_identical_work_is_done_once(monkeypatch):
     six = replace(SIMULATOR, n_studies=6, n_specific=0)
     assert len(benchmark(six, {"single": Method(GaussianNB(), "single")})) == 30
     assert calls[GaussianNB] == 6
-    assert len(benchmark(six, {"a": METHODS["ma"], "b": METHODS["ma"]})) == 60
+    other = replace(METHODS["ma"], estimator=GaussianNB(var_smoothing=1e-8))
+    assert len(benchmark(six, {"a": METHODS["ma"], "b": other, "a again": METHODS["ma"]})) == 90
     assert calls == {GaussianNB: 6 + 60, MetaAnalysisSelector: 15}
 
 

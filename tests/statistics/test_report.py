@@ -19,24 +19,29 @@ from sklearn.metrics import roc_auc_score
 from crossstudy.harness import Collection, LeaveOneStudyOut, Method, MixedModel, Study, metrics
 from crossstudy.harness.cohorts.quality.audit import audit
 from crossstudy.harness.core.predictions import Predictions
-from crossstudy.harness.results.comparison import Comparison, comparisons_by_outcome
+from crossstudy.harness.results.comparison import Comparison
 from crossstudy.harness.results.mixed_model import family_differences
-from crossstudy.harness.results.models import recurring_genes
 from crossstudy.harness.results.overall import Overall
+from crossstudy.harness.results.run import RunResults
 from crossstudy.harness.running.data import Data
 from crossstudy.harness.running.job import Job, run_jobs
 from crossstudy.harness.running.store import Store
-from crossstudy.methods import ByPairsOfClasses, CrossStudyLDA, MetaKTSP
+from crossstudy.harness.stats.curves import roc_points
+from crossstudy.methods import CrossStudyLDA, MetaKTSP
 from crossstudy.reports.charts import drawing
-from crossstudy.reports.charts import estimates as charts
-from crossstudy.reports.charts import outcomes as outcome_charts
+from crossstudy.reports.charts.estimates import bars, forest
 from crossstudy.reports.charts.grid import PHONE_WIDTH, WIDTH
+from crossstudy.reports.charts.outcomes import roc_curves
 from crossstudy.reports.charts.styles import Style
-from crossstudy.reports.comparison import guide, models, sweep
+from crossstudy.reports.comparison import sweep
+from crossstudy.reports.comparison.alerts import alerts
 from crossstudy.reports.comparison.common import Material, method_styles
 from crossstudy.reports.comparison.report import write_report
-from crossstudy.reports.page.blocks import Picture, Section, Table, render
-from crossstudy.reports.page.latex import escaped, side_by_side, table_as_latex
+from crossstudy.reports.page.blocks import Page, Picture, Table
+from crossstudy.reports.page.html import render
+from crossstudy.reports.page.latex import escaped, table_as_latex
+from crossstudy.reports.page.table_layout import side_by_side
+from crossstudy.reports.page.wording import file_name
 from crossstudy.simulators import Heterogeneous
 
 SIMULATOR = Heterogeneous(
@@ -82,7 +87,8 @@ def swept(tmp_path_factory):
 
 
 def test_a_sweep_is_drawn_against_each_factor_with_the_other_as_panels(swept):
-    by_effect, by_k, table = sweep.sweep_section(swept).blocks
+    by_effect, by_k = sweep.factors_section(swept).blocks
+    (table,) = sweep.scenarios_section(swept).blocks
     assert (by_effect.name, by_k.name) == ("by-effect", "by-method_k")
     results = swept.comparison.results.table
     means = results[(results["effect"] == 0.8) & (results["method.k"] == 5)]
@@ -99,7 +105,7 @@ def test_a_sweep_is_drawn_against_each_factor_with_the_other_as_panels(swept):
 
 
 def test_factors_with_no_room_for_panels_are_averaged_within_each_replicate(swept):
-    curves = swept.sweep.curves("method.k", most_panels=1)
+    curves = swept.overall.sweep.curves("method.k", most_panels=1)
     rows = swept.comparison.results.table.query("`method.k` == 1")
     means = rows.groupby("replicate")["youden"].mean()
     (point,) = curves.points.query("level == 1").itertuples()
@@ -125,7 +131,7 @@ def test_a_learning_curve_counts_all_the_other_studies_as_a_level(tmp_path):
         )
         for n in (1, None)
     ]
-    picture, _ = sweep.sweep_section(material_of(jobs)).blocks
+    (picture,) = sweep.factors_section(material_of(jobs)).blocks
     assert picture.data["protocol.n_train"].tolist() == [1, 3]
     assert (picture.data["low"] < picture.data["youden"]).all()
 
@@ -151,40 +157,9 @@ def shifted():
     ],
 )
 def test_the_study_where_the_winner_fails_is_named_with_the_cause(tmp_path, data, cause):
-    _, *alerts = guide.beside_the_answer(material_of([stored(tmp_path, data, {"lda": LDA})])).blocks
-    named = [text for block in alerts for text in block.items if "short in study1" in text]
-    assert cause in named[0] if cause else not alerts
-
-
-def test_the_genes_shown_are_the_winners_though_it_uses_them_all(tmp_path):
-    comparison = Comparison([stored(tmp_path, FIXED, {"pairs": pairs(1), "lda": LDA})], {})
-    assert comparison.ranking["method"][0] == "lda"
-    genes, best_pairs = models.genes_section(comparison).blocks
-    first = genes.shown.iloc[0]
-    assert (first["lda"], first["Gene"] in FIXED.true_genes) == ("4 of 4", True)
-    study = FIXED["study1"]
-    values = study.with_genes([first["Gene"]]).X[:, 0]
-    is_up = values[study.y == 1].mean() > values[study.y == 0].mean()
-    assert first["High speaks for"] == ("case" if is_up else "control")
-    pair = best_pairs.data.iloc[0]
-    is_below = np.less(*study.with_genes(list(pair.iloc[2:4])).X.T)
-    expected = is_below[study.y == 1].mean() - is_below[study.y == 0].mean()
-    assert pair["In the left-out study"] == pytest.approx(expected)
-
-
-def test_a_linear_model_of_several_classes_names_its_genes_too(tmp_path):
-    data = replace(SIMULATOR, n_classes=3)(np.random.default_rng(0))
-    methods = {"lda": Method(ByPairsOfClasses(CrossStudyLDA()), "meta")}
-    (genes,) = models.genes_section(Comparison([stored(tmp_path, data, methods)], {})).blocks
-    assert set(genes.shown["Gene"][:5]) <= set(data.true_genes)
-
-
-def test_recurring_genes_are_counted_once_in_each_model():
-    models = [{"genes": ["a", "b", "a"], "pairs": [("a", "b")]}, {"genes": ["b", "c"]}, {}]
-    counts = recurring_genes(models)
-    assert counts.reset_index().to_numpy().tolist() == [
-        ["b", 2, 1.5, 1, 0], ["a", 1, 1, 0, 1], ["c", 1, 2, 0, 0],
-    ]  # fmt: skip
+    results = RunResults([], [material_of([stored(tmp_path, data, {"lda": LDA})]).overall])
+    named = [text for text in alerts(results) if "short in study1" in text]
+    assert cause in named[0] if cause else not alerts(results)
 
 
 def test_a_suite_shows_auc_and_frames_a_cut_off_that_gave_one_call(tmp_path):
@@ -193,7 +168,7 @@ def test_a_suite_shows_auc_and_frames_a_cut_off_that_gave_one_call(tmp_path):
         for name, data in {"sound": FIXED, "shifted": shifted()}.items()
     ]
     material = material_of(jobs)
-    picture, _ = sweep.sweep_section(material).blocks
+    (picture,) = sweep.heat_map(material)
     (panel,) = picture.draw().axes
     assert [label.get_text() for label in panel.get_yticklabels()] == ["sound", "shifted"]
     (frame,) = panel.patches
@@ -203,9 +178,9 @@ def test_a_suite_shows_auc_and_frames_a_cut_off_that_gave_one_call(tmp_path):
 
 
 def test_bars_start_from_guessing_and_a_zero_has_a_mark(tmp_path):
-    means = material_of([stored(tmp_path, FIXED, {"lda": LDA})], {"auc": metrics.auc}).means
+    means = material_of([stored(tmp_path, FIXED, {"lda": LDA})], {"auc": metrics.auc}).overall.means
     frame = means.set_index("method").assign(value=0.5)
-    (panel,) = charts.bars({"": frame}, {"lda": Style()}, "AUC", "").axes
+    (panel,) = bars({"": frame}, {"lda": Style()}, "AUC").axes
     assert panel.collections[0].get_segments()[0][0, 0] == 0.5
     assert panel.get_xlim()[0] > 0.4
     assert [list(line.get_xdata()) for line in panel.lines if line.get_marker() == "o"] == [[0.5]]
@@ -213,16 +188,15 @@ def test_bars_start_from_guessing_and_a_zero_has_a_mark(tmp_path):
 
 def test_an_interval_that_is_cut_ends_in_an_arrow():
     rows = pd.DataFrame({"difference": [0.1, 0.2], "low": [0, -2], "high": [0.2, 0.4]})
-    figure = charts.forest({"": rows.assign(colour="red", is_mean=False)}, "", "", reach=1)
+    figure = forest({"": rows.assign(colour="red", is_mean=False)}, "", reach=1)
     assert figure.axes[0].collections[-1].get_offsets().tolist() == [[-1, 1]]
-    assert "An arrow" in figure.texts[-1].get_text()
 
 
 def test_the_area_under_a_mean_roc_curve_is_the_mean_auc():
     rng, y = np.random.default_rng(0), np.resize([0, 1, 1], 40)
     scores = [rng.normal(y).round(digits) for digits in (0, 1, 8)]
     models = [Predictions(y, (each > 0.5).astype(int), each) for each in scores]
-    *curve, cutoff = outcome_charts.roc_points({"A": {"m": models}}).iloc[:, 2:4].to_numpy()
+    *curve, cutoff = roc_points({"A": {"m": models}}).iloc[:, 2:4].to_numpy()
     area = np.trapezoid(*np.transpose(curve)[::-1])
     assert area == pytest.approx(np.mean([roc_auc_score(y, each) for each in scores]), abs=1e-5)
     assert cutoff[1] - cutoff[0] == pytest.approx(np.mean(list(map(metrics.youden, models))))
@@ -230,16 +204,17 @@ def test_the_area_under_a_mean_roc_curve_is_the_mean_auc():
 
 def test_a_figure_of_many_panels_fits_a_page_and_its_tiles_fit_a_phone():
     p = Predictions(*[np.array([0, 1])] * 3)
-    figure = outcome_charts.roc_curves({f"study {n}": {"a": p, "b": p} for n in range(5)})
-    assert figure.get_figwidth() <= WIDTH
-    assert max(sum(box.width for box in tile) for tile in figure.tiles) <= PHONE_WIDTH
+    figure = roc_curves(roc_points({f"study {n}": {"a": [p], "b": [p]} for n in range(5)}))
+    drawn = drawing.make_drawing(lambda: figure, "key", "", "")
+    assert drawn.width <= WIDTH
+    assert max(sum(box.width for box in tile) for tile in drawn.tiles) <= PHONE_WIDTH
     for panel in figure.axes:
         (x0, y0), (x1, y1) = panel.get_position().get_points() * figure.get_size_inches()
         top, bottom = figure.get_figheight() - y1, figure.get_figheight() - y0
         assert any(
             box.left < x0 < x1 < box.left + box.width
             and box.top < top < bottom < box.top + box.height
-            for tile in figure.tiles
+            for tile in drawn.tiles
             for box in tile
         )
 
@@ -256,8 +231,8 @@ def test_studies_agree_on_their_genes_unless_one_has_its_labels_shuffled(outcome
 def test_a_folder_of_format_1_gives_a_whole_page_that_carries_its_files(tmp_path):
     shutil.copytree(Path(__file__).parents[1] / "stored/format1/result", tmp_path / "r")
     request = (store := Store(tmp_path / "r")).latest()
-    (comparison,) = comparisons_by_outcome([(store, request)], {})
-    text = write_report([Overall(comparison)], [request], tmp_path).read_text()
+    results = RunResults.load([(store, request)], {})
+    (comparison,), text = results.comparisons, write_report(results, tmp_path).read_text()
     page = BeautifulSoup(text, "html.parser")
     assert "sensitivity + specificity − 1" in page.text
     assert {term.text for term in page.select("dt")} >= set(comparison.methods)
@@ -266,7 +241,12 @@ def test_a_folder_of_format_1_gives_a_whole_page_that_carries_its_files(tmp_path
         assert [link.text for link in links] == ["PDF", "CSV", "LaTeX"][not figure.svg :]
         for link in links:
             content = base64.b64decode(link["href"].partition(",")[2])
-            assert content == (tmp_path / folder / link["download"]).read_bytes()
+            assert (
+                content
+                == (tmp_path / folder / link["download"].removeprefix("table-")).read_bytes()
+            )
+    downloads = [link["download"] for link in page.select("a[download]")]
+    assert len(set(downloads)) == len(downloads)
     (scenario,) = comparison.results.scenarios
     for path in [*tmp_path.glob("tables/*.*"), *tmp_path.glob("figures/*.*")]:
         assert scenario.encode() in path.read_bytes() or path.name.startswith("."), path
@@ -277,7 +257,7 @@ def test_a_folder_of_format_1_gives_a_whole_page_that_carries_its_files(tmp_path
 @pytest.mark.parametrize("draw", [lambda: 1 / 0, lambda: None, sys.exit])
 def test_a_users_figure_that_fails_costs_only_itself(draw):
     table = Table("t", "", pd.DataFrame({"a": ["still here"]}))
-    page = render("", [Section("", [Picture("mine", "", draw, may_fail=True), table])])
+    page = render(Page("", [Picture("mine", "", draw, may_fail=True), table], []))
     assert "mine could not be drawn" in page
     assert "still here" in page
 
@@ -297,6 +277,13 @@ def test_latex_gets_only_what_it_can_print():
     assert latex.startswith("% one \\evil\n")
     assert "\x07" not in latex
     assert "\\input" not in latex
+
+
+def test_names_that_make_one_file_name_get_a_file_each_and_a_figure_keeps_its_width():
+    tables = [Table(file_name(name), "", pd.DataFrame({"of": [name]})) for name in "北南"]
+    render(Page("", [*tables, Picture("f", "", lambda: Figure((2.5, 1)))], []), files := {})
+    assert (files["tables/_.csv"], files["tables/__2.csv"]) == ("of\n北\n", "of\n南\n")
+    assert r"width=\ifdim 2.50in>\linewidth\linewidth\else 2.50in\fi" in files["figures/f.tex"]
 
 
 def test_a_wide_table_is_split_and_loses_no_column():
