@@ -51,16 +51,23 @@ def latex_problems(folder, scratch):
 
 
 def print_problems(folder, scratch):
-    page = (folder / "report.html").read_text()
+    folded = (folder / "report.html").read_text()
+    page = folded.replace("<details", "<details open")
     chromium = ["chromium", "--headless", "--no-sandbox", f"--user-data-dir={scratch / 'profile'}"]
     chromium.append("--disable-background-networking")
     (scratch / "measured.html").write_text(page.replace("@media print", "@media all") + MEASURE)
     dom = run(*chromium, "--window-size=1000,800", "--dump-dom", "measured.html", cwd=scratch)
     if (title := BeautifulSoup(dom.stdout, "html.parser").title.text) != "fits":
         yield from (f"wider than A4: {block}" for block in title.split("|"))
-    (scratch / "a4.html").write_text(page + "<style>@page { size: A4; }</style>")
-    run(*chromium, "--no-pdf-header-footer", "--print-to-pdf=page.pdf", "a4.html", cwd=scratch)
-    printed = squeezed(run("pdftotext", "-raw", "page.pdf", "-", cwd=scratch).stdout)
+
+    def on_paper(html):
+        (scratch / "a4.html").write_text(html + "<style>@page { size: A4; }</style>")
+        run(*chromium, "--no-pdf-header-footer", "--print-to-pdf=page.pdf", "a4.html", cwd=scratch)
+        return run("pdftotext", "-raw", "page.pdf", "-", cwd=scratch).stdout
+
+    if (n_sheets := on_paper(folded).count("\f")) > 6:
+        yield f"{n_sheets} sheets with its detail folded"
+    printed = squeezed(on_paper(page))
     cells = BeautifulSoup(page, "html.parser").select("th, td, pre")
     words = dict.fromkeys(word for cell in cells for word in cell.text.split())
     if lost := [word for word in words if squeezed(word) not in printed]:

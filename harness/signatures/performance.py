@@ -195,7 +195,8 @@ class Performance:
         return (
             f"{name} has {metrics.BUILT_IN[self.outcome.order_metric].title} "
             f"{intervals[self.outcome.order_metric].value:.2f} yet "
-            f"{np.mean(p.calls == commonest):.0%} of it is called {self.outcome.call_names[commonest]!r}"
+            f"{np.mean(p.calls == commonest):.0%} of it is called "
+            f"{self.outcome.call_names[commonest]!r}"
         )
 
     def _cutoff_fails(self, name: str) -> bool:

@@ -71,8 +71,8 @@ def grid(
     names = [textwrap.fill(short(title, 120), letters) for title in titles]
     x_label = textwrap.fill(x_label, letters)
     n_lines = max(len(name.splitlines()) for name in names) + len(x_label.splitlines())
-    row_height = (height or panel_width) + above + LINE * n_lines + 0.4
-    layout = ConstrainedLayoutEngine(w_pad=0.05, h_pad=0.05, wspace=0, hspace=0)
+    row_height = (height or panel_width) + above + LINE * n_lines + 0.44
+    layout = ConstrainedLayoutEngine(w_pad=0.05, h_pad=0.07, wspace=0, hspace=0)
     figure = Chart((left + columns * (panel_width + GAP), n_rows * row_height), layout=layout)
     panels: list[Any] = []
     for position, name in enumerate(names):

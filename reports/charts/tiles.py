@@ -38,11 +38,18 @@ def tiles(figure: Figure) -> list[list[Box]]:
         frames = [panel.get_window_extent().transformed(inches) for panel in panels]
         margin = (frames[1].x0 - frames[0].x1 if frames[1:] else GAP) / 2
         names = Box(0, top, frames[0].x0 - min(margin, 0.08), bottom - top)
-        for panel, frame in zip(panels, frames, strict=True):
-            spans = [(max(frame.x0 - margin, names.width), frame.x1 + margin)]
-            if panel.get_label() == CELLS and names.width + frame.width > PHONE_WIDTH:
-                spans = list(_whole_columns(frame, int(panel.get_xlim()[1]), names.width))
-            found += [[names, Box(left, top, right - left, names.height)] for left, right in spans]
+        if panels[0].get_label() == CELLS and names.width + frames[0].width > PHONE_WIDTH:
+            n_columns = int(panels[0].get_xlim()[1])
+            spans = [
+                span for each in frames for span in _whole_columns(each, n_columns, names.width)
+            ]
+        else:
+            abreast = max(1, int((PHONE_WIDTH - names.width) / (frames[0].width + 2 * margin)))
+            groups = (frames[start : start + abreast] for start in range(0, len(frames), abreast))
+            spans = [
+                (max(each[0].x0 - margin, names.width), each[-1].x1 + margin) for each in groups
+            ]
+        found += [[names, Box(left, top, right - left, names.height)] for left, right in spans]
         top = bottom
     return found
 

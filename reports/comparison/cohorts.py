@@ -9,19 +9,23 @@ from ...harness.core.records import Audit, Similarity
 from ..audit import audit_heading, audit_table, flag_sentences
 from ..charts.cohorts import QUANTILES, sample_map, value_ranges
 from ..charts.heat import Cells, heat_maps, two_digits
-from ..page.blocks import Block, Bullets, Page, Picture, Section, Table, Text
+from ..page.blocks import Block, Bullets, Page, Picture, Section, Table, Terms, Text
 from .common import MAX_DETAILED_SCENARIOS, Material
 
 
-def audit_listing(name: str, audit: Audit, suffix: str = "") -> Table:
+def audit_listing(name: str, audit: Audit, suffix: str = "") -> list[Block]:
     shown = audit_table(audit)
     data = shown.copy()
     data.insert(0, "Collection", name, allow_duplicates=True)
-    return Table(f"cohorts{suffix}", f"{name}. {audit_heading(audit)}", shown, data)
+    table = Table(f"cohorts{suffix}", f"{name}. {audit_heading(audit)}", shown.iloc[:, :-1], data)
+    return [
+        table,
+        Terms({study.study: " ".join(study.notes) for study in audit.studies if study.notes}),
+    ]
 
 
 def audit_blocks(name: str, audit: Audit, suffix: str = "") -> list[Block]:
-    blocks: list[Block] = [audit_listing(name, audit, suffix)]
+    blocks = audit_listing(name, audit, suffix)
     if audit.similarity is not None:
         studies = [study.study for study in audit.studies]
         blocks += _similarity_pictures(name, studies, audit.similarity, suffix)
@@ -71,9 +75,7 @@ def cohorts_section(material: Material) -> Section:
     for position, (name, audit) in enumerate(audits, 1):
         suffix = f"-{position}" if len(audits) > 1 else ""
         is_drawn = len(audits) <= MAX_DETAILED_SCENARIOS
-        blocks += (
-            audit_blocks(name, audit, suffix) if is_drawn else [audit_listing(name, audit, suffix)]
-        )
+        blocks += (audit_blocks if is_drawn else audit_listing)(name, audit, suffix)
     return Section("Cohorts", blocks, is_folded=True)
 
 

@@ -58,6 +58,14 @@ def test_signatures(user):
     assert "moved to the site of lab" in (user.folder / "site.html").read_text()
 
 
+def test_from_python(user):
+    save_cohorts(user.folder / "cohorts", size=20)
+    save(user.folder / "new_cohorts", "new", *cohort(8))
+    follow("python.md", user)
+    assert "has the highest mean Youden" in (user.folder / "report.html").read_text()
+    assert user.results("outputs/mine")["share_called"].between(0.3, 0.7).all()
+
+
 def test_tutorial(user, shared):
     files = shared / "data/formats"
     with serving() as server:
