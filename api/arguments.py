@@ -1,6 +1,7 @@
 """From the arguments of a Python call to the order that a command line would give."""
 
 from collections.abc import Mapping
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -52,16 +53,9 @@ def order_for(verb: str, data: Any, methods: Any, metrics: Any, keys: Mapping[st
     call = ", ".join(
         f"{key}={plain(value)!r}" for key, value in described.items() if value not in ({}, None)
     )
-    return Order(
-        words,
-        f"crossstudy.{verb}({call})",
-        config_dir,
-        verb == "run",
-        False,
-        given,
-        by_label,
-        evaluators,
-    )
+    command = f"crossstudy.{verb}({call})"
+    order = Order(words, command, config_dir, sweeps=verb == "run")
+    return replace(order, given=given, methods=by_label, evaluators=evaluators)
 
 
 def _labelled(items: Any, what: str) -> dict[str, Any]:
@@ -72,20 +66,19 @@ def _labelled(items: Any, what: str) -> dict[str, Any]:
         labelled = {str(label): item for label, item in items.items()}
     else:
         items = list(items) if isinstance(items, list | tuple) else [items]
-        labels = [
-            each
-            if isinstance(each, str)
-            else each.name
-            if isinstance(each, NamedMethod)
-            else label_of(each)
-            for each in items
-        ]
+        labels = list(map(_label, items))
         if twice := repeated(labels):
             raise UserError(f"Several {what}s are called {a_few(twice)}. Name each in a dict.")
         labelled = dict(zip(labels, items, strict=True))
     if not labelled:
         raise UserError(f"Give at least one {what}, or leave the argument out for the defaults.")
     return labelled
+
+
+def _label(item: Any) -> str:
+    if isinstance(item, NamedMethod):
+        return item.name
+    return item if isinstance(item, str) else label_of(item)
 
 
 def _method_entry(method: Any) -> NamedMethod | Config:

@@ -151,6 +151,7 @@ def read(
 
     Examples
     --------
+    >>> import numpy as np
     >>> rng, y = np.random.default_rng(0), ["normal", "tumor"] * 10
     >>> cohorts = read({name: (rng.normal(8, 1, (20, 50)), y) for name in "AB"}, case="tumor")
     >>> cohorts["A"].X.shape, cohorts.outcome.control

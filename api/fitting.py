@@ -67,6 +67,7 @@ def fit(
 
     Examples
     --------
+    >>> import numpy as np
     >>> from crossstudy.simulators import Crossover
     >>> len(fit(Crossover()(np.random.default_rng(0)), "panel", bootstraps=0).genes)
     20

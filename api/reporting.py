@@ -147,9 +147,8 @@ def _open(
     for name in given.keys() - configs.keys():
         raise unknown("metric of that run:", name, configs)
     stored = {name: config for name, config in configs.items() if name not in given}
-    evaluators = trusted_evaluators(stored, [store.folder for store in stores], config_dir) | dict(
-        given
-    )
+    trusted = trusted_evaluators(stored, [store.folder for store in stores], config_dir)
+    evaluators = {**trusted, **given}
     results = scored(requests, evaluators, baseline or requests[0][1].baseline, metric)
     return _Opened(stores, results, [name for name in configs if name not in evaluators])
 

@@ -92,9 +92,8 @@ def _checked_evaluators(
 def _origin(job: Job, config: Config) -> str:
     """Where the data come from. A simulation from a folder's cohorts is not those cohorts."""
     folder = data_folder(config["data"])
-    if folder is None and isinstance(
-        job.data.source, Cohorts
-    ):  # Only its values tell it from other data.
+    # Only their values tell cohorts in memory from other data.
+    if folder is None and isinstance(job.data.source, Cohorts):
         return f"{config['source']} {job.data.digest}"
     return f"{getattr(job.data.source, 'name_prefix', '')}{folder or config['source']}"
 

@@ -152,10 +152,8 @@ def fetch_series(accession: str, folder: Path, download: Downloader) -> Iterator
 
 
 def _fetch_matrices(accession: str, folder: Path, download: Downloader) -> None:
-    address, name = (
-        f"{_folder_of('series', accession)}/matrix/",
-        f"{accession}_series_matrix.txt.gz",
-    )
+    address = f"{_folder_of('series', accession)}/matrix/"
+    name = f"{accession}_series_matrix.txt.gz"
     with suppress(AbsentError):
         download.file(address + name, folder / name)
         return

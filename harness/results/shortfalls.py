@@ -68,10 +68,8 @@ def below_guessing(overall: Overall) -> pd.DataFrame:
     `is_significant` says whether the whole interval is.
     """
     comparison, means = overall.comparison, overall.means
-    sign, real = (
-        comparison.measure.sign,
-        {n for n, s in comparison.results.scenarios.items() if not s.simulated},
-    )
+    sign = comparison.measure.sign
+    real = {n for n, s in comparison.results.scenarios.items() if not s.simulated}
     rows = means[
         means["scenario"].isin(real) & (sign * (means["value"] - means["guessing"]) < -1e-9)
     ]

@@ -151,7 +151,6 @@ class Model:
             return False
         rises = scores[1:] - scores[0]
         if rises.ndim == 2:
-            rises = rises[:, getattr(plugin, "classes_", slice(None))][
-                :, -len(weights) :
-            ].diagonal()
+            learned = rises[:, getattr(plugin, "classes_", slice(None))]
+            rises = learned[:, -len(weights) :].diagonal()
         return bool((rises > 0).all())

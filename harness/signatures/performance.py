@@ -160,10 +160,8 @@ class Performance:
         return f"{where}, {result}{', on average' * (len(self.studies) > 1)}."
 
     def _cautions(self) -> Iterator[str]:
-        order, title = (
-            self.means[self.outcome.order_metric],
-            metrics.BUILT_IN[self.outcome.order_metric].title,
-        )
+        order = self.means[self.outcome.order_metric]
+        title = metrics.BUILT_IN[self.outcome.order_metric].title
         if not np.isnan(order.value) and not self.beats_chance:
             yield (
                 f"This signature is no better than chance, as far as these samples can show: its "

@@ -60,10 +60,8 @@ class TheseStudies:
         differences = self.values[list(methods)].sub(self.values[reference], axis=0)
         counts = differences.count().to_numpy()
         weights = differences.notna().to_numpy() / counts.clip(1)
-        rows, base = (
-            self.values.columns.get_indexer(methods),
-            self.values.columns.get_loc(reference),
-        )
+        rows = self.values.columns.get_indexer(methods)
+        base = self.values.columns.get_loc(reference)
         covariance = np.zeros((len(methods), len(methods)))
         for weight, study in zip(weights, self.covariances, strict=True):
             paired = study[np.ix_(rows, rows)] - study[rows, base] - study[rows, base, None]

@@ -33,10 +33,8 @@ def scope(overall: Overall) -> str:
     scenarios = overall.comparison.results.scenarios.values()
     if not overall.is_suite:
         return f"over {len(scenarios)} scenarios"
-    n_collections, n_families = (
-        len({s.job.origin for s in scenarios}),
-        len({*overall.families.values()}),
-    )
+    n_collections = len({s.job.origin for s in scenarios})
+    n_families = len({*overall.families.values()})
     families = f" in {counted(n_families, 'family')}" if n_families < n_collections else ""
     return (
         f"over {counted(n_collections, 'collection')} of {overall.comparison.kind.title}{families}"

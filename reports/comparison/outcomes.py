@@ -64,11 +64,9 @@ def _roc_blocks(
 
 
 def _confusion_blocks(scenario: Scenario, methods: _ByMethod, suffix: str) -> Iterator[Block]:
-    classes, best, subject = (
-        list(scenario.outcome.call_names),
-        next(iter(methods)),
-        first_replicate_of(scenario),
-    )
+    classes = list(scenario.outcome.call_names)
+    best = next(iter(methods))
+    subject = first_replicate_of(scenario)
     counts = confusion_counts(methods, classes).assign(scenario=scenario.name)
     studies = list(counts[counts["method"] == best].groupby("test"))
     matrices = {
@@ -102,10 +100,8 @@ def _survival_blocks(scenario: Scenario, methods: _ByMethod, suffix: str) -> Ite
         "High risk is a score above the median of the training samples. Ticks are censored times; "
         "under each axis are the numbers at risk. Time is in the study's own unit."
     ) + first_of(_MAX_PANELS, len(studies), "studies")
-    data, draw = (
-        points.assign(scenario=scenario.name, method=best),
-        partial(survival_curves, points),
-    )
+    data = points.assign(scenario=scenario.name, method=best)
+    draw = partial(survival_curves, points)
     yield Picture(f"kaplan-meier{suffix}", caption, draw, data, f"{subject}: {best}")
     caption = (
         f"{subject}: {best}{which} in each test study, with 95% intervals. The hazard ratio is for "

@@ -40,10 +40,8 @@ def gap_lines(results: RunResults) -> Iterator[str]:
     grouped = grouped[grouped["kind"] != "warning"]
     for kind, reason, count, methods, studies, _ in grouped.head(_MAX_LINES).to_numpy():
         is_general = kind == "fallback" or studies == [ALL_STUDIES]
-        where, why = (
-            "" if is_general else f" on {listed(studies, 4)[:100]}",
-            reason.partition("\n")[0],
-        )
+        where = "" if is_general else f" on {listed(studies, 4)[:100]}"
+        why = reason.partition("\n")[0]
         yield f"{capitalised(kind)} ({count:,}): {listed(methods)}{where}: {why[:300]}"
     if len(grouped) > _MAX_LINES:
         yield f"The report lists {counted(len(grouped) - _MAX_LINES, 'more gap')}."

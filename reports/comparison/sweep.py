@@ -81,10 +81,8 @@ def _by_factor(material: Material, factor: str) -> Iterator[Picture]:
 def _wide(material: Material, rows: pd.DataFrame, column: str) -> pd.DataFrame:
     """A column as a (scenarios, methods) table, the best method first."""
     wide = rows.pivot(index="scenario", columns="method", values=column)
-    scenarios, methods = (
-        list(material.comparison.results.scenarios),
-        material.overall.ranking["method"],
-    )
+    scenarios = list(material.comparison.results.scenarios)
+    methods = material.overall.ranking["method"]
     return wide.reindex(index=scenarios, columns=methods).astype(float)
 
 

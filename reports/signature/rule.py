@@ -169,10 +169,8 @@ def worked_blocks(signature: SignatureRecord, example: Example) -> Iterator[Bloc
 
 
 def _worked_answer(signature: SignatureRecord, example: Example) -> str:
-    outcome, scores = (
-        signature.outcome,
-        signature.rule.scores(example.row(signature.rule.gene_names)),
-    )
+    outcome = signature.outcome
+    scores = signature.rule.scores(example.row(signature.rule.gene_names))
     (call,), probabilities = outcome.calls(scores), signature.probabilities(scores)
     answer = f"The call is {outcome.call_names[call]!r}"
     if scores.ndim == 2:

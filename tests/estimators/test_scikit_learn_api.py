@@ -50,7 +50,7 @@ def test_docstring_examples():
     """pytest's --doctest-modules would import the package under a second name."""
     names = [
         module.name
-        for folder in ("methods", "harness", "simulators")
+        for folder in ("api", "methods", "harness", "simulators")
         for module in pkgutil.walk_packages(
             [f"{crossstudy.__path__[0]}/{folder}"], f"crossstudy.{folder}."
         )
