@@ -1,6 +1,7 @@
 """The manual, followed word for word. `sh` blocks are run; `bash` blocks are too slow for that."""
 
 import gzip
+import pkgutil
 import re
 import shutil
 import subprocess
@@ -9,8 +10,10 @@ from pathlib import Path
 
 import pandas as pd
 import pytest
+import yaml
 
 from cohort_files import cohort, describe, save, save_cohorts
+from crossstudy.harness.running.code_digests import targets
 from mirror import GEO_PAGES, NCBI_FILES, serving
 from terminal_user import User, mlflow_runs
 
@@ -44,7 +47,9 @@ def test_use_your_cohorts(user):
     table, labels = cohort(9)
     table.to_csv(user.folder / "patients.csv")
     follow("cohorts.md", user)
-    assert (user.folder / "outputs/cohorts/figures/matrix.pdf").exists()
+    cells = pd.read_csv(user.folder / "outputs/cohorts/figures/matrix.csv")
+    assert cells["youden"].min() > 0.5
+    assert set(cells.loc[cells["train"] == cells["test"], "test"]) == set(cells["test"])
     assert (pd.read_csv(user.folder / "printed.txt")["prediction"] == list(labels)).mean() > 0.9
 
 
@@ -96,7 +101,11 @@ def test_from_an_empty_folder_to_a_paper(user):
     promised = re.findall(
         r"`((?:simulation|catalogue)/\S+)` \|", (ROOT / "docs/paper.md").read_text()
     )
-    assert [(user.folder / "outputs" / path).is_file() for path in promised] == [True] * 5
+    figure, simulated, real, *numbers = (user.folder / "outputs" / path for path in promised)
+    assert b"on unseen studies against effect" in figure.read_bytes()
+    assert all(name in real.read_text() for name in ("lung", "liver", "skin"))
+    assert simulated.read_text().count(r"$\pm$") >= 9
+    assert [pd.read_csv(path)["method"].nunique() for path in numbers] == [2, 3]
     means = user.results("outputs/simulation").pivot_table("youden", "effect", "method")
     assert (means.shape, (means.diff().iloc[1:] > 0).all(axis=None)) == ((3, 3), True)
     assert user.results("outputs/catalogue").groupby("method")["youden"].mean().min() > 0.4
@@ -124,4 +133,6 @@ def test_links_lead_somewhere_and_slow_runs_at_least_compose(page, user):
         assert not anchor or anchor.encode() in anchors
     for text in (text for language, _, text in blocks(page) if language == "bash"):
         for command in (command for command in commands(text) if command.startswith("run")):
-            assert "_target_" in user(f"{command} --cfg job").out
+            named = list(targets(yaml.safe_load(user(f"{command} --cfg job").out)))
+            assert named
+            assert all(callable(pkgutil.resolve_name(target)) for target in named)

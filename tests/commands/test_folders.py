@@ -9,7 +9,7 @@ import pytest
 from msgspec.structs import replace
 
 from cohort_files import save_cohorts
-from crossstudy.api import result_folders as destinations
+from crossstudy.api import result_folders
 from crossstudy.harness import UserError, files
 from crossstudy.harness.results.comparison import comparisons_by_outcome
 from crossstudy.harness.running.store import Store
@@ -61,7 +61,7 @@ def test_a_run_that_was_stopped_at_once_leaves_the_report_and_can_be_asked_for(o
 def test_a_run_whose_parent_died_after_its_last_fit_is_reported(store):
     later = replace(store.latest(), key="b" * 24, started="9999", reported=False)
     store.write_request(later)
-    assert destinations.current_request(store) == later
+    assert result_folders.current_request(store) == later
 
 
 def test_two_runs_at_once_agree_and_each_user_can_get_their_own_report(owner, store):
@@ -86,18 +86,18 @@ def test_other_data_never_replace_a_report_unasked(owner, store):
     assert "other results" in owner("report outputs/tiny-2 --out outputs/tiny", status=2).err
     assert methods(store.folder) == {"meta_tsp"}
     second = Store(owner.folder / "outputs/tiny-2")
-    assert destinations.store_for_run(second.latest(), None, store.folder, False) == second
-    assert destinations.store_for_run(second.latest(), store.folder, None, True) == store
+    assert result_folders.store_for_run(second.latest(), None, store.folder, False) == second
+    assert result_folders.store_for_run(second.latest(), store.folder, None, True) == store
 
 
 def test_a_merged_report_gives_way_only_to_one_of_the_same_folders(tmp_path):
     first, second, out = Store(tmp_path / "a"), Store(tmp_path / "b"), tmp_path / "merged"
     for stores in ([first], [first, second]):
-        assert destinations.folder_for_copy(stores, out, overwrite=False) == out
+        assert result_folders.folder_for_copy(stores, out, overwrite=False) == out
         (out / "results.csv").touch()
-        (out / destinations.LOCK).touch()
+        (out / result_folders.LOCK).touch()
     with pytest.raises(UserError, match="--overwrite"):
-        destinations.folder_for_copy([second], out, overwrite=False)
+        result_folders.folder_for_copy([second], out, overwrite=False)
 
 
 @pytest.mark.parametrize(
@@ -125,7 +125,7 @@ def test_nothing_is_written_through_a_link(owner, store, name):
         (store.folder / name).rename(owner.folder / "aside")
     (store.folder / name).symlink_to(mine / "new" if "lock" in name else mine)
     with pytest.raises(UserError, match="leads out of the folder"):
-        destinations.check_folder(store.folder)
+        result_folders.check_folder(store.folder)
 
 
 @pytest.mark.parametrize(
@@ -152,7 +152,7 @@ def test_a_request_that_cannot_be_true_is_refused(store, change):
         store.folder / "predictions/latest.json", lambda request: request["jobs"][0].update(change)
     )
     with pytest.raises(UserError, match="is damaged"):
-        destinations.current_request(store)
+        result_folders.current_request(store)
 
 
 def test_a_file_system_without_locks_does_not_stop_the_work(tmp_path, monkeypatch):
@@ -161,5 +161,5 @@ def test_a_file_system_without_locks_does_not_stop_the_work(tmp_path, monkeypatc
 
     monkeypatch.setattr("fcntl.flock", no_locks)
     with files.locked(tmp_path / "lock"):
-        (tmp_path / "results.csv").touch()
-    assert (tmp_path / "results.csv").exists()
+        files.write_atomically(tmp_path / "results.csv", "method\n")
+    assert (tmp_path / "results.csv").read_text() == "method\n"

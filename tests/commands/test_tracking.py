@@ -20,7 +20,7 @@ import pytest
 from msgspec import structs
 from sklearn.naive_bayes import GaussianNB
 
-from crossstudy.api import background_logging as logbook
+from crossstudy.api import background_logging
 from crossstudy.cli import ui
 from crossstudy.harness import LeaveOneStudyOut, Method, UserError
 from crossstudy.harness.core.records import Request
@@ -28,7 +28,7 @@ from crossstudy.harness.results.comparison import comparisons_by_outcome
 from crossstudy.harness.running.data import Data
 from crossstudy.harness.running.job import Job, run_jobs
 from crossstudy.harness.running.store import Store
-from crossstudy.reports.tracking import view as tracking_view
+from crossstudy.reports.tracking import view
 from crossstudy.reports.tracking.logbook import Logbook, last_used_page
 from crossstudy.reports.tracking.runs import Run, method_runs
 from crossstudy.reports.tracking.store import connected, database
@@ -127,16 +127,16 @@ def test_the_ui_serves_a_sweep_by_its_factors_best_first(project):
             tags = {tag["key"]: tag["value"] for tag in json.load(got)["experiment"]["tags"]}
     finally:
         os.killpg(serving.process.pid, signal.SIGKILL)
-    address = f"http://127.0.0.1:{port}/{tracking_view.page('1', has_view=True)}"
+    address = f"http://127.0.0.1:{port}/{view.page('1', has_view=True)}"
     assert address in serving.finish(status=-9).out
-    view = json.loads(tags[tracking_view.TAG])
-    assert (view["orderByKey"], view["orderByAsc"]) == ("metrics.`youden`", False)
-    assert view["selectedColumns"][:3] == [
+    saved = json.loads(tags[view.TAG])
+    assert (saved["orderByKey"], saved["orderByAsc"]) == ("metrics.`youden`", False)
+    assert saved["selectedColumns"][:3] == [
         "metrics.`youden`",
         "params.`method`",
         "params.`data.effect`",
     ]
-    assert [chart["xaxis"]["key"] for chart in view["compareRunCharts"]] == ["data.effect"]
+    assert [chart["xaxis"]["key"] for chart in saved["compareRunCharts"]] == ["data.effect"]
 
 
 def test_runs_that_are_logged_during_the_fitting_are_those_of_the_report(tmp_path, monkeypatch):
@@ -154,8 +154,8 @@ def test_runs_that_are_logged_during_the_fitting_are_those_of_the_report(tmp_pat
     ]
     store = Store(tmp_path)
     request = Request("key", [structs.replace(job.record(), config="{}") for job in jobs])
-    monkeypatch.setattr(logbook, "_RUNS_AT_A_TIME", 2)
-    early = logbook._finished_runs(store, request, {})
+    monkeypatch.setattr(background_logging, "_RUNS_AT_A_TIME", 2)
+    early = background_logging._finished_runs(store, request, {})
     run_jobs(jobs[:1], store, None)
     assert next(early) == []
     run_jobs(jobs[1:], store, None)
@@ -168,9 +168,9 @@ def test_the_logger_is_silent_if_it_is_ended_while_it_exits(monkeypatch, capfd):
     def slow_to_exit(*_):
         threading.Thread(target=time.sleep, args=(30,), daemon=False).start()
 
-    monkeypatch.setattr(logbook.Logbook, "log", slow_to_exit)
+    monkeypatch.setattr(background_logging.Logbook, "log", slow_to_exit)
     before = set(multiprocessing.active_children())
-    logbook._Background("name", iter([])).log([])
+    background_logging._Background("name", iter([])).log([])
     (logger,) = set(multiprocessing.active_children()) - before
     logger.terminate()
     logger.join()

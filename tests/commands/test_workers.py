@@ -11,7 +11,7 @@ import psutil
 import pytest
 from sklearn.naive_bayes import GaussianNB
 
-from crossstudy.api import progress as terminal
+from crossstudy.api import progress
 from crossstudy.harness import Collection, LeaveOneStudyOut, Method, Study, UserError, limits
 from crossstudy.harness.results.scoring import Results
 from crossstudy.harness.running import workers
@@ -107,10 +107,10 @@ def test_a_kernel_runs_though_the_disk_is_too_full_to_keep_it(monkeypatch):
 
 
 def test_a_redirected_log_gets_a_line_from_a_slow_step_only(monkeypatch, capsys):
-    with terminal.progress_bar("Quick", transient=True):
+    with progress.progress_bar("Quick", transient=True):
         pass
     assert capsys.readouterr().err == ""
-    monkeypatch.setattr(terminal, "_FIRST_LINE_SECONDS", 0.01)
-    with terminal.progress_bar("Slow", 4, transient=True) as advance:
+    monkeypatch.setattr(progress, "_FIRST_LINE_SECONDS", 0.01)
+    with progress.progress_bar("Slow", 4, transient=True) as advance:
         advance(1)
         wait_until(lambda: "Slow: 25% after" in capsys.readouterr().err)

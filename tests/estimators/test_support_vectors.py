@@ -8,8 +8,7 @@ from sklearn.svm import SVC
 from crossstudy.methods import LinearSVM, RadialSVM
 from crossstudy.methods.base import class_weights
 from crossstudy.methods.learners import SVM
-from crossstudy.methods.svm import classifiers as support_vectors
-from crossstudy.methods.svm import interior_point as widest_margin
+from crossstudy.methods.svm import classifiers, interior_point
 
 
 def samples(n_samples, n_genes, effect, n_classes=2):
@@ -29,7 +28,7 @@ def test_the_interior_point_is_libsvms_optimum(effect, cost):
     X, y = samples(150, 12, effect)
     costs = cost * class_weights(y == 1)
     exact = SVC(kernel="linear", tol=1e-7).fit(X - 8, y, costs)
-    weights, intercept = widest_margin.widest_margin(X, y == 1, costs)
+    weights, intercept = interior_point.widest_margin(X, y == 1, costs)
     best = loss(exact.coef_[0], exact.intercept_[0], X - 8, y, costs)
     assert loss(weights, intercept, X, y, costs) <= best * (1 + 1e-7)
     assert_allclose(weights, exact.coef_[0], atol=2e-3 * np.abs(weights).max())
@@ -39,8 +38,8 @@ def test_the_interior_point_is_libsvms_optimum(effect, cost):
 def test_repeated_samples_and_constant_genes_on_any_scale(scale, recwarn):
     X, y = samples(100, 5, 1)
     X = scale * np.column_stack([X, X[:, 0], np.ones(len(X))])
-    once = widest_margin.widest_margin(X, y == 1, np.full(100, 2.0))
-    twice = widest_margin.widest_margin(np.tile(X, (2, 1)), np.tile(y == 1, 2), np.ones(200))
+    once = interior_point.widest_margin(X, y == 1, np.full(100, 2.0))
+    twice = interior_point.widest_margin(np.tile(X, (2, 1)), np.tile(y == 1, 2), np.ones(200))
     assert_allclose(X @ twice[0] + twice[1], X @ once[0] + once[1], atol=1e-3)
     assert not recwarn
 
@@ -80,7 +79,7 @@ def test_a_hard_margin_is_left_to_libsvm():
     ],
 )
 def test_calls_and_scores_are_libsvms(ours, theirs, largest_kernel, n_classes, monkeypatch):
-    monkeypatch.setattr(support_vectors, "_MOST_KERNEL_BYTES", largest_kernel)
+    monkeypatch.setattr(classifiers, "_MOST_KERNEL_BYTES", largest_kernel)
     X, y = samples(900, 40, 0.5, n_classes)
     ours, theirs = (model.fit(X[:100], y[:100]) for model in (ours, theirs))
     assert_allclose(ours.decision_function(X), theirs.decision_function(X), atol=1e-6)
@@ -92,6 +91,6 @@ def test_the_tuned_svm_gives_the_same_models_from_either_solver(monkeypatch):
     X, learner = X - 8, SVM(costs=[1e-4, 0.001, 0.1, 1, 5])
     grid = learner.grid(*X.shape)
     few = learner.fit(X, y == 1, grid, 0)
-    monkeypatch.setattr(widest_margin, "_MANY_SAMPLES", 50)
+    monkeypatch.setattr(interior_point, "_MANY_SAMPLES", 50)
     many = learner.fit(X, y == 1, grid, 0)
     assert 0 < np.abs(many.scores(X) - few.scores(X)).max() < 0.02

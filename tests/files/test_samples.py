@@ -17,7 +17,7 @@ from cohort_files import (
     series_matrix,
 )
 from crossstudy.harness import UserError
-from crossstudy.harness.cohorts import source as folder
+from crossstudy.harness.cohorts import source
 
 TABLE, LABELS = cohort(0)
 PATIENTS = [f"P{number // 3}" for number in range(12)]
@@ -130,13 +130,13 @@ def test_labels_may_run_along_a_row(tmp_path):
 def test_the_hash_is_of_the_bytes_that_were_read(tmp_path, monkeypatch):
     paths = sorted(save_cohorts(tmp_path, "A").iterdir())
     expected = {path.name: hashlib.sha256(path.read_bytes()).hexdigest() for path in paths}
-    prepare = folder.prepare
+    prepare = source.prepare
 
     def replace_the_files(*arguments):
         save(tmp_path, "A", *cohort(1))
         return prepare(*arguments)
 
-    monkeypatch.setattr(folder, "prepare", replace_the_files)
+    monkeypatch.setattr(source, "prepare", replace_the_files)
     assert read(tmp_path).preparation["A"].sha256 == expected
 
 
