@@ -20,8 +20,8 @@ def order_for(verb: str, data: Any, methods: Any, metrics: Any, keys: Mapping[st
     """`keys` are those of the command and of `read`. One that is None keeps its default."""
     keys = {key: value for key, value in keys.items() if value is not None}
     config_dir = keys.pop("config_dir", None)
-    chosen = _labelled(keys.pop("method", methods), "method")
-    measures = _labelled(keys.pop("evaluator", metrics), "metric")
+    chosen = labelled(keys.pop("method", methods), "method")
+    measures = labelled(keys.pop("evaluator", keys.pop("metric", metrics)), "metric")
     reading = {key: keys.pop(key) for key in READING_KEYS if key in keys}
     given: Config = {}
     if isinstance(data, Suite) and not reading:
@@ -58,21 +58,21 @@ def order_for(verb: str, data: Any, methods: Any, metrics: Any, keys: Mapping[st
     return replace(order, given=given, methods=by_label, evaluators=evaluators)
 
 
-def _labelled(items: Any, what: str) -> dict[str, Any]:
+def labelled(items: Any, what: str) -> dict[str, Any]:
     """A dict as it is, and a list or a lone item under the names that its items have."""
     if items is None:
         return {}
     if isinstance(items, Mapping):
-        labelled = {str(label): item for label, item in items.items()}
+        named = {str(label): item for label, item in items.items()}
     else:
         items = list(items) if isinstance(items, list | tuple) else [items]
         labels = list(map(_label, items))
         if twice := repeated(labels):
             raise UserError(f"Several {what}s are called {a_few(twice)}. Name each in a dict.")
-        labelled = dict(zip(labels, items, strict=True))
-    if not labelled:
+        named = dict(zip(labels, items, strict=True))
+    if not named:
         raise UserError(f"Give at least one {what}, or leave the argument out for the defaults.")
-    return labelled
+    return named
 
 
 def _label(item: Any) -> str:

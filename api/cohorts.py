@@ -13,7 +13,7 @@ import pandas as pd
 from ..harness.cohorts.folder import StudyFolder, Texts
 from ..harness.cohorts.quality.audit import audit
 from ..harness.cohorts.quality.twin_removal import without_twins
-from ..harness.cohorts.source import StudySource
+from ..harness.cohorts.source import Genes, StudySource, candidate_genes
 from ..harness.cohorts.tables import StudyTables
 from ..harness.core.outcome import Outcome
 from ..harness.core.records import Audit
@@ -120,7 +120,7 @@ def read(
     time: Texts = None,
     event: str | None = None,
     event_value: Any = None,
-    genes: str | Path | None = None,
+    genes: Genes = None,
     study_field: str | None = None,
     **settings: Any,
 ) -> Cohorts:
@@ -138,11 +138,11 @@ def read(
     case, control : a label or a list of labels
         With two labels, `case` is enough. Labels 0 and 1 in memory need neither.
     classes : list of three or more labels
-        In memory, three or more labels are classes without this.
+        In memory, a study of three or more labels makes them classes without this.
     time, event, event_value
         The columns of a survival outcome, and the value that means that the event happened.
-    genes : str or Path
-        A file that lists the candidate genes.
+    genes : str, Path or list
+        The candidate genes, or a file that lists them.
     study_field : str
         The column that cuts one table into studies.
     **settings
@@ -167,7 +167,7 @@ def read(
     genes = settings.pop("genes", None)
     source = source_of(data, settings)
     if genes is not None:
-        source.genes = Path(genes).expanduser()
+        source.genes = candidate_genes(genes)
     return Cohorts(source)
 
 
@@ -185,7 +185,7 @@ def source_of(data: Any, settings: Mapping[str, Any]) -> StudySource:
     if not isinstance(source, StudySource):
         raise UserError(
             "Studies are a folder, a dict of (X, y) by name, a DataFrame, an AnnData or a list of "
-            f"Study, not a {type(data).__name__}."
+            f"Study objects. This {type(data).__name__} is none of those."
         )
     return source.using(**{key: plain(value) for key, value in settings.items()})
 

@@ -2,7 +2,7 @@
 
 import os
 import shlex
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -15,6 +15,7 @@ from ..harness.results.run import RunResults
 from ..harness.running.store import Store
 from ..reports.tracking.logbook import Logbook
 from . import result_folders
+from .arguments import labelled
 from .config.trust import trusted_evaluators
 from .progress import note
 from .publishing import Publisher, note_gaps, report_command, scored
@@ -29,7 +30,7 @@ def load_result(
     request: str | None = None,
     baseline: str | None = None,
     metric: str | None = None,
-    metrics: Mapping[str, Any] | None = None,
+    metrics: Any = None,
     config_dir: str | Path | None = None,
 ) -> Result:
     """Open the folder of a run, from this release or an earlier one. Nothing is written.
@@ -44,10 +45,10 @@ def load_result(
         The key of one of the folder's runs. By default it is the one that its report shows.
     baseline, metric : str
         The method that differences are taken from, and the metric that ranks the methods.
-    metrics : dict of name to Metric, function or analysis
+    metrics : list, or dict by label
         Those that the run was given in Python.
     """
-    opened = _open(_stores(folders), request, baseline, metric, metrics or {}, config_dir)
+    opened = _open(_stores(folders), request, baseline, metric, metrics, config_dir)
     note_gaps(opened.results)
     return Result(opened.results, opened.stores[0].folder if len(opened.stores) == 1 else None)
 
@@ -60,7 +61,7 @@ def report(
     request: str | None = None,
     baseline: str | None = None,
     metric: str | None = None,
-    metrics: Mapping[str, Any] | None = None,
+    metrics: Any = None,
     config_dir: str | Path | None = None,
     verbose: bool = False,
 ) -> Result:
@@ -79,7 +80,7 @@ def report(
         Print what the command prints.
     """
     stores, results, lacking = _open(
-        _stores(folders), request, baseline, metric, metrics or {}, config_dir
+        _stores(folders), request, baseline, metric, metrics, config_dir
     )
     publisher = Publisher(results, Logbook(results.name), verbose, lacking)
     out = Path(out).expanduser() if out else None
@@ -137,15 +138,17 @@ def _open(
     key: str | None,
     baseline: str | None,
     metric: str | None,
-    given: Mapping[str, Any],
+    metrics: Any,
     config_dir: str | Path | None,
 ) -> _Opened:
     if key and len(stores) > 1:
         raise UserError("--request is for one folder.")
     requests = [(store, store.request(key) if key else _current_request(store)) for store in stores]
     configs = {name: each for _, request in requests for name, each in request.evaluators.items()}
+    given = labelled(metrics or None, "metric")
     for name in given.keys() - configs.keys():
         raise unknown("metric of that run:", name, configs)
+    given = {name: each for name, each in given.items() if not isinstance(each, str)}
     stored = {name: config for name, config in configs.items() if name not in given}
     trusted = trusted_evaluators(stored, [store.folder for store in stores], config_dir)
     evaluators = {**trusted, **given}

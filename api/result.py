@@ -62,6 +62,11 @@ class Result(Shown):
         """Whether every fit and every metric finished."""
         return not self._results.unfinished
 
+    @property
+    def _has_whole_page(self) -> bool:
+        asked = {name for request in self._results.requests for name in request.evaluators}
+        return asked <= {name for each in self._results.comparisons for name in each.evaluators}
+
     def _summary(self) -> list[Block]:
         from ..reports.comparison.report import summary
 

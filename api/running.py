@@ -98,6 +98,7 @@ def benchmark(
     seed: int = 0,
     common_random_numbers: bool = False,
     n_jobs: int = 1,
+    **keys: Any,
 ) -> pd.DataFrame:
     """`run` in one line: it takes the same arguments, prints nothing, and returns only the table.
 
@@ -113,7 +114,7 @@ def benchmark(
         result = run(
             studies, methods, case=case, protocol=protocol, metrics=metrics or None,
             replicates=replicates, seed=seed, common_random_numbers=common_random_numbers,
-            n_jobs=n_jobs,
+            n_jobs=n_jobs, **keys,
         )  # fmt: skip
     gaps = result.gaps[result.gaps["kind"] != "fallback"]
     for flag in (flag for flag in result.flags if flag.kind == "twins"):

@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from ..harness.errors import UserError, unknown
-from ..harness.files import write_atomically
+from ..harness.files import write_together
 from ..reports.page.blocks import Block, Page
 from ..reports.page.plain_text import plain_text
 from .progress import progress_bar
@@ -51,8 +51,14 @@ class Shown(ABC):
         """Write its page as one HTML file, which holds its figures and tables for download."""
         if (path := Path(path).expanduser()).suffix.lower() not in (".html", ".htm"):
             raise UserError(f"A page's name must end in .html; got {path}.")
-        write_atomically(path, self._html())
+        remedy = "This page lacks some of what that one may hold, so choose another name."
+        write_together({path: self._html()}, self._has_whole_page, remedy)
         return path
+
+    @property
+    def _has_whole_page(self) -> bool:
+        """False if it was loaded without some of what its first page was made from."""
+        return True
 
     def _html(self) -> str:
         from ..reports.page.html import render

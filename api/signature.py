@@ -6,12 +6,13 @@ from numbers import Real
 from pathlib import Path
 from typing import Any
 
+import numpy as np
 import pandas as pd
 
 from ..harness.cohorts.folder import StudyFolder
 from ..harness.cohorts.source import StudySource
 from ..harness.core.outcome import Outcome, TwoClasses
-from ..harness.core.study import Study
+from ..harness.core.study import Study, numbered
 from ..harness.digests import file_digest
 from ..harness.errors import UserError, a_few, unknown
 from ..harness.files import as_csv, write_together
@@ -23,7 +24,7 @@ from ..harness.signatures.fitting import Training
 from ..harness.signatures.record import SignatureRecord
 from ..harness.signatures.validating import CalledCohorts, call_cohorts
 from ..reports.page.blocks import Block, Page
-from .cohorts import source_of
+from .cohorts import Cohorts, source_of
 from .progress import note, progress_bar
 from .showing import Shown
 from .validation import Validation
@@ -92,6 +93,11 @@ class Signature(Shown):
         is_stored = isinstance(paths, list | tuple) and all(
             isinstance(p, str | Path) for p in paths
         )
+        is_numbered = isinstance(samples, np.ndarray) and samples.ndim == 2
+        if is_numbered and not set(self.genes) <= set(numbered("G", samples.shape[1])):
+            raise UserError("An array does not name its genes. Give a DataFrame, samples by genes.")
+        if isinstance(samples, Cohorts):
+            raise UserError(f"Give one study, such as cohorts[{samples.names[0]!r}].")
         given = settings | ({"file": list(map(str, paths))} if is_stored else {})
         keys: dict[str, Any] = {"file": (Path("the table"),)} | parse_settings(given, Path())
         with progress_bar("Reading and calling the samples"):
@@ -174,10 +180,11 @@ class Signature(Shown):
         """
         path, page, scores = signature_files(path, "A signature's name")
         contents = {path: self._record.as_json()}
+        is_its_own = path.is_file() and file_digest(path) == self._sha256
         earlier, self._path = self._path, path  # The page's commands name the file.
         try:
             # One that was read from a file has a poorer page than the one that may stand there.
-            if self._studies or overwrite or not page.exists():
+            if self._studies or not (is_its_own and page.exists()):
                 contents[page] = self._html()
             if self._training is not None:
                 contents[scores] = as_csv(self.held_out)
@@ -185,8 +192,14 @@ class Signature(Shown):
         except BaseException:
             self._path = earlier
             raise
-        self._sha256 = None
+        if overwrite and not (is_its_own or scores in contents):
+            scores.unlink(missing_ok=True)  # They were another signature's.
+        self._sha256 = file_digest(path)
         return path
+
+    @property
+    def _has_whole_page(self) -> bool:
+        return bool(self._studies)
 
     @property
     def _file_name(self) -> str:

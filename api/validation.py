@@ -56,10 +56,12 @@ class Validation(Shown):
         """Write the tables and validation.html, as the command does. Other results are kept."""
         folder = Path(folder).expanduser()
         if folder.resolve() == self._studies_folder:
-            raise UserError("--out must not be the folder of studies: its CSV would pass for one.")
+            raise UserError(
+                "The results must not go to the folder of studies: they would pass for one."
+            )
         tables = {"validation": self.table, "pooled": self.pooled, "samples": self.predictions()}
         contents = {folder / f"{name}.csv": as_csv(table) for name, table in tables.items()}
-        remedy = "Choose another --out, or add --overwrite."
+        remedy = "Choose another folder, or add --overwrite."
         write_together(contents | {folder / "validation.html": self._html()}, overwrite, remedy)
         return folder
 

@@ -1,11 +1,35 @@
 """The error for problems that a user can fix, and the wording of its messages."""
 
 import difflib
+import re
 from collections.abc import Iterable, Sequence
+
+_SHELL_OPTION = re.compile(
+    r"\bdata\.\w+=|overwrite=true|--(?:allow-missing|overwrite|scale|platform|gene-table|samples-in"
+    r"|study)\b"
+)
 
 
 class UserError(ValueError):
-    """Bad input or settings. The command line prints the message and no traceback."""
+    """Bad input or settings. The command line prints the message and no traceback.
+
+    Python gets the same message, with a note on how it spells the command's options.
+    """
+
+    def __init__(self, message: object = "") -> None:
+        super().__init__(message)
+        options = dict.fromkeys(_SHELL_OPTION.findall(str(message)))
+        if spelt := [f"{option} is {_as_keyword(option)}" for option in options]:
+            self.add_note(f"In Python, {listed(spelt)}.")
+
+    def _render_traceback_(self) -> list[str]:
+        """What a notebook shows. Our own frames would tell the user nothing."""
+        return [f"UserError: {self}", *getattr(self, "__notes__", ())]
+
+
+def _as_keyword(option: str) -> str:
+    name = option.removeprefix("data.").removeprefix("--").partition("=")[0].replace("-", "_")
+    return f"{name}=True" if name in ("overwrite", "allow_missing") else f"{name}="
 
 
 def a_few(items: Iterable[object], most: int = 5) -> str:
@@ -18,6 +42,7 @@ def unknown(kind: str, name: str, known: Iterable[str]) -> UserError:
     choices = sorted(known)
     close = difflib.get_close_matches(name, choices, n=3)
     hint = f"Did you mean {a_few(close)}?" if close else f"Choose from {a_few(choices, 20)}."
+    hint = hint if choices else "There is none."
     return UserError(f"Unknown {kind} {name!r}. {hint}")
 
 

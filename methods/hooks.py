@@ -3,12 +3,14 @@
 Each question sees through scikit-learn's wrappers. docs/plugins.md lists the hooks.
 """
 
+import warnings
 from collections.abc import Hashable, Iterator, Mapping
 from itertools import combinations
 from typing import Any, NamedTuple
 
 import numpy as np
 from sklearn.pipeline import Pipeline
+from sklearn.preprocessing import StandardScaler
 from sklearn.svm import SVC, NuSVC
 from sklearn.utils import get_tags
 
@@ -41,6 +43,18 @@ def unwrapped(part: Any) -> Any:
 def is_built_in(estimator: Any) -> bool:
     """Whether it is ours or scikit-learn's, and so known to keep their conventions."""
     return type(unwrapped(estimator)).__module__.partition(".")[0] in ("crossstudy", "sklearn")
+
+
+def keeps_directions(part: Any) -> bool:
+    """Whether, in all of it, a higher value is known to stay higher and weights to be as usual."""
+
+    def is_known(inner: Any) -> bool:
+        package = type(inner).__module__.partition(".")[0]
+        transforms = hasattr(inner, "transform") and not hasattr(inner, "predict")
+        is_harmless = isinstance(inner, StandardScaler) or hasattr(inner, "get_support")
+        return package == "crossstudy" or (package == "sklearn" and (is_harmless or not transforms))
+
+    return part is None or all(map(is_known, nested_parts(part)))
 
 
 def check_settings(part: Any) -> None:
@@ -164,11 +178,29 @@ def contest_weights(models: Mapping[Contest, Any]) -> Array | None:
 
 
 def transformed_names(transformer: Any, genes: Array) -> Array:
-    """The names of a fitted transformer's columns. One that does not say is taken to keep them."""
+    """The names of a fitted transformer's columns. One that does not say is tried."""
     try:
         return np.asarray(transformer.get_feature_names_out(genes), object)
     except AttributeError:
+        pass
+    # The first row is a made-up sample. In each other, one of its columns is far higher.
+    tried = np.linspace(0, len(genes) - 1, 5).astype(int)
+    X = np.tile(np.linspace(8, 9, len(genes)), (1 + len(tried), 1))
+    X[:, tried] = 7
+    X[np.arange(1, len(X)), tried] = 20
+    try:
+        with warnings.catch_warnings(action="ignore"):
+            first, *others = np.nan_to_num(np.asarray(transformer.transform(X), float))
+    except Exception:  # It cannot take such samples. Most transformers keep their columns.
         return genes
+    changes = np.abs(np.array(others) - first)
+    keeps = len(first) == len(genes) and all(changes[range(len(tried)), tried] == changes.max(1))
+    return genes if keeps else numbered_features(len(first))
+
+
+def numbered_features(count: int) -> Array:
+    """Names for columns that are not genes."""
+    return np.array([f"feature {number}" for number in range(1, count + 1)], object)
 
 
 def rule_of(estimator: Any, features: Features) -> Rule | None:

@@ -136,8 +136,9 @@ class Plasmode:
         """The scenarios of a sweep share one reading of the files, until any of them is saved."""
         arguments = {key: getattr(self, key) for key in _FOLDER_KEYS}
         folder = StudyFolder(**arguments)
-        paths = {path for study in folder.studies for path in study.paths} | {folder.genes}
-        saved = sorted((p.resolve(), p.stat().st_mtime_ns) for p in paths if p and p.exists())
+        paths = {path for study in folder.studies for path in study.paths}
+        paths |= {folder.genes} if isinstance(folder.genes, Path) else set()
+        saved = sorted((p.resolve(), p.stat().st_mtime_ns) for p in paths if p.exists())
         if (cohorts := _in_use.get(key := repr((arguments, folder.studies, saved)))) is None:
             cohorts = _in_use[key] = _RealCohorts(folder())
         return cohorts

@@ -26,9 +26,8 @@ def trusted_evaluators(
     for name, config in configs.items():
         wanted = set(map(str, targets(config)))
         if not wanted:
-            note(
-                f"Left out evaluator {name}, which was made in Python. Give it as `metrics=` there."
-            )
+            remedy = f"In Python, give it again as metrics={{{name!r}: ...}}."
+            note(f"Left out evaluator {name}, which no config can build. {remedy}")
             continue
         if not wanted <= allowed:
             note(

@@ -123,4 +123,4 @@ def _refuse_copies_of_the_outcome(collection: Collection) -> None:
     suspects = {*as_class, *(as_time if isinstance(collection.outcome, Survival) else ())}
     if suspects:
         names = a_few(collection.genes[gene] for gene in sorted(suspects))
-        raise UserError(f"{names} is the label itself, among the genes. Remove it from the files.")
+        raise UserError(f"{names} is the label itself, among the genes. Remove it from the values.")

@@ -10,7 +10,7 @@ from ..formats.settings import StudyFiles
 from .clinical.columns import Described
 from .clinical.joining import read_study
 from .manifest import Manifest, read_manifest
-from .source import StudySource
+from .source import Genes, StudySource
 
 Texts: TypeAlias = str | Sequence[str] | None
 
@@ -25,8 +25,8 @@ class StudyFolder(StudySource):
     path : str or Path
     case, control : a label or a list of labels, optional
         With just two labels, `case` is enough. `control="rest"` means all the other labels.
-    genes : str or Path, optional
-        A file that lists the candidate genes, one to a line.
+    genes : str, Path or list, optional
+        The candidate genes, or a file that lists them, one to a line.
     classes : list of three or more labels, or a dict from each class to its labels, optional
     time, event : str, optional
         The columns of a survival outcome. Of a list of times, each sample's first one counts.
@@ -39,7 +39,7 @@ class StudyFolder(StudySource):
         path: str | Path,
         case: Texts = None,
         control: Texts = None,
-        genes: str | Path | None = None,
+        genes: Genes = None,
         classes: Texts | Mapping[str, Texts] = None,
         time: Texts = None,
         event: str | None = None,

@@ -121,7 +121,7 @@ class _Groups:
         if n_unnamed := int((~is_named).sum()):
             notes.append(f"Dropped {counted(n_unnamed, 'row')} of no gene, or of several.")
         if n_empty := int((is_named & ~has_values).sum()):
-            notes.append(f"Dropped {counted(n_empty, 'row')} with no values.")
+            notes.append(f"Dropped {n_empty:,} of its genes or probes, which have no values.")
         self.used = is_named & has_values
         self.numbers, distinct = pd.factorize(names[self.used])
         self.genes: list[str] = distinct.tolist()

@@ -66,9 +66,9 @@ def read_new_samples(
         raise UserError(f"{files.file[0]}: genes name both rows and columns. Give --samples-in.")
     if not n_genes:
         raise UserError(
-            f"{files.file[0]} has none of the signature's genes ({a_few(genes, 3)}); its ids are "
-            f"like {a_few(oriented.columns, 3)}. If those are probes, give --platform; if they are "
-            "ids of another kind, --gene-table with NCBI's gene_info or HGNC's table."
+            f"{files.file[0]} has none of the signature's genes, such as {a_few(genes[:3])}; its "
+            f"ids are like {a_few(oriented.columns, 3)}. If those are probes, give --platform; if "
+            "they are ids of another kind, --gene-table with NCBI's gene_info or HGNC's table."
         )
     prepared = prepare(with_distinct_ids(oriented), files, naming, each_sample_alone=True)
     return select_genes(prepared, genes, annotations.current_names(genes, files.gene_table))

@@ -28,17 +28,24 @@ from .manifest import Manifest
 from .new_samples import naming_for, select_genes, with_gene_table
 from .quality.twin_removal import without_twins
 
+Genes = str | Path | Iterable[str] | None  # a file that lists them, or their names
 Item = TypeVar("Item", StudyFiles, Described)
 Found = TypeVar("Found")
+
+
+def candidate_genes(genes: Genes) -> Path | list[str] | None:
+    if isinstance(genes, Iterable) and not isinstance(genes, str):
+        return list(map(str, genes))
+    return None if genes is None else Path(str(genes)).expanduser()
 
 
 class StudySource(ABC):
     """Studies as a user has them. Calling it prepares them, once, and returns a `Collection`."""
 
-    def __init__(self, arguments: Mapping[str, Any], genes: str | Path | None = None) -> None:
+    def __init__(self, arguments: Mapping[str, Any], genes: Genes = None) -> None:
         """`arguments` are keys of studies.yaml, for all the studies."""
         self.arguments = {key: value for key, value in arguments.items() if value is not None}
-        self.genes = None if genes is None else Path(str(genes)).expanduser()
+        self.genes = candidate_genes(genes)
 
     def using(self, **arguments: Any) -> Self:
         """The same studies, with these arguments over its own, and not read yet."""
@@ -79,6 +86,10 @@ class StudySource(ABC):
     def has_outcome(self) -> bool:
         """Whether the arguments and `studies.yaml` say what to predict in every study."""
         return self._is_survival or all(f.case is not None or f.classes for f in self.studies)
+
+    def states(self, key: str) -> bool:
+        """Whether the user gave this key of studies.yaml, for some study."""
+        return any(getattr(files, key) for files in self.studies)
 
     @property
     def _is_survival(self) -> bool:
@@ -190,12 +201,13 @@ class StudySource(ABC):
     def _candidates(self, genes: list[str], annotations: Annotations) -> list[str]:
         if self.genes is None:
             return genes
-        listed = read_gene_list(self.genes)
+        listed = read_gene_list(self.genes) if isinstance(self.genes, Path) else self.genes
         current = annotations.current_names(listed, self.studies[0].gene_table)
         candidates = sorted(set(genes) & {*respell(listed, genes), *respell(current, genes)})
         if len(candidates) < 2:
+            name = self.genes if isinstance(self.genes, Path) else "The list"
             raise UserError(
-                f"{self.genes}: under two of its genes ({a_few(listed, 3)}) are among those common "
+                f"{name}: under two of its genes ({a_few(listed, 3)}) are among those common "
                 f"to the studies ({a_few(genes, 3)})."
             )
         return candidates

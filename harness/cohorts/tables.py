@@ -1,5 +1,7 @@
 """Studies that are in memory as a data source. They are prepared just as files are."""
 
+import itertools
+from collections import defaultdict
 from collections.abc import Mapping
 from dataclasses import replace
 from pathlib import Path
@@ -8,16 +10,17 @@ from typing import Any, Self
 import numpy as np
 import pandas as pd
 
-from ..core.outcome import Survival, as_labels
+from ..core.outcome import Survival, TwoClasses, as_labels
 from ..core.study import Collection, Study, repeated
 from ..errors import UserError, a_few
 from ..formats.in_memory import as_fields, is_annotated, table_from_object
 from ..formats.settings import StudyFiles, parse_settings
 from ..formats.table import RawTable, as_text
-from .clinical.columns import Described, is_blank, label_key
+from ..formats.text import name_key
+from .clinical.columns import PATIENT, SAMPLE, Described, is_blank, label_key
 from .clinical.joining import without_covariates
 from .manifest import Manifest, outcome_keys
-from .source import StudySource
+from .source import Genes, StudySource
 
 _MOST_CLASSES = 50  # with more labels than this, they are not taken for classes unasked
 
@@ -25,9 +28,7 @@ _MOST_CLASSES = 50  # with more labels than this, they are not taken for classes
 class StudyTables(StudySource):
     """Each study is (X, y), or a DataFrame or an AnnData that holds its own labels."""
 
-    def __init__(
-        self, studies: Mapping[str, Any], genes: str | Path | None = None, **arguments: Any
-    ) -> None:
+    def __init__(self, studies: Mapping[str, Any], genes: Genes = None, **arguments: Any) -> None:
         super().__init__(arguments, genes)
         self._tables = {str(name): _labelled(str(name), study) for name, study in studies.items()}
         if not self._tables:
@@ -48,12 +49,15 @@ class StudyTables(StudySource):
             )
         return cls(studies, **outcome.settings)
 
+    def states(self, key: str) -> bool:
+        """That 1 is the case is only a convention."""
+        return key in self.arguments if key in TwoClasses.setting_keys else super().states(key)
+
     def _read_manifest(self) -> Manifest:
         shared = parse_settings(self.arguments, Path())
         if not outcome_keys(shared.keys()):
-            shared = (
-                parse_settings(self._evident_outcome(shared.get("label_field")), Path()) | shared
-            )
+            evident = self._evident_outcome(StudyFiles("", (), **shared))
+            shared = parse_settings(evident, Path()) | shared
         return Manifest(shared, [StudyFiles(n, (Path(n),), **shared) for n in self._tables], None)
 
     def _read_study(self, files: StudyFiles) -> Described:
@@ -62,19 +66,31 @@ class StudyTables(StudySource):
             raise UserError(f"Study {files.name!r} has no labels. Give it as (X, y).")
         return Described(files, without_covariates(table, files), [], len(table.rows))
 
-    def _evident_outcome(self, label_field: str | None) -> dict[str, Any]:
-        """Events and times, 0 and 1, or three or more labels need no word on what to predict."""
-        fields = [table.row_fields for table in self._tables.values()]
-        if all(each.keys() - {"patient"} == {"event", "time"} for each in fields):
+    def _evident_outcome(self, files: StudyFiles) -> dict[str, Any]:
+        """Events and times, 0 and 1, or a study of three classes need no word on what to predict.
+
+        Two studies of two labels each may just spell a class in two ways.
+        """
+        fields = [without_covariates(table, files).row_fields for table in self._tables.values()]
+        others = {"patient", "sample", files.study_field}
+        if all(each.keys() - others == {"event", "time"} for each in fields):
             return Survival().settings
-        labels = {cell for each in fields for cell in each.get(label_field or "label", ())}
-        labels = {label for label in labels if not is_blank(label)}
+        by_study: dict[tuple[int, str], list[str]] = defaultdict(list)
+        for position, each in enumerate(fields):
+            studies = each.get(files.study_field or "", itertools.repeat(""))
+            cells = each.get(files.label_field or "label", ())
+            for label, study in zip(cells, studies, strict=False):
+                by_study[position, study] += [] if is_blank(label) else [label]
+        labels = set().union(*by_study.values())
         for control, case in (("0", "1"), ("False", "True")):
             if labels and labels <= {control, case}:
                 return {"case": case, "control": control}
+        has_classes = any(
+            2 < len(set(map(label_key, each))) <= len(each) / 2 for each in by_study.values()
+        )
         is_numbered = all(map(str.isdecimal, labels))
         classes = sorted(labels, key=lambda label: label.zfill(20) if is_numbered else label)
-        return {"classes": classes} if 2 < len(set(map(label_key, labels))) <= _MOST_CLASSES else {}
+        return {"classes": classes} if has_classes and len(classes) <= _MOST_CLASSES else {}
 
 
 def _is_pair(study: Any) -> bool:
@@ -91,6 +107,9 @@ def _is_bare(study: Any) -> bool:
 def _labelled(name: str, study: Any) -> RawTable:
     X, y = study if _is_pair(study) else (study, None)
     table = table_from_object(X, name).with_samples_in_rows("rows")
+    if isinstance(X, pd.DataFrame) and isinstance(X.index, pd.RangeIndex):
+        named = [c for key, c in table.row_fields.items() if SAMPLE.fullmatch(name_key(key))]
+        table = table.with_row_names(named[0]) if named else table
     if y is None:
         return table
     return replace(
@@ -99,17 +118,16 @@ def _labelled(name: str, study: Any) -> RawTable:
 
 
 def _in_order(name: str, table: RawTable, y: Any, by_position: bool) -> pd.DataFrame:
-    """What `y` says of each of the table's samples. A pandas object is joined by its index."""
+    """What `y` says of each of the table's samples. If both have ids, they are joined by them."""
     if isinstance(y, pd.Series | pd.DataFrame):
         frame = y.to_frame("label") if isinstance(y, pd.Series) else y
-        ids = list(map(as_text, frame.index))
-        is_joined = ids != table.rows and set(table.rows) <= set(ids)
-        if not by_position and (is_joined or not isinstance(frame.index, pd.RangeIndex)):
-            return frame if ids == table.rows else _by_id(name, table, frame.set_axis(ids))
     elif (labels := np.asarray(y)).dtype.names:
-        frame = pd.DataFrame(Survival().truth(as_labels(labels)))
+        frame = pd.DataFrame(Survival().truth(as_labels(labels)), getattr(y, "ids", None))
     else:
         frame = pd.DataFrame({"label": labels.ravel()})
+    has_ids = isinstance(y, pd.Series | pd.DataFrame) or getattr(y, "ids", None) is not None
+    if has_ids and not by_position and (named := _with_ids(frame, table.rows)) is not None:
+        return named if list(named.index) == table.rows else _by_id(name, table, named)
     if len(frame) != len(table.rows):
         hint = " Transpose X." * (len(frame) == len(table.columns))
         raise UserError(
@@ -119,6 +137,20 @@ def _in_order(name: str, table: RawTable, y: Any, by_position: bool) -> pd.DataF
     return frame
 
 
+def _with_ids(frame: pd.DataFrame, samples: list[str]) -> pd.DataFrame | None:
+    """The frame under its ids, from its index or else from a column. None if it has none."""
+    ids, wanted = list(map(as_text, frame.index)), set(samples)
+    if not wanted <= set(ids):
+        for position, (column, cells) in enumerate(as_fields(frame).items()):
+            if SAMPLE.fullmatch(name_key(column)) or 2 * len(wanted & set(cells)) > len(wanted):
+                is_also_a_fact = PATIENT.fullmatch(name_key(column))
+                rest = frame if is_also_a_fact else frame.drop(columns=frame.columns[position])
+                return rest.set_axis(cells)
+        if isinstance(frame.index, pd.RangeIndex):
+            return None
+    return frame.set_axis(ids)
+
+
 def _by_id(name: str, table: RawTable, frame: pd.DataFrame) -> pd.DataFrame:
     if twice := repeated(frame.index):
         raise UserError(f"Study {name!r}: y lists {a_few(twice)} more than once.")
@@ -126,5 +158,6 @@ def _by_id(name: str, table: RawTable, frame: pd.DataFrame) -> pd.DataFrame:
         hint = " Transpose X: its rows must be the samples." * bool(
             {*table.columns} & {*frame.index}
         )
+        hint = hint or " Drop those samples from X, or give them a missing label."
         raise UserError(f"Study {name!r} has no label for {a_few(absent)}.{hint}")
     return frame.loc[table.rows]

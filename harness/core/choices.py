@@ -3,7 +3,6 @@
 from collections.abc import Mapping
 from typing import Annotated, Any, NamedTuple, Self, TypeAlias
 
-import numpy as np
 from msgspec import Meta, Struct, convert
 
 from ...methods.base import Array
@@ -14,7 +13,7 @@ ClassNumber: TypeAlias = Annotated[int, Meta(ge=0, lt=1000)]
 class Direction(NamedTuple):
     """The classes that a model takes a gene's high values and its low values for.
 
-    Either is None where no one class stands out on that side. In survival, 1 is high risk.
+    Either is None where classes tie on that side. In survival, 1 is high risk.
     """
 
     higher_in: ClassNumber | None
@@ -25,13 +24,9 @@ class Direction(NamedTuple):
         """From a gene's one weight, or its weight for each class. None if it has no direction."""
         if len(weights) == 1:
             return cls(int(classes[int(weights[0] > 0)])) if weights[0] else None
-        order = np.argsort(weights, kind="stable")
-        gaps = np.diff(weights[order])
-        if not (gaps[0] or gaps[-1]):
-            return None
-        highest = int(classes[order[-1]]) if 2 * gaps[-1] >= gaps[0] else None
-        lowest = int(classes[order[0]]) if 2 * gaps[0] >= gaps[-1] else None
-        return cls(highest, lowest)
+        sides = (classes[weights == extreme] for extreme in (weights.max(), weights.min()))
+        highest, lowest = (int(side[0]) if len(side) == 1 else None for side in sides)
+        return None if highest is lowest is None else cls(highest, lowest)
 
 
 class ScoredPair(NamedTuple):

@@ -128,7 +128,9 @@ class Method:
     def _check_parts(self) -> None:
         for name, part in self._parts.items():
             able = hasattr(part, "fit") and hasattr(hooks.unwrapped(part), _PARTS[name])
-            if not able or isinstance(part, type):
+            if able and isinstance(part, type):
+                raise UserError(f"`{name}` is the class itself. Give {part.__name__}().")
+            if not able:
                 raise UserError(
                     f"`{name}` needs a `_target_` class with fit() and {_PARTS[name]}()."
                 )

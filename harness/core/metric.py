@@ -1,5 +1,6 @@
 """A metric: a function of one test study's predictions, and what is known about it."""
 
+import inspect
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
@@ -104,15 +105,25 @@ def bootstraps_for(evaluators: Iterable[Any]) -> int:
     return max((each.bootstraps for each in evaluators if isinstance(each, Metric)), default=0)
 
 
+def _takes_one_argument(function: Callable[..., Any]) -> bool:
+    try:
+        inspect.signature(function).bind(None)
+    except TypeError:
+        return False
+    except ValueError:  # It does not say, as some compiled functions do not.
+        pass
+    return True
+
+
 def as_metric(name: str, given: Any) -> Metric:
     """A Metric with a title, from a Metric or a function. Either may be inside a `partial`."""
     if isinstance(given, partial) and isinstance(given.func, Metric):
         function = partial(given.func.function, *given.args, **given.keywords)
         given = replace(given.func, function=function)
-    if not callable(given):
+    if not (callable(given) and _takes_one_argument(given)):
         raise UserError(
-            f"Evaluator {name} must be a function of one Predictions (with `_partial_: true`), or "
-            "an object with analyse(results)."
+            f"Evaluator {name} must be a function of one Predictions (in a config, with "
+            "`_partial_: true`), or an object with analyse(results)."
         )
     known = given if isinstance(given, Metric) else Metric(given)
     return replace(known, title=known.title or name.replace("_", " "))

@@ -3,10 +3,12 @@
 An outcome holds every rule that depends on that choice, so the rest of the harness needs none.
 """
 
+import re
 from collections.abc import Sequence
 from typing import Any, ClassVar, TypeAlias
 
 import numpy as np
+import pandas as pd
 from msgspec import Struct
 from numpy.typing import ArrayLike
 
@@ -18,6 +20,12 @@ from .predictions import Outputs
 SURVIVAL_DTYPE = np.dtype([("event", bool), ("time", np.float64)])
 
 
+class _WithIds(np.ndarray[Any, Any]):
+    """Labels that were made from Series, so that they can be joined to samples as those would."""
+
+    ids: pd.Index | None = None  # A slice or a copy has none.
+
+
 def survival_labels(event: ArrayLike, time: ArrayLike) -> Array:
     """The `y` of a survival study, as scikit-survival's estimators expect it.
 
@@ -27,12 +35,21 @@ def survival_labels(event: ArrayLike, time: ArrayLike) -> Array:
     [True, False]
     """
     events, times = np.asarray(event), np.asarray(time, np.float64)
-    if events.shape != times.shape or not np.isin(events, (0, 1)).all():
-        raise UserError("Each time needs an event that is 1 (it happened) or 0 (censored).")
+    ids = [each.index for each in (event, time) if isinstance(each, pd.Series)]
+    if events.shape != times.shape or not all(each.equals(ids[0]) for each in ids):
+        raise UserError("Each time needs an event, and both must list the samples in one order.")
+    if len(others := events[~np.isin(events, (0, 1))]):
+        raise UserError(
+            "Each time needs an event that is the number 1 (it happened) or 0 (censored), not "
+            f"{a_few(dict.fromkeys(map(str, others)), 3)}. The event comes first."
+        )
     if not (np.isfinite(times) & (times >= 0)).all():
         raise UserError("Survival times must be numbers from 0.")
     labels = np.empty(events.shape, SURVIVAL_DTYPE)
     labels["event"], labels["time"] = events, times
+    if ids:
+        labels = labels.view(_WithIds)
+        labels.ids = ids[0]
     return labels
 
 
@@ -77,7 +94,7 @@ class _Outcome(Struct, frozen=True, tag_field="outcome"):
         """Columns of calls, scores and probabilities. With several classes, `score` and
         `probability` are the called class's, and every class's follow."""
         calls, names = outputs.calls, self.call_names
-        columns = {"call": np.array(names, object)[calls]}
+        columns = {"call": self._named(calls)}
         given = {"score": outputs.scores, "probability": outputs.probabilities}
         numbers = {kind: values for kind, values in given.items() if values is not None}
         for kind, values in numbers.items():
@@ -85,6 +102,15 @@ class _Outcome(Struct, frozen=True, tag_field="outcome"):
         for kind, values in numbers.items() if outputs.scores.ndim == 2 else ():
             columns |= {f"{kind}_{name}": each for name, each in zip(names, values.T, strict=True)}
         return columns
+
+    def _named(self, codes: Array) -> Any:
+        """Classes such as 0 and 1 are numbers, as they were given and as a CSV would be read."""
+        names = self.call_names
+        if set(names) == {"False", "True"}:
+            return pd.array([name == "True" for name in names])[codes]
+        if all(re.fullmatch(r"0|-?[1-9][0-9]{0,9}", name) for name in names):
+            return pd.array(list(map(int, names)))[codes]
+        return np.array(names, object)[codes]
 
     def cutoff(self, estimator: Any, X: Array) -> float:
         """The score that divides the calls: the median of the training samples'."""
@@ -100,7 +126,7 @@ class _Classes(_Outcome, frozen=True):
 
     def truth(self, y: Array) -> dict[str, Array]:
         """The columns that say what became of each sample."""
-        return {"label": np.array(self.call_names, object)[y]}
+        return {"label": self._named(y)}
 
     def accepts(self, y: Array) -> bool:
         return y.dtype != SURVIVAL_DTYPE and bool(y.max() < len(self.call_names))

@@ -64,15 +64,14 @@ def recurring_genes(models: Sequence[Choices], outcome: Outcome) -> pd.DataFrame
 
 
 def _agreed(directions: Sequence[Direction], outcome: Outcome) -> tuple[str, str, bool]:
-    """A model in which no class stands out on one side does not contradict the others there."""
-    sides = [[each[side] for each in directions] for side in (0, 1)]
-    named = [{code for code in side if code is not None} for side in sides]
-    if max(map(len, named)) > 1 or named[0] & named[1]:  # Only what all of them say still holds.
-        named = [
-            codes if len(set(side)) == 1 else set()
-            for codes, side in zip(named, sides, strict=True)
-        ]
-    higher, lower = (outcome.call_names[codes.pop()] if codes else "" for codes in named)
+    """A model in which classes tie on one side does not contradict the others there."""
+    highest, lowest = (
+        {code for each in directions if (code := each[side]) is not None} for side in (0, 1)
+    )
+    higher, lower = (
+        outcome.call_names[min(side)] if len(side) == 1 and side.isdisjoint(other) else ""
+        for side, other in ((highest, lowest), (lowest, highest))
+    )
     return higher, lower, bool(directions) and not (higher or lower)
 
 

@@ -26,6 +26,7 @@ from ..core.records import (
 )
 from ..errors import counted
 from ..metrics import accuracy
+from ..running.migrations import with_directions
 from ..running.store import Damaged, Store
 from .scenarios import Scenario, Variant, name_scenarios, name_variants
 
@@ -195,10 +196,11 @@ class Results:
     def _add_fit(
         self, unit: _Unit, variant: Variant, plan: PlanRecord, fit: PlannedFit, record: Finished
     ) -> None:
-        train, choices = "+".join(fit.train), Choices.from_description(record.details)
+        train, job = "+".join(fit.train), self.scenarios[unit.scenario].job
+        details = with_directions(record.details, variant.record, job.outcome)
+        choices, internal = Choices.from_description(details), np.nan
         for warning in record.warnings:
             self._gap(unit, train, "warning", warning)
-        job, internal = self.scenarios[unit.scenario].job, np.nan
         if record.internal is not None and accuracy.suits(job.outcome):
             internal = accuracy(_predictions(record.internal.truth, record.internal.answers))
         common = unit._asdict() | {
@@ -216,7 +218,7 @@ class Results:
             self.models.append(model)
         for test in fit.tests:
             predictions = _predictions(
-                plan.tests[test], record.tests[test], record.details, plan.true_genes
+                plan.tests[test], record.tests[test], details, plan.true_genes
             )
             row = common | {"test": test, "n_test": len(predictions.labels)}
             for name in self.metrics:

@@ -3,9 +3,13 @@
 from collections.abc import Callable
 from typing import Any
 
-from ..core.records import FLAG_ADVICE
+from ..core.choices import Direction
+from ..core.outcome import Outcome
+from ..core.records import FLAG_ADVICE, MethodRecord, plain_data
 from ..digests import digest
 from ..files import as_yaml
+from .code_digests import targets
+from .directions import of_pairs
 
 Json = dict[str, Any]
 
@@ -77,25 +81,28 @@ def _flag_2_to_3(text: str) -> Json:
     return {"kind": kind, "text": text, "study": study}
 
 
-def fit_2_to_3(fit: Json) -> Json:
-    """Give directions to the genes of pairs, and of the weights that a single score follows."""
-    if fit["status"] != "finished":
-        return fit
-    scores = (score for test in fit["tests"].values() for score in test["scores"][:1])
-    if any(isinstance(score, list) for score in scores):
-        return fit  # With several classes, it did not record which class a weight was for.
-    details = fit["details"]
-    signs = {gene: side for pair in details.get("pairs", ()) for side, gene in enumerate(pair)}
-    signs |= {gene: int(weight > 0) for gene, weight in details.get("largest_weights", {}).items()}
-    directions = (
-        {"gene_directions": {gene: [side] for gene, side in signs.items()}} if signs else {}
-    )
-    return fit | {"details": details | directions}
+def with_directions(details: Json, method: MethodRecord, outcome: Outcome) -> Json:
+    """A model's description. Before format 3 it had no directions, and its method must tell.
+
+    Only our own estimators' weights are known to point the usual way. With several classes, the
+    class that a weight was for was not recorded.
+    """
+    if "gene_directions" in details or not details.keys() & {"pairs", "largest_weights"}:
+        return details
+    classes = list(targets(method.settings))
+    if "crossstudy.methods.MasOMenos" in classes:  # Its genes all count the same.
+        return details | {"largest_weights": {}}
+    is_ours = bool(classes) and all(name.startswith("crossstudy.methods.") for name in classes)
+    if not is_ours or len(outcome.call_names) > 2:
+        return details
+    weights = details.get("largest_weights", {})
+    signs = {gene: Direction(int(weight > 0)) for gene, weight in weights.items()}
+    return details | {"gene_directions": plain_data(of_pairs(details.get("pairs", ())) | signs)}
 
 
-# For each kind of file, the step from each format to the next. A plan's fields have not changed.
+# For each kind of file, the step from each format to the next, if its fields changed.
 STEPS: dict[str, dict[int, Callable[[Json], Json]]] = {
     "requests": {1: request_1_to_2, 2: request_2_to_3},
     "plans": {},
-    "fits": {1: fit_1_to_2, 2: fit_2_to_3},
+    "fits": {1: fit_1_to_2},
 }

@@ -21,8 +21,7 @@ from ..core.outcome import Outcome
 from ..core.predictions import Outputs
 from ..core.records import plain_data
 from ..core.study import Study
-
-_MOST_WEIGHTS = 30
+from .directions import MOST_WEIGHTS, largest_weights, of_pairs, of_weights
 
 
 @dataclass
@@ -113,44 +112,42 @@ class Model:
         if list(scores := self.details.get("study_scores", {})) == [0]:
             self.details["study_scores"] = {self.pooled_name: scores[0]}
         step, names = hooks.last_step(self.method.estimator, names)
-        if (weights := hooks.gene_weights(step)) is not None and weights.shape[1] == len(names):
-            self._note_weights(step, weights, names)
-        elif pairs := self.choices.pairs:
-            sides = Direction(0), Direction(1)
-            directions = {
-                gene: side for pair in pairs for gene, side in zip(pair, sides, strict=True)
-            }
-            self.details["gene_directions"] = (
-                directions if len(self.outcome.call_names) == 2 else {}
-            )
+        weights, directions = hooks.gene_weights(step), {}
+        if weights is not None and weights.shape[1] == len(names):
+            self.details["largest_weights"] = largest_weights(weights, names)
+            classes = getattr(step, "classes_", np.arange(2))
+            directions = of_weights(self.choices.leading_genes, weights, names, classes)
+        elif len(self.outcome.call_names) == 2:
+            directions = of_pairs(self.choices.pairs)
+        method = self.method
+        parts = method.preprocess, method.align, method.estimator
+        if directions and not all(map(hooks.keeps_directions, parts)):
+            directions = self._confirmed(directions)
+        if self.details.keys() & {"pairs", "largest_weights"}:
+            self.details["gene_directions"] = directions
 
-    def _note_weights(self, step: Any, weights: Array, names: Array) -> None:
-        largest = weights[np.abs(weights).argmax(axis=0), np.arange(len(names))]
-        heaviest = np.argsort(-np.abs(largest), kind="stable")[:_MOST_WEIGHTS]
-        self.details["largest_weights"] = {
-            str(names[gene]): float(f"{largest[gene]:.4g}") for gene in heaviest if largest[gene]
-        }
-        if not (hooks.is_built_in(step) or self._scores_rise_with(step, weights)):
-            return
-        genes, classes = self.choices.leading_genes, getattr(step, "classes_", np.arange(2))
-        columns = {str(name): column for column, name in enumerate(names)}
-        self.details["gene_directions"] = {
-            gene: direction
-            for gene in genes
-            if gene in columns
-            and (direction := Direction.from_weights(weights[:, columns[gene]], classes))
-        }
+    def _confirmed(self, directions: dict[str, Direction]) -> dict[str, Direction]:
+        """Those in which the whole model's scores move, as a gene goes from low to high.
 
-    def _scores_rise_with(self, plugin: Any, weights: Array) -> bool:
-        """A plugin's `coef_` may not have scikit-learn's sign or layout, so it is tried."""
-        X = np.vstack([np.ones(weights.shape[1]), 1 + np.sign(weights) / 2])
+        A plugin's weights may have another sign or layout, and a step may turn the values round.
+        """
+        study = self.studies[0]
+        genes = [gene for gene in list(directions)[:MOST_WEIGHTS] if gene in study.genes]
+        if not genes:
+            return {}
+        columns, rows = pd.Index(study.genes).get_indexer(genes), np.arange(len(genes))
         try:
             with warnings.catch_warnings(action="ignore"):
-                scores = self.outcome.outputs(plugin, self.named(X), 0).scores
+                low, high = np.tile(np.nanmean(study.X, axis=0), (2, len(genes), 1))
+                low[rows, columns] = np.nanmin(study.X[:, columns], axis=0)
+                high[rows, columns] = np.nanmax(study.X[:, columns], axis=0)
+                scores = self.predict(np.vstack([low, high]), align=False).scores
         except Exception:  # It cannot score such made-up samples, so nothing is claimed.
-            return False
-        rises = scores[1:] - scores[0]
-        if rises.ndim == 2:
-            learned = rises[:, getattr(plugin, "classes_", slice(None))]
-            rises = learned[:, -len(weights) :].diagonal()
-        return bool((rises > 0).all())
+            return {}
+        rises = (scores[len(genes) :] - scores[: len(genes)]).reshape(len(genes), -1)
+        classes = np.arange(len(self.outcome.call_names))
+        return {
+            gene: directions[gene]
+            for gene, rise in zip(genes, rises, strict=True)
+            if Direction.from_weights(rise, classes) == directions[gene]
+        }

@@ -6,6 +6,7 @@ usual pickle names such code, and so would answer a redefined method from the ol
 
 import dis
 import hashlib
+import re
 import sys
 import uuid
 from collections.abc import Iterator
@@ -51,20 +52,13 @@ class _Describer(cloudpickle.Pickler):  # type: ignore[misc]
 
     def reducer_override(self, item: Any) -> Any:
         if isinstance(item, CodeType):
-            return (
-                str,
-                (),
-                (
-                    item.co_code,
-                    item.co_consts,
-                    item.co_names,
-                    item.co_varnames,
-                    item.co_exceptiontable,
-                ),
-            )
+            names = item.co_names, item.co_varnames
+            return str, (), (item.co_code, item.co_consts, names, item.co_exceptiontable)
+        if hasattr(type(item), "cache_info"):  # functools' caches pickle as their names.
+            return str, (), item.__wrapped__
         if not isinstance(item, type | FunctionType | ModuleType):
             return NotImplemented
-        module = item.__name__ if isinstance(item, ModuleType) else str(item.__module__)
+        module = _home(item)
         self.modules.add(module)
         if not _is_users(module) and "<" not in getattr(item, "__qualname__", ""):
             name = f"{module} {getattr(item, '__qualname__', '')}"
@@ -83,15 +77,28 @@ class _Describer(cloudpickle.Pickler):  # type: ignore[misc]
             function.__defaults__,
             function.__kwdefaults__,
             [cell.cell_contents for cell in function.__closure__ or ()],
-            [
-                function.__globals__.get(name)
-                for name in _operands(function.__code__, "LOAD_GLOBAL")
-            ],
+            list(map(function.__globals__.get, _global_names(function.__code__))),
             [sys.modules[name] for name in imports if name in sys.modules and _is_users(name)],
         )
 
 
-def _operands(code: CodeType, operation: str) -> Iterator[str]:
+def _home(item: type | FunctionType | ModuleType) -> str:
+    """The module that it was written in. `functools.wraps` gives a function another's name."""
+    if isinstance(item, FunctionType):
+        written_in = str(item.__globals__.get("__name__"))
+        if written_in in sys.modules and _is_users(written_in):
+            return written_in
+    return item.__name__ if isinstance(item, ModuleType) else str(item.__module__)
+
+
+def _global_names(code: CodeType) -> Iterator[str]:
+    yield from _operands(code, "LOAD_GLOBAL")
+    yield from _operands(code, "LOAD_NAME")  # in the body of a class
+    for text in (each for each in _operands(code, "LOAD_CONST") if isinstance(each, str)):
+        yield from re.findall(r"@(\w+)", text)  # in a query of pandas
+
+
+def _operands(code: CodeType, operation: str) -> Iterator[Any]:
     yield from (step.argval for step in dis.get_instructions(code) if step.opname == operation)
     for inner in code.co_consts:
         if isinstance(inner, CodeType):

@@ -8,8 +8,11 @@ from importlib.util import spec_from_file_location
 from pathlib import Path
 from types import CodeType, ModuleType
 
+import psutil
+
 PACKAGE = Path(__file__).resolve().parents[2]
 _LIBRARIES = (sysconfig.get_path("purelib"), sysconfig.get_path("stdlib"))
+_CLOCK_ERROR = 1.0  # seconds, in a process's time of starting
 sources: dict[Path, bytes] = {}  # as they were when this run first read them
 
 
@@ -35,6 +38,19 @@ def keep_sources(known: Mapping[Path, bytes]) -> None:
 def keeps_sources() -> bool:
     """A command does. A notebook must be free to reload a module, so its code may be older."""
     return _FINDER in sys.meta_path
+
+
+def saved_since_start() -> list[ModuleType]:
+    """The user's imported modules whose files may no longer hold the code that is in memory."""
+    started, modules = psutil.Process().create_time() - _CLOCK_ERROR, []
+    for name, module in [] if keeps_sources() else list(sys.modules.items()):
+        if type(module) is not ModuleType or module.__name__ != name:
+            continue
+        path = Path(vars(module).get("__file__") or "")
+        is_users = name.partition(".")[0] != "crossstudy" and not is_installed(path)
+        if is_users and path.suffix == ".py" and path.is_file() and path.stat().st_mtime > started:
+            modules.append(module)
+    return modules
 
 
 def source(path: Path) -> bytes:

@@ -87,7 +87,7 @@ def _preprocessed(step: Any, studies: Sequence[Study], genes: Array) -> tuple[Sa
     samples = samples._replace(X=fit_transform_routed(step, *samples))
     names = hooks.transformed_names(step, names)
     if samples.X.shape[1] != len(names):
-        names = np.array([f"feature {at + 1}" for at in range(samples.X.shape[1])], object)
+        names = hooks.numbered_features(samples.X.shape[1])
     return samples, names
 
 

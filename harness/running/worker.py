@@ -10,7 +10,7 @@ import sys
 import threading
 import time
 from collections.abc import Mapping
-from contextlib import suppress
+from contextlib import ExitStack, suppress
 from multiprocessing.connection import Connection
 from pathlib import Path
 from typing import Any, Literal
@@ -36,7 +36,7 @@ class Worker:
 
     def __init__(self, fork: bool, shared: Mapping[int, Any]) -> None:
         self.is_ready, self._shared = False, shared
-        self._fitting_since = math.inf
+        self._fitting_since, self._edited = math.inf, plugins.saved_since_start()
         self.pipe, other_end = multiprocessing.Pipe()
         # Unlike multiprocessing's fresh processes, loky's do not run the user's script again.
         context = multiprocessing.get_context("fork") if fork else get_context("loky")
@@ -52,7 +52,11 @@ class Worker:
 
     def send(self, task: Task) -> None:
         buffer = io.BytesIO()
-        _Pickler(buffer, self._shared).dump(task)
+        with ExitStack() as by_value:  # A fresh process would import other code than we hold.
+            for module in self._edited:
+                cloudpickle.register_pickle_by_value(module)
+                by_value.callback(cloudpickle.unregister_pickle_by_value, module)
+            _Pickler(buffer, self._shared).dump(task)
         with suppress(ConnectionError):  # It was killed while idle, as `news` will say.
             self.pipe.send_bytes(buffer.getbuffer())
         self._fitting_since = time.monotonic()

@@ -70,7 +70,7 @@ def _with_outcome(signature: SignatureRecord, source: StudySource) -> StudySourc
     if isinstance(signature.outcome, SeveralClasses):
         return source.using(**(given or trained))
     try:
-        unsaid = [key for key in keys if not any(getattr(files, key) for files in source.studies)]
+        unsaid = [key for key in keys if not source.states(key)]
     except UserError:  # It may describe several outcomes. Any other fault will be met again.
         unsaid = list(keys)
     if keys[0] not in unsaid and isinstance(signature.outcome, TwoClasses):

@@ -1,5 +1,6 @@
 """Tables of numbers on coloured cells."""
 
+import textwrap
 from collections.abc import Mapping
 from math import ceil
 from typing import Any, NamedTuple
@@ -10,7 +11,7 @@ from matplotlib.figure import Figure
 from matplotlib.patches import Rectangle
 
 from ..page.wording import number, short
-from .grid import GAP, LINE, PHONE_WIDTH, WIDTH, grid, text_width
+from .grid import GAP, LETTER, LINE, PHONE_WIDTH, WIDTH, grid, text_width
 from .tiles import CELLS
 
 
@@ -58,8 +59,10 @@ def heat_maps(
     name_width = text_width(short(name, 28) for name in names)
     is_upright = n_columns * (name_width + 0.1) + left < PHONE_WIDTH - 0.5 and name_width < 0.8
     width = n_columns * (max(cell_width, name_width + 0.1) if is_upright else cell_width)
+    # A phone cuts wide cells apart, and repeats only what stands over the rows' names.
+    is_cut = left + width > PHONE_WIDTH
     figure, panels = grid(
-        [title for title, _ in parts],
+        ["" if is_cut else title for title, _ in parts],
         cell_height * len(rows) - 0.2,
         widths=(width, width),
         left=left,
@@ -68,7 +71,12 @@ def heat_maps(
         y_label=axis_labels[1],
         share_x=False,
     )
-    for panel, (_, cells) in zip(panels, parts, strict=True):
+    for panel, (title, cells) in zip(panels, parts, strict=True):
+        if is_cut:
+            corner = textwrap.fill(short(title, 60), max(14, int(left / LETTER) - 2))
+            panel.annotate(
+                corner, (0, 1), (-7, 4), "axes fraction", "offset points", ha="right", weight="bold"
+            )
         _draw_cells(panel, cells, limits, colours)
         shown = [short(name, 28) for name in cells.values.columns]
         panel.set_xticks(np.arange(len(shown)) + 0.5, shown, rotation=0 if is_upright else 90)

@@ -46,7 +46,7 @@ def scores_by_class(samples: pd.DataFrame, names: Sequence[str], y_label: str) -
     figure, panels = grid(list(studies), 1.2, y_label=y_label, keys=styles)
     for panel, study in zip(panels, studies.values(), strict=True):
         for place, name in enumerate(names):
-            scores = study.loc[study["label"] == name, "score"]
+            scores = study.loc[study["label"].astype(str) == name, "score"]
             # The golden ratio spreads points sideways evenly, and the same way every time.
             sideways = place + 0.6 * (np.arange(len(scores)) * 0.618 % 1 - 0.5)
             size, options = 3 if len(study) < 150 else 1.5, line_options(styles[name])

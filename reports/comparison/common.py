@@ -20,7 +20,7 @@ class Material:
     """What the sections for one kind of outcome are made from."""
 
     overall: Overall
-    styles: Styles  # by a method's name or label, as `marked` gives it
+    styles: Styles  # by a method's label as `marked` gives it, or by its name
 
     @property
     def comparison(self) -> Comparison:
@@ -58,7 +58,8 @@ def method_styles(every: Sequence[Comparison]) -> dict[str, Style]:
     variants = [variant for comparison in every for variant in comparison.methods.values()]
     styles = styles_for({_marked(variant.label, variant): variant.name for variant in variants})
     for variant in variants:
-        styles.setdefault(_marked(variant.name, variant), styles[_marked(variant.label, variant)])
+        for name in (variant.name, _marked(variant.name, variant)):
+            styles.setdefault(name, styles[_marked(variant.label, variant)])
     return styles
 
 

@@ -14,18 +14,23 @@ from ..page.wording import capitalised, number, with_error, with_interval
 from .common import detailed_scenarios, marked
 
 
-def answers(overall: Overall) -> list[str]:
-    """One paragraph for each scenario, or one for the whole of a suite or a large sweep."""
-    scenarios = [scenario for scenario, _ in detailed_scenarios(overall.comparison)]
-    if overall.is_suite or not scenarios:
-        paragraphs = [" ".join(_overall_answer(overall))]
-        if overall.parts is not None:
-            opening = "Methods were chosen on some of those, so the fair test is on the others."
-            paragraphs.append(" ".join([opening, *_overall_answer(overall.parts.untouched)]))
-        elif all(job.chosen_on for _, job in overall.comparison.jobs):
-            paragraphs[0] += " Methods were chosen on all of them, which flatters those methods."
-        return paragraphs
-    return [" ".join(_answer(overall.comparison, scenario)) for scenario in scenarios]
+def answers(overall: Overall, brief: bool = False) -> list[str]:
+    """A paragraph for each scenario, or for the whole of a suite or a large sweep.
+
+    A `brief` one has the same verdicts, without the differences behind them.
+    """
+    comparison = overall.comparison
+    scenarios = [scenario for scenario, _ in detailed_scenarios(comparison)]
+    if scenarios and not overall.is_suite:
+        return [" ".join(_answer(comparison, scenario, brief)) for scenario in scenarios]
+    whole = " ".join(_overall_answer(overall, brief))
+    if overall.parts is not None:
+        opening = "Methods were chosen on some of those, so the fair test is on the others."
+        fair = " ".join([opening, *_overall_answer(overall.parts.untouched, brief)])
+        return [f"{whole} {fair}"] if brief else [whole, fair]
+    if all(job.chosen_on for _, job in comparison.jobs):
+        whole += " Methods were chosen on all of them, which flatters those methods."
+    return [whole]
 
 
 def scope(overall: Overall) -> str:
@@ -41,7 +46,7 @@ def scope(overall: Overall) -> str:
     )
 
 
-def _overall_answer(overall: Overall) -> Iterator[str]:
+def _overall_answer(overall: Overall, brief: bool) -> Iterator[str]:
     comparison, best = overall.comparison, overall.ranking.iloc[0]
     if not best["complete"]:
         yield f"No method has a complete result {scope(overall)}."
@@ -51,6 +56,9 @@ def _overall_answer(overall: Overall) -> Iterator[str]:
     yield from _left_out(comparison, overall.ranking)
     if overall.standing is None:
         yield "These scenarios have no common measure of error, so that may be chance."
+        return
+    if brief:
+        yield from _brief_judgement(overall.standing)
         return
     where = " in these collections" if len(set(overall.families.values())) > 1 else " there"
     yield from _judgement(comparison, overall.standing, where if overall.is_suite else "")
@@ -62,7 +70,7 @@ def _overall_answer(overall: Overall) -> Iterator[str]:
         )
 
 
-def _answer(comparison: Comparison, scenario: Scenario) -> Iterator[str]:
+def _answer(comparison: Comparison, scenario: Scenario, brief: bool) -> Iterator[str]:
     standing, metric = comparison.standing(scenario.name), comparison.metric
     if standing is None:
         yield f"{scenario.name}: no method has a complete result."
@@ -75,6 +83,9 @@ def _answer(comparison: Comparison, scenario: Scenario) -> Iterator[str]:
         value += f", in the {defined.sum()} of {len(defined)} where it is defined"
     yield f"{scenario.name}: {_best(comparison, standing.best, value)}."
     yield from _left_out(comparison, ranking)
+    if brief:
+        yield from _brief_judgement(standing)
+        return
     if not isinstance(standing.evidence, TheseStudies):
         yield from _judgement(comparison, standing, "")
         return
@@ -112,10 +123,28 @@ def _left_out(comparison: Comparison, ranking: pd.DataFrame) -> Iterator[str]:
         yield f"That leaves out {listed(names)}, for lack of a complete result."
 
 
+def _over_guessing(standing: Standing) -> str:
+    return "beats guessing" if standing.beats_guessing else "is not shown to beat guessing"
+
+
+def _brief_judgement(standing: Standing) -> Iterator[str]:
+    claims = [] if standing.over_guessing is None else [_over_guessing(standing)]
+    level, n_others = standing.level_with_best, len(standing.methods) - 1
+    if level is None:
+        claims.append("may lead by chance")
+    elif n_behind := n_others - len(level):
+        others = counted(n_others, "other method")
+        claims.append(f"is significantly ahead of {n_behind} of {others}")
+    elif level:
+        claims.append("is not significantly ahead of any other method")
+    if claims:
+        yield f"There it {', and '.join(claims)}."
+
+
 def _judgement(comparison: Comparison, standing: Standing, where: str) -> Iterator[str]:
     if (over_guessing := standing.over_guessing) is not None:
-        claim = "beats guessing" if standing.beats_guessing else "is not shown to beat guessing"
-        yield f"It {claim}{where}: the difference is {with_interval(*over_guessing)}."
+        difference = with_interval(*over_guessing)
+        yield f"It {_over_guessing(standing)}{where}: the difference is {difference}."
     level = standing.level_with_best
     if level is None and isinstance(standing.evidence, TheseStudies):
         yield "This metric's error cannot be estimated here, so its lead may be chance."

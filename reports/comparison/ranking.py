@@ -1,6 +1,6 @@
 """The ranking of the methods."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from functools import partial
 
 import pandas as pd
@@ -127,13 +127,15 @@ def _scenario_ranking(
     )
 
 
-def ranking_section(overall: Overall) -> Section:
+def ranking_section(overall: Overall, answers: Sequence[str]) -> Section:
+    """`answers` are those that the top of the page gives only in brief."""
     comparison, notes = overall.comparison, footnotes(overall)
     if any(method.record.strategy.trains_on_one_study for method in comparison.methods.values()):
         notes.insert(0, "A method that trains on one study is first averaged over those studies.")
     if not overall.is_suite:
         notes.insert(0, f"“Weighted” is {comparison.measure.title} weighted by test study size.")
-    return Section("Ranking", [*ranking_tables(overall), *(Text(note, "note") for note in notes)])
+    blocks: list[Block] = [*map(Text, answers), *ranking_tables(overall)]
+    return Section("Ranking", [*blocks, *(Text(note, "note") for note in notes)])
 
 
 def suite_parts_section(overall: Overall) -> Section:

@@ -1,6 +1,6 @@
 """The report on a run: its page, its short form for a terminal, and its folder's files."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from pathlib import Path
 
@@ -29,19 +29,24 @@ from . import (
     sweep,
     terms,
 )
-from .common import Material, method_styles
+from .common import COHORT_NOTE, Material, method_styles
 
 
 def report_page(results: RunResults) -> Page:
     styles, notes = method_styles(results.comparisons), set[str]()
-    top, sections = [*_answers(results), *_alerts(results)], []
+    # Several answers in full would push the alerts off the first screen.
+    is_brief = len(_answers(results)) > 1
+    first, *others = _answers(results, is_brief)
+    top, sections = [first, *_alerts(results), *others], []
+    if any(each.ranking["uses_test_cohort"].any() for each in results.overalls):
+        top += _placed([Text(COHORT_NOTE, "note")], "", notes)
     for prefix, overall in _with_prefixes(results):
         material, measure = Material(overall, styles), overall.comparison.measure
         group = overall.comparison.kind.title if len(results.overalls) > 1 else ""
         if measure.about:
             top.append(Text(f"{capitalised(measure.title)} is {measure.about}.", "note"))
         top += _placed(_main_figure(material), prefix, notes)
-        for section in _sections(material):
+        for section in _sections(material, headline.answers(overall) if is_brief else []):
             blocks = list(_placed(section.blocks, prefix, notes))
             sections.append(replace(section, blocks=blocks, group=group))
     gaps = provenance.gaps_section(results)
@@ -75,8 +80,9 @@ def write_report(results: RunResults, folder: Path) -> Path:
     return folder / "report.html"
 
 
-def _answers(results: RunResults) -> list[Block]:
-    return [Text(text, "answer") for each in results.overalls for text in headline.answers(each)]
+def _answers(results: RunResults, brief: bool = False) -> list[Block]:
+    texts = (text for overall in results.overalls for text in headline.answers(overall, brief))
+    return [Text(text, "answer") for text in texts]
 
 
 def _alerts(results: RunResults) -> list[Block]:
@@ -106,11 +112,11 @@ def _placed(blocks: Iterable[Block], prefix: str, notes: set[str]) -> Iterator[B
             yield block
 
 
-def _sections(material: Material) -> list[Section]:
+def _sections(material: Material, answers: Sequence[str]) -> list[Section]:
     overall, comparison = material.overall, material.comparison
     return [
         sweep.factors_section(material),
-        ranking.ranking_section(overall),
+        ranking.ranking_section(overall, answers),
         ranking.suite_parts_section(overall),
         ranking.collections_section(overall),
         sweep.scenarios_section(material),

@@ -66,7 +66,8 @@ def _by_factor(material: Material, factor: str) -> Iterator[Picture]:
         note += " A flat line is a method without this setting."
     guessing = material.overall.means["guessing"].round(6)
     origin = guessing.max() if guessing.nunique() == 1 else np.nan
-    if not points["low"].fillna(points["value"]).min() - 0.25 < origin:
+    lowest = points["low"].fillna(points["value"])[points["method"].isin(drawn)].min()
+    if not lowest - 0.25 < origin:
         origin = np.nan  # it would only squeeze the lines together
     x_label = "Training studies" if factor == N_TRAIN else factor.removeprefix("method.")
     styles = {name: material.styles[name] for name in drawn}

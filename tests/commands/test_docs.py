@@ -102,7 +102,8 @@ def test_from_an_empty_folder_to_a_paper(user):
         r"`((?:simulation|catalogue)/\S+)` \|", (ROOT / "docs/paper.md").read_text()
     )
     figure, simulated, real, *numbers = (user.folder / "outputs" / path for path in promised)
-    assert b"on unseen studies against effect" in figure.read_bytes()
+    assert figure.is_file()  # These tests leave PDFs empty, so its numbers are read instead.
+    assert pd.read_csv(figure.with_suffix(".csv"))["effect"].nunique() == 3
     assert all(name in real.read_text() for name in ("lung", "liver", "skin"))
     assert simulated.read_text().count(r"$\pm$") >= 9
     assert [pd.read_csv(path)["method"].nunique() for path in numbers] == [2, 3]

@@ -249,7 +249,7 @@ def test_only_fetch_can_download():
     root = Path(catalogue.__file__).parents[1]
     sources = [
         path
-        for folder in ("cli", "harness", "methods", "reports", "simulators")
+        for folder in ("api", "cli", "harness", "methods", "reports", "simulators")
         for path in (root / folder).rglob("*.py")
     ]
     importing = re.compile(

@@ -6,17 +6,21 @@ import numpy as np
 import pandas as pd
 import pytest
 from sklearn.base import BaseEstimator
+from sklearn.feature_selection import SelectKBest
 from sklearn.linear_model import LogisticRegression
 from sklearn.naive_bayes import GaussianNB
 from sklearn.pipeline import make_pipeline
+from sklearn.preprocessing import FunctionTransformer
 from sklearn.svm import SVC
 
 import crossstudy as cs
 import planted
-from crossstudy.harness import LeaveOneStudyOut, Method, Split, Suite
+from crossstudy.harness import LeaveOneStudyOut, Method, Split, Suite, Survival
 from crossstudy.harness.core.choices import Choices, Direction
+from crossstudy.harness.core.records import MethodRecord
 from crossstudy.harness.results.models import recurring_genes
-from crossstudy.methods import LimmaSelector, MetaCox
+from crossstudy.harness.running.migrations import with_directions
+from crossstudy.methods import ByPairsOfClasses, LimmaSelector, MetaCox
 from planted import DOWN, UP, Reading
 
 
@@ -35,6 +39,7 @@ def planted_genes(page, name="genes"):
     [
         "recommended", "meta_ktsp", "panel", "meta_score", "limma_dlda", "ma_dlda", "mega_svm",
         make_pipeline(LimmaSelector(40), LogisticRegression()),
+        make_pipeline(FunctionTransformer(np.cbrt), LogisticRegression()),
     ],
 )  # fmt: skip
 def test_a_gene_is_higher_in_the_class_that_it_was_planted_in(method):
@@ -60,7 +65,9 @@ def test_with_several_classes_a_genes_own_class_is_named(method):
     shown, _ = planted_genes(page_of(planted.several_classes(), [method]))
     assert len(shown) > 10
     for gene, direction in shown["Direction"].items():
-        assert re.match("higher in z" if gene in UP else ".*(lower|than) in x", direction), gene
+        # Genes that rise in z push the others down its ranks, so DOWN genes are highest in y.
+        truth = "higher in z" if gene in UP else "(higher in [yz] than|lower) in x|higher in y"
+        assert re.match(truth, direction), gene
 
 
 def test_a_model_whose_genes_all_count_the_same_names_none():
@@ -71,13 +78,13 @@ def test_a_model_whose_genes_all_count_the_same_names_none():
     ("weights", "direction"),
     [
         ([-2], (0, None)),
-        ([1, 0, 9], (5, None)),
-        ([-9, 1, 0], (None, 0)),
+        ([0, 0, 9], (5, None)),
+        ([-9, 1, 1], (None, 0)),
         ([5, -5, 0], (0, 3)),
         ([0], None),
     ],
 )
-def test_a_direction_names_the_class_that_stands_out(weights, direction):
+def test_a_direction_names_the_classes_at_the_two_ends(weights, direction):
     assert Direction.from_weights(np.array(weights), np.array([0, 3, 5])) == direction
 
 
@@ -108,6 +115,52 @@ def test_a_direction_that_the_model_does_not_give_is_left_out(plugin):
     assert list(Reading(result).table("genes")) == ["Gene", "mine"]
     rows = result.table[["own", "n_genes", "tuned"]].drop_duplicates()
     assert rows.to_numpy().tolist() == [[7, 10, '{"size": 10}']]
+
+
+class Opposite(LogisticRegression):
+    def fit(self, X, y):
+        super().fit(X, y)
+        self.coef_, self.intercept_ = -self.coef_, -self.intercept_
+        return self
+
+    def decision_function(self, X):
+        return -super().decision_function(X)
+
+
+@pytest.mark.parametrize(
+    "method",
+    [
+        make_pipeline(FunctionTransformer(np.negative), LogisticRegression()),
+        Method(LogisticRegression(), "mega", preprocess=FunctionTransformer(np.negative)),
+        ByPairsOfClasses(Opposite()),
+    ],
+)
+def test_weights_that_a_step_or_a_plugin_turns_round_give_no_direction(method):
+    result = cs.run(planted.two_classes(), {"mine": method}, case="ill", n_jobs=1)
+    assert result.table["youden"].min() > 0.8
+    assert list(planted_genes(Reading(result))[0]) == ["mine"]
+
+
+def test_a_step_that_moves_its_columns_unannounced_loses_their_names():
+    method = make_pipeline(FunctionTransformer(np.fliplr), SelectKBest(k=10), LogisticRegression())
+    genes = page_of(planted.two_classes(), [method], case="ill").table("genes")
+    assert list(genes) == ["Gene", "pipeline"]
+    assert genes["Gene"].str.fullmatch(r"feature \d+").all()
+
+
+@pytest.mark.parametrize(
+    ("target", "genes", "directions"),
+    [
+        ("crossstudy.methods.RidgeCox", ["a", "b"], {"a": (1, None), "b": (0, None)}),
+        ("mine.LogTimes", ["a", "b"], {}),
+        ("crossstudy.methods.MasOMenos", [], {}),
+    ],
+)
+def test_an_older_folder_has_only_the_directions_that_are_certain(target, genes, directions):
+    method = MethodRecord("", "meta", False, {"estimator": {"_target_": target}})
+    details = with_directions({"largest_weights": {"a": 2, "b": -1}}, method, Survival())
+    choices = Choices.from_description(details)
+    assert (choices.leading_genes, choices.gene_directions) == (genes, directions)
 
 
 def test_genes_are_counted_once_in_a_model_and_folds_that_disagree_give_no_direction():
@@ -170,6 +223,26 @@ def test_a_suite_names_its_winner_and_counts_its_collections_and_wins(suite):
     assert wins.to_dict() == {"recommended": "2", "majority": "1"}
     notes = [note.text for note in page.page.select("p.note")]
     assert len(notes) == len(set(notes))
+
+
+def test_several_answers_stand_in_brief_with_the_alerts_after_the_first(suite):
+    page = Reading(suite).page
+    first, alerts, subtypes, deaths = page.select("#top .answer, #top .alert")
+    assert (first.name, alerts.name) == ("p", "ul")
+    assert "it beats guessing, and is significantly ahead of 1 of 1 other method." in subtypes.text
+    assert "is not significantly ahead of any other method" in deaths.text
+    assert page.text.count("the difference is") == 3  # in full, under each ranking
+
+
+def test_classifiers_keep_their_methods_colours_in_the_figure_of_gains():
+    methods = ["ma_lda", "limma_lda", "ma_dlda", "limma_dlda"]
+    keys = {"data.n_studies": "3,4", "data.n_genes": 100, "replicates": 1, "n_jobs": 1}
+    result = cs.run("de_jong", methods, protocol="fixed_roles", **keys)
+    gains, by_factor = (result.plot(name).legends[0] for name in ("gains", "by-n_studies"))
+    keys = zip(by_factor.get_texts(), by_factor.get_lines(), strict=True)
+    own = {text.get_text(): line.get_color() for text, line in keys}
+    assert [line.get_color() for line in gains.get_lines()] == [own["ma_lda †"], own["ma_dlda †"]]
+    assert "† Uses the unlabelled test cohort" in Reading(result).top
 
 
 class Backwards(GaussianNB):

@@ -57,6 +57,34 @@ def test_labels_are_joined_by_id_and_a_later_change_to_a_frame_does_not_reach_th
     assert_same(cs.read(cohorts, control="well"), cs.read(studies, case="ill"))
 
 
+def test_ids_are_found_in_a_column_and_in_the_series_of_survival_labels():
+    studies, with_columns, with_series = planted.survival(), {}, {}
+    for name, (X, y) in studies.items():
+        clinical = pd.DataFrame(y, X.index).sort_values("time")
+        with_columns[name] = X, clinical.reset_index(names="id")
+        with_series[name] = X, cs.harness.survival_labels(clinical["event"], clinical["time"])
+    both = {
+        name: (X.reset_index(names="sample"), y.rename(columns={"id": "sample"}))
+        for name, (X, y) in with_columns.items()
+    }
+    for given in (with_columns, with_series, both):
+        assert_same(cs.read(given), cs.read(studies))
+
+
+def test_two_spellings_of_a_class_or_a_measurement_are_not_taken_for_several_classes():
+    spelt = planted.two_classes() | planted.two_classes(control="healthy", names="D", seed=1)
+    measured = {name: (X, np.arange(len(X)) / 4) for name, (X, _) in spelt.items()}
+    for studies in (spelt, measured):
+        with pytest.raises(cs.UserError, match="Say which label is the case") as caught:
+            cs.run(studies)
+        assert "data.case= is case=" in caught.value.__notes__[0]
+
+
+def test_candidate_genes_may_be_a_list():
+    cohorts = cs.read(planted.two_classes(), case="ill", genes=pd.Series(["UP01", "N03", "none"]))
+    assert cohorts.genes == ("N03", "UP01")
+
+
 def test_without_an_outcome_the_labels_are_listed_and_a_run_asks_for_one():
     cohorts = cs.read(planted.two_classes())
     assert "'ill' (15), 'well' (15)" in repr(cohorts)
@@ -85,7 +113,7 @@ X, Y = planted.two_classes()["A"]
         ({"A": (X.astype(str), Y)}, "hold text"),
         ({"A": (X.to_numpy(), Y), "B": (X.to_numpy()[:, 1:], Y)}, "same genes"),
         ({}, "no study"),
-        (7, "not a int"),
+        (7, "This int is none of those"),
         ("nowhere", "not a folder"),
     ],
 )

@@ -96,7 +96,8 @@ def test_a_setting_goes_to_the_step_that_has_it_and_may_be_an_object():
         (lambda: cs.run(Crossover(), []), "at least one method"),
         (lambda: cs.run(Crossover(), [GaussianNB(), GaussianNB()]), "Name each in a dict"),
         (lambda: cs.run(Crossover(), ["meta_cox"]), "cannot serve two classes"),
-        (lambda: cs.run(Crossover(), [GaussianNB]), "class with fit"),
+        (lambda: cs.run(Crossover(), [GaussianNB]), "Give GaussianNB[(][)]"),
+        (lambda: cs.run(Crossover(), metrics=[roc_auc_score]), "function of one Predictions"),
         (lambda: cs.run(Crossover(), experiment="metaktsp_simulation"), "data.effect is set"),
         (lambda: cs.fit(Crossover()), "for real studies"),
         (lambda: cs.load_result("nowhere"), "not a result folder"),
@@ -170,6 +171,29 @@ def test_a_module_counts_as_it_is_in_memory_and_can_be_reloaded(tmp_path, monkey
     assert object_digest(module.Mine()) != edited
 
 
+@pytest.mark.parametrize(
+    "cell",
+    [
+        "import functools\n@functools.cache\ndef helper(): return {}\ndef Mine(): return helper",
+        "from functools import *\n@wraps(singledispatch)\ndef f(): return {}\nMine = lambda: f",
+        "K = {}\ndef f():\n class Inner: k = K\n return Inner\nMine = lambda: f",
+        "K = {}\nMine = lambda: lambda table: table.query('a > @K')",
+    ],
+)
+def test_an_edit_is_seen_behind_a_wrapper_and_wherever_a_global_is_read(cell):
+    first, same, edited = (object_digest(from_a_cell(cell.format(n))) for n in (1, 1, 2))
+    assert first == same != edited
+
+
+def test_workers_run_a_module_as_it_is_in_memory(cohorts, tmp_path, monkeypatch):
+    monkeypatch.syspath_prepend(tmp_path)
+    monkeypatch.setattr(sys, "dont_write_bytecode", True)
+    (tmp_path / "unreloaded.py").write_text(CELL.format(flip=0))
+    module = importlib.import_module("unreloaded")
+    (tmp_path / "unreloaded.py").write_text(CELL.format(flip=1))
+    assert benchmark(cohorts, [module.Mine()], n_jobs=2)["youden"].min() > 0
+
+
 def test_other_tables_do_not_replace_a_report_unasked(cohorts, no_figures):
     cs.run(cohorts, ["majority"], out="o", n_jobs=1)
     with pytest.raises(cs.UserError, match="report of other data"):
@@ -183,6 +207,8 @@ def test_a_report_that_cannot_be_rebuilt_whole_is_kept(cohorts, tmp_path, no_fig
     partial = cs.report("o")
     assert {path: path.read_bytes() for path in files} == files
     assert "called" not in pd.read_csv(partial.folder / "results.csv")
+    with pytest.raises(cs.UserError, match="lacks some of what that one may hold"):
+        cs.load_result("o", metrics=["youden"]).report("o/report.html")
     whole = cs.load_result("o", metrics={"called": metrics["called"]})
     pd.testing.assert_frame_equal(whole.table, result.table)
 

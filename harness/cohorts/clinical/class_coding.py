@@ -139,10 +139,12 @@ def _check_spellings(
             # If some study has both the class and another label, that label means something else.
             beside = [key for s, c in pairs if _keys(c[name]) & s.keys for key in s.keys]
             if study.others([*owners, *beside] if has_several else owners):
+                key = "classes" if has_several else name
                 none = f"classes: {{{name}: []}}" if has_several else f"{name}: []"
                 raise UserError(
                     f"Study {study.files.name!r} has no {name} ({a_few(labels)}). Give its own "
-                    f"spelling in studies.yaml, or `{none}` if it truly has none."
+                    f"spelling, with data.{key}= or in studies.yaml, or `{none}` if it truly has "
+                    "none."
                 )
 
 
