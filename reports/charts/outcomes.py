@@ -77,7 +77,8 @@ def survival_curves(points: pd.DataFrame) -> Figure:
             panel.plot(*marks, "|", color=colour, markersize=4)
             for tick, count in zip(ticks, curve.at_risk_at(ticks), strict=True):
                 panel.annotate(
-                    str(count), (tick, 0), (0, -23 - 10 * row), ha="center", color=colour,
+                    str(count), (tick, 0), (0, -23 - 10 * row), color=colour,
+                    ha="center" if tick else "left",
                     xycoords=("data", "axes fraction"), textcoords="offset points",
                 )  # fmt: skip
     return figure

@@ -158,7 +158,9 @@ def _judgement(comparison: Comparison, standing: Standing, where: str) -> Iterat
             else ""
         )
         verb = "is" if len(level) == 1 else "are"
-        yield f"{names} {verb} not significantly different from it{rest}."
+        # The table of differences allows only for comparisons with the baseline, and so finds more.
+        adjusted = "Allowing for all pairs of methods, " * (len(standing.methods) > 2)
+        yield f"{adjusted}{names} {verb} not significantly different from it{rest}."
     elif len(standing.methods) > 1:
         is_all = len(standing.methods) == len(comparison.methods)
         others = "every other method" if is_all else "the rest"
