@@ -28,7 +28,7 @@ from .manifest import Manifest
 from .new_samples import naming_for, select_genes, with_gene_table
 from .quality.twin_removal import without_twins
 
-Genes = str | Path | Iterable[str] | None  # a file that lists them, or their names
+Genes = str | Path | Sequence[str] | None  # a file that lists them, or their names
 Item = TypeVar("Item", StudyFiles, Described)
 Found = TypeVar("Found")
 

@@ -118,6 +118,8 @@ def test_a_label_reaches_its_constructor_as_typed(here, label):
 def test_only_a_source_that_reads_files_takes_texts(here):
     here.write("conf/data/own.yaml", f"_target_: {RECORD}\ngenes: 5")
     assert [job.config["data"]["genes"] for job in compose("data=own", "data.genes=1,2")] == [1, 2]
+    (job,) = compose("data=files", "data.path=x", "data.genes=[HLA-A,001]")
+    assert job.config["data"]["genes"] == ["HLA-A", "001"]
     here.write("a/x.csv", "")
     here.write("b/x.csv", "")
     jobs = compose("data=files", "data.path=a,b", "data.control=[1, 'b,c']")
