@@ -18,7 +18,7 @@ from ..harness.signatures.applying import labelled_table
 from ..harness.signatures.fitting import Fitted, Training, fit_signature
 from ..harness.signatures.record import Rate
 from ..harness.signatures.validating import training_labels
-from ..reports.audit import flag_sentences
+from ..reports.audit import audit_flags
 from .arguments import order_for
 from .cohorts import Cohorts
 from .config.choosing import only_method
@@ -91,7 +91,7 @@ def fit_composed(composed: Composed, saves: bool) -> Signature:
     cohorts = cohorts_of(config)
     collection = cohorts()
     name, settings, method = _method(composed, collection.outcome)
-    for sentence in flag_sentences([("", flag) for flag in cohorts.audit.flags]):
+    for sentence in audit_flags(cohorts.audit):
         note(f"Note: {sentence}")
     with threadpool_limits(threads):
         with progress_bar("Fitting"):

@@ -47,7 +47,6 @@ class Publisher:
     results: RunResults
     logbook: Logbook
     verbose: bool  # whether to print the result, before MLflow is waited for
-    lacking: Sequence[str] = ()  # evaluators that the run had, and that cannot be built here
 
     def in_store(self, store: Store, may_take_over: bool = True, overwrite: bool = False) -> Result:
         """Report at the top of a result folder if the request may stand there, or else aside."""
@@ -59,7 +58,7 @@ class Publisher:
             is_shown = earlier is None or earlier.key == request.key
             takes_over = (
                 may_take_over
-                and not self.lacking
+                and not self.results.lacking
                 and result_folders.takes_over(store, request, overwrite)
             )
             if not (is_shown or takes_over):
@@ -76,8 +75,8 @@ class Publisher:
         """`again` is the command that makes the same report."""
         from ..reports.comparison.report import write_report
 
-        if self.lacking and (folder / "results.csv").exists():
-            note(f"Note: kept the report in {folder}, for {a_few(self.lacking)} is lacking here.")
+        if (lacking := self.results.lacking) and (folder / "results.csv").exists():
+            note(f"Note: kept the report in {folder}, for {a_few(lacking)} is lacking here.")
             folder = result_folders.partial_folder(folder)
         with progress_bar("Writing the report"):
             report = write_report(self.results, folder)
@@ -97,7 +96,7 @@ class Publisher:
         try:
             with progress_bar("MLflow", len(runs)) as advance:
                 # A shared server may hold the whole report, which a partial one must not replace.
-                self.logbook.log(runs, None if self.lacking else report, advance)
+                self.logbook.log(runs, None if self.results.lacking else report, advance)
         except Exception as error:  # A server, a database or a disk; the results are safe.
             note(
                 f"MLflow logging failed ({first_line(error)}).\nThe results are saved. To log "

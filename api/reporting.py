@@ -4,7 +4,7 @@ import os
 import shlex
 from collections.abc import Sequence
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any
 
 import pandas as pd
 
@@ -48,9 +48,10 @@ def load_result(
     metrics : list, or dict by label
         Those that the run was given in Python.
     """
-    opened = _open(_stores(folders), request, baseline, metric, metrics, config_dir)
-    note_gaps(opened.results)
-    return Result(opened.results, opened.stores[0].folder if len(opened.stores) == 1 else None)
+    stores = _stores(folders)
+    results = _open(stores, request, baseline, metric, metrics, config_dir)
+    note_gaps(results)
+    return Result(results, stores[0].folder if len(stores) == 1 else None)
 
 
 def report(
@@ -79,10 +80,9 @@ def report(
     verbose : bool
         Print what the command prints.
     """
-    stores, results, lacking = _open(
-        _stores(folders), request, baseline, metric, metrics, config_dir
-    )
-    publisher = Publisher(results, Logbook(results.name), verbose, lacking)
+    stores = _stores(folders)
+    results = _open(stores, request, baseline, metric, metrics, config_dir)
+    publisher = Publisher(results, Logbook(results.name), verbose)
     out = Path(out).expanduser() if out else None
     if len(stores) == 1 and (out is None or out.resolve() == stores[0].folder.resolve()):
         result_folders.check_folder(folder := stores[0].folder)
@@ -121,12 +121,6 @@ def requests_in(folder: str | Path) -> pd.DataFrame:
     return pd.DataFrame(rows, columns=["Request", "Started (UTC)", "Ended", "Command"])
 
 
-class _Opened(NamedTuple):
-    stores: list[Store]
-    results: RunResults
-    lacking: list[str]  # the evaluators that had to be left out
-
-
 def _stores(folders: Folders) -> list[Store]:
     if not (paths := [folders] if isinstance(folders, str | Path) else list(folders)):
         raise UserError("Name a result folder.")
@@ -140,7 +134,7 @@ def _open(
     metric: str | None,
     metrics: Any,
     config_dir: str | Path | None,
-) -> _Opened:
+) -> RunResults:
     if key and len(stores) > 1:
         raise UserError("--request is for one folder.")
     requests = [(store, store.request(key) if key else _current_request(store)) for store in stores]
@@ -152,8 +146,7 @@ def _open(
     stored = {name: config for name, config in configs.items() if name not in given}
     trusted = trusted_evaluators(stored, [store.folder for store in stores], config_dir)
     evaluators = {**trusted, **given}
-    results = scored(requests, evaluators, baseline or requests[0][1].baseline, metric)
-    return _Opened(stores, results, [name for name in configs if name not in evaluators])
+    return scored(requests, evaluators, baseline or requests[0][1].baseline, metric)
 
 
 def _current_request(store: Store) -> Request:

@@ -64,8 +64,7 @@ class Result(Shown):
 
     @property
     def _has_whole_page(self) -> bool:
-        asked = {name for request in self._results.requests for name in request.evaluators}
-        return asked <= {name for each in self._results.comparisons for name in each.evaluators}
+        return not self._results.lacking
 
     def _summary(self) -> list[Block]:
         from ..reports.comparison.report import summary

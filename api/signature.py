@@ -176,7 +176,8 @@ class Signature(Shown):
     def save(self, path: str | Path, *, overwrite: bool = False) -> Path:
         """Write it as JSON, with its page and any held-out scores beside it.
 
-        Another signature of that name is replaced only with `overwrite`.
+        Another signature of that name is replaced only with `overwrite`, and then its page and
+        held-out scores go with it.
         """
         path, page, scores = signature_files(path, "A signature's name")
         contents = {path: self._record.as_json()}

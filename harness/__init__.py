@@ -6,9 +6,10 @@ from . import metrics
 from .cohorts.folder import StudyFolder
 from .cohorts.suite import Suite
 from .core.analysis import Finding
+from .core.labels import survival_labels
 from .core.method import Method
 from .core.metric import Metric, metric
-from .core.outcome import SeveralClasses, Survival, TwoClasses, survival_labels
+from .core.outcome import SeveralClasses, Survival, TwoClasses
 from .core.predictions import Predictions
 from .core.protocol import FixedRoles, LeaveOneStudyOut, Split
 from .core.study import Collection, Study

@@ -12,8 +12,9 @@ from sklearn.base import clone
 
 from ..methods.base import Array
 from ..methods.hooks import is_built_in
+from .core.labels import survival_labels
 from .core.method import Method
-from .core.outcome import Outcome, SeveralClasses, Survival, TwoClasses, survival_labels
+from .core.outcome import Outcome, SeveralClasses, Survival, TwoClasses
 from .core.predictions import Outputs, Predictions
 from .core.study import Study
 from .metrics import auc, c_index, youden

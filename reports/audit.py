@@ -18,7 +18,7 @@ def inspection(audit: Audit, has_outcome: bool = True) -> list[Block]:
     blocks: list[Block] = [Table("cohorts", heading, table.iloc[:, list(columns)])]
     for study in (study for study in audit.studies if study.notes):
         blocks += [Text(study.study), Bullets(study.notes)]
-    if flags := list(flag_sentences([("", flag) for flag in audit.flags])):
+    if flags := audit_flags(audit):
         blocks += [Text("Flags"), Bullets(flags, "alert")]
     else:
         blocks.append(Text("The audit raised no flag."))
@@ -27,6 +27,11 @@ def inspection(audit: Audit, has_outcome: bool = True) -> list[Block]:
             Text("\nChoose from the labels above: add data.case=LABEL data.control=LABEL.")
         )
     return blocks
+
+
+def audit_flags(audit: Audit) -> list[str]:
+    """`flag_sentences` of a lone collection."""
+    return list(flag_sentences([("", flag) for flag in audit.flags]))
 
 
 def flag_sentences(flags: Sequence[tuple[str, Flag]]) -> Iterator[str]:

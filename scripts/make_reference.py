@@ -92,12 +92,14 @@ def as_item(entry):
     return item + (f": {' '.join(explanation.split())}" if explanation else "")
 
 
+def call_block(name, member):
+    return "```text\n" + textwrap.fill(call(name, member), 100, subsequent_indent="    ") + "\n```"
+
+
 def entry(name, member):
     yield f"### {name}"
     if not (inspect.isclass(member) and issubclass(member, Exception | Shown)):
-        yield (
-            "```text\n" + textwrap.fill(call(name, member), 100, subsequent_indent="    ") + "\n```"
-        )
+        yield call_block(name, member)
     yield from as_markdown(inspect.getdoc(member))
     if is_returned(member):
         yield "\n".join(
@@ -106,11 +108,7 @@ def entry(name, member):
         )
         for method_name, method in own_methods(member).items():
             yield f"#### {name}.{method_name}"
-            yield (
-                "```text\n"
-                + textwrap.fill(call(method_name, method), 100, subsequent_indent="    ")
-                + "\n```"
-            )
+            yield call_block(method_name, method)
             yield from as_markdown(inspect.getdoc(method))
     # A learner's `fit` is for TunedClassifier alone.
     elif member not in public_objects(methods.learners).values() and own_methods(member):

@@ -6,7 +6,7 @@ from typing import ClassVar
 import numpy as np
 from scipy.special import expit, logit, softmax
 
-from ..harness.core.outcome import survival_labels
+from ..harness.core.labels import survival_labels
 from ..harness.core.study import Collection, Study
 from ..harness.errors import UserError
 from ..methods.base import Array

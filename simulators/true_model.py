@@ -7,7 +7,8 @@ from scipy.special import softmax
 from sklearn.exceptions import ConvergenceWarning
 from sklearn.linear_model import lars_path
 
-from ..harness.core.outcome import Outcome, Survival, survival_labels
+from ..harness.core.labels import survival_labels
+from ..harness.core.outcome import Outcome, Survival
 from ..harness.stats.survival import kaplan_meier, martingale_residuals
 from ..methods.base import Array
 

@@ -10,7 +10,8 @@ from typing import Any, Self
 import numpy as np
 import pandas as pd
 
-from ..core.outcome import Survival, TwoClasses, as_labels
+from ..core.labels import as_labels
+from ..core.outcome import Survival, TwoClasses
 from ..core.study import Collection, Study, repeated
 from ..errors import UserError, a_few
 from ..formats.in_memory import as_fields, is_annotated, table_from_object

@@ -11,7 +11,8 @@ from msgspec import Meta, Struct, to_builtins
 
 from ...methods.base import Array
 from .choices import Choices
-from .outcome import SURVIVAL_DTYPE, Outcome, survival_labels
+from .labels import SURVIVAL_DTYPE, survival_labels
+from .outcome import Outcome
 from .predictions import Outputs
 from .strategy import Strategy
 from .study import Study

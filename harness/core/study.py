@@ -15,7 +15,8 @@ from ...methods.missing import fill_training_gaps
 from ...methods.ranking import doubled_ranks
 from ..digests import digest
 from ..errors import UserError, a_few
-from .outcome import Outcome, as_labels, outcome_of
+from .labels import as_labels
+from .outcome import Outcome, outcome_of
 
 
 def numbered(prefix: str, count: int) -> list[str]:

@@ -27,21 +27,22 @@ def table_from_object(data: Any, name: str) -> RawTable:
         table = RawTable(data.X, list(data.samples), list(data.genes))
     elif is_annotated(data):
         whole = data.to_memory() if getattr(data, "isbacked", False) else data
-        table = table_from_annotated(whole.X, whole.obs, whole.var)
+        table = table_from_annotated(whole.X, whole.obs, whole.var, is_borrowed=True)
     elif isinstance(data, pd.DataFrame | pd.Series):
         table = _frame_table(data.to_frame().T if isinstance(data, pd.Series) else data, name)
     else:
-        values = _values(data, name)
+        values = _values(data, name, is_borrowed=True)
         table = RawTable(values, numbered("S", len(values)), numbered("G", values.shape[1]))
     digests = {Path(name): digest(table.values, "\0".join([*table.rows, *table.columns]))}
     return replace(apply_layout(table, name, None, set(map(fold, table.rows))), digests=digests)
 
 
-def table_from_annotated(X: Any, samples: pd.DataFrame, genes: pd.DataFrame) -> RawTable:
+def table_from_annotated(
+    X: Any, samples: pd.DataFrame, genes: pd.DataFrame, is_borrowed: bool = False
+) -> RawTable:
     rows, columns = list(map(str, samples.index)), list(map(str, genes.index))
-    return RawTable(
-        _values(X, "AnnData"), rows, columns, as_fields(samples), as_fields(genes), "rows"
-    )
+    values = _values(X, "AnnData", is_borrowed)
+    return RawTable(values, rows, columns, as_fields(samples), as_fields(genes), "rows")
 
 
 def as_fields(frame: Any) -> Fields:
@@ -63,9 +64,12 @@ def _frame_table(frame: pd.DataFrame, name: str) -> RawTable:
     return table
 
 
-def _values(X: Any, name: str) -> Array:
+def _values(X: Any, name: str, is_borrowed: bool) -> Array:
+    """A dense array that `is_borrowed` is copied, since its owner may change it later."""
+    is_sparse = hasattr(X, "toarray")
+    as_array = np.array if is_borrowed and not is_sparse else np.asarray
     try:
-        values = np.array(X.toarray() if hasattr(X, "toarray") else X, np.float64)
+        values: Array = as_array(X.toarray() if is_sparse else X, np.float64)
     except (TypeError, ValueError):
         values = np.empty(0)
     if values.ndim != 2 or values.size == 0:

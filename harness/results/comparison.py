@@ -133,12 +133,14 @@ class Comparison:
     def paired(self) -> pd.DataFrame:
         return paired_differences(self.evidence, self.measure, self.baseline)
 
-    def standing(self, scenario: str) -> Standing | None:
-        """None if no method has a complete result there."""
-        rows = self.ranking[(self.ranking["scenario"] == scenario) & self.ranking["complete"]]
-        if rows.empty:
-            return None
-        return Standing(self.evidence[scenario], list(rows["method"]), self.measure)
+    @cached_property
+    def standings(self) -> dict[str, Standing]:
+        """For each scenario in which some method has a complete result."""
+        complete = self.ranking[self.ranking["complete"]]
+        return {
+            scenario: Standing(self.evidence[scenario], list(methods), self.measure)
+            for scenario, methods in complete.groupby("scenario")["method"]
+        }
 
     @cached_property
     def one_call(self) -> pd.DataFrame:

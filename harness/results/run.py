@@ -56,6 +56,13 @@ class RunResults:
     def comparisons(self) -> list[Comparison]:
         return [overall.comparison for overall in self.overalls]
 
+    @property
+    def lacking(self) -> list[str]:
+        """The evaluators that the requests had, and that were not at hand."""
+        used = {name for comparison in self.comparisons for name in comparison.evaluators}
+        asked = dict.fromkeys(name for request in self.requests for name in request.evaluators)
+        return [name for name in asked if name not in used]
+
     def table(self) -> pd.DataFrame:
         return _stacked(each.results.table for each in self.comparisons)
 

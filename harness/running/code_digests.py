@@ -15,7 +15,7 @@ from typing import Any
 
 from ... import IMPORTED_AT, methods
 from ..digests import digest, file_digest
-from .plugins import find_module, is_installed, source
+from .plugins import find_module, is_installed, is_ours, source
 
 _NUMERIC_LIBRARIES = ("numpy", "scipy", "scikit-learn", "numba")
 _DOCUMENTED = (ast.Module, ast.ClassDef, ast.FunctionDef, ast.AsyncFunctionDef)
@@ -46,11 +46,11 @@ def fitting_code() -> str:
     reached = _modules(
         [f"{__package__}.tasks", *(".".join([methods.__name__, *parts]) for parts in files)],
         # An __init__.py lists its package's names, and would lead to all the rest.
-        is_followed=lambda name, path: _is_ours(name) and path.stem != "__init__",
+        is_followed=lambda name, path: is_ours(name) and path.stem != "__init__",
     )
     if __name__ not in reached:  # The loop imports this module, so the loop itself was not found.
         raise ImportError("The fitting loop has moved, and its code would drop out of the keys.")
-    code = {name: _module_digest(name, path) for name, path in reached.items() if _is_ours(name)}
+    code = {name: _module_digest(name, path) for name, path in reached.items() if is_ours(name)}
     scripts = [file_digest(path) for path in sorted(folder.rglob("*.R"))]
     libraries = [importlib.metadata.version(name) for name in _NUMERIC_LIBRARIES]
     return digest(code, scripts, libraries)
@@ -64,7 +64,7 @@ def code_digest(config: Any, files: Iterable[NamedFile]) -> str:
 
 def modules_digest(names: Iterable[str]) -> str:
     """Covers these modules' files, and those of the user's that they import at any depth."""
-    reached = _modules(names, lambda name, path: not (_is_ours(name) or is_installed(path)))
+    reached = _modules(names, lambda name, path: not (is_ours(name) or is_installed(path)))
     return digest({name: _module_digest(name, path) for name, path in reached.items()})
 
 
@@ -95,10 +95,6 @@ def _items(config: Any) -> Iterator[tuple[Any, Any]]:
             yield from _items(value)
 
 
-def _is_ours(module: str) -> bool:
-    return module.partition(".")[0] == "crossstudy"
-
-
 def _modules(names: Iterable[str], is_followed: Callable[[str, Path], bool]) -> dict[str, Path]:
     """The modules along these dotted names, and along the imports of those that are followed."""
     pending, paths = list(names), dict[str, Path]()
@@ -111,12 +107,12 @@ def _modules(names: Iterable[str], is_followed: Callable[[str, Path], bool]) -> 
 
 
 def _module_digest(name: str, path: Path) -> str:
-    if path.suffix != ".py" or (is_installed(path) and not _is_ours(name)):
+    if path.suffix != ".py" or (is_installed(path) and not is_ours(name)):
         return file_digest(path) + _package_digest(name.partition(".")[0])
     code = _bare_code(source(path))
     # One of our files that was saved after the import may not hold what runs. The time of saving
     # makes a key that no later run will ask for.
-    if _is_ours(name) and IMPORTED_AT < (saved_at := path.stat().st_mtime) <= time.time():
+    if is_ours(name) and IMPORTED_AT < (saved_at := path.stat().st_mtime) <= time.time():
         return digest(code, saved_at)
     return digest(code)
 

@@ -18,7 +18,7 @@ import cloudpickle
 
 from ..digests import digest
 from .code_digests import modules_digest, named_files
-from .plugins import is_installed
+from .plugins import is_installed, is_ours
 
 # What Python adds to a class or a module as it is used, or that says only where it was written.
 _INCIDENTAL = {
@@ -106,8 +106,7 @@ def _operands(code: CodeType, operation: str) -> Iterator[Any]:
 
 
 def _is_users(module: str) -> bool:
-    package = module.partition(".")[0]
-    if package == "crossstudy" or package in sys.stdlib_module_names:
+    if is_ours(module) or module.partition(".")[0] in sys.stdlib_module_names:
         return False
     file = getattr(sys.modules.get(module), "__file__", None)
     return module == "__main__" or file is None or not is_installed(Path(file))

@@ -47,7 +47,7 @@ def saved_since_start() -> list[ModuleType]:
         if type(module) is not ModuleType or module.__name__ != name:
             continue
         path = Path(vars(module).get("__file__") or "")
-        is_users = name.partition(".")[0] != "crossstudy" and not is_installed(path)
+        is_users = not (is_ours(name) or is_installed(path))
         if is_users and path.suffix == ".py" and path.is_file() and path.stat().st_mtime > started:
             modules.append(module)
     return modules
@@ -56,6 +56,10 @@ def saved_since_start() -> list[ModuleType]:
 def source(path: Path) -> bytes:
     content = sources[path] if path in sources else path.read_bytes()
     return sources.setdefault(path, content) if keeps_sources() else content
+
+
+def is_ours(module: str) -> bool:
+    return module.partition(".")[0] == "crossstudy"
 
 
 def is_installed(path: Path) -> bool:
@@ -85,7 +89,7 @@ class _Finder:
         spec = find_module(name, search)
         if spec is None or type(spec.loader) is not SourceFileLoader:
             return spec
-        if name.partition(".")[0] != "crossstudy" and not is_installed(Path(spec.loader.path)):
+        if not (is_ours(name) or is_installed(Path(spec.loader.path))):
             spec.loader = _Loader(name, spec.loader.path)
         return spec
 

@@ -6,7 +6,7 @@ from functools import partial
 import pandas as pd
 
 from ...harness.core.records import Audit, Similarity
-from ..audit import audit_heading, audit_table, flag_sentences
+from ..audit import audit_flags, audit_heading, audit_table
 from ..charts.cohorts import QUANTILES, sample_map, value_ranges
 from ..charts.heat import Cells, heat_maps, two_digits
 from ..page.blocks import Block, Bullets, Page, Picture, Section, Table, Terms, Text
@@ -80,6 +80,6 @@ def cohorts_section(material: Material) -> Section:
 
 
 def cohorts_page(audit: Audit) -> Page:
-    flags = list(flag_sentences([("", flag) for flag in audit.flags]))
+    flags = audit_flags(audit)
     top = Bullets(flags, "alert") if flags else Text("The audit raised no flag.", "answer")
     return Page("Cohorts", [top], [Section("The studies", audit_blocks("Cohorts", audit))])

@@ -71,7 +71,7 @@ def _overall_answer(overall: Overall, brief: bool) -> Iterator[str]:
 
 
 def _answer(comparison: Comparison, scenario: Scenario, brief: bool) -> Iterator[str]:
-    standing, metric = comparison.standing(scenario.name), comparison.metric
+    standing, metric = comparison.standings.get(scenario.name), comparison.metric
     if standing is None:
         yield f"{scenario.name}: no method has a complete result."
         return

@@ -16,7 +16,7 @@ from ...harness.signatures.record import SignatureRecord, Verdict
 from ...harness.signatures.stability import Stability
 from ...harness.signatures.worked_example import example_patient
 from ...methods.rules import ClassRules, PairRule
-from ..audit import flag_sentences
+from ..audit import audit_flags
 from ..charts.signatures import pair_profiles
 from ..comparison.cohorts import audit_blocks
 from ..page.blocks import Block, Bullets, Listing, Page, Picture, Section, Table, Text
@@ -76,7 +76,7 @@ def signature_page(
     top, sections = _opening(signature), []
     stability = training.stability if training else None
     if training is not None:
-        flags = list(flag_sentences([("", flag) for flag in training.audit.flags]))
+        flags = audit_flags(training.audit)
         top += [*([Bullets(flags, "alert")] if flags else []), *main_figure(training.performance)]
         sections += performance_sections(training.performance)
         if training.by_size:

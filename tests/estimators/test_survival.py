@@ -7,7 +7,7 @@ import pytest
 from numpy.testing import assert_allclose
 from sklearn.base import clone
 
-from crossstudy.harness.core.outcome import survival_labels
+from crossstudy.harness.core.labels import survival_labels
 from crossstudy.harness.stats.survival import concordance
 from crossstudy.methods import CrossStudyCox, MasOMenos, MetaCox, RidgeCox
 from crossstudy.simulators import Heterogeneous

@@ -5,7 +5,7 @@ import re
 import numpy as np
 
 from ....methods.base import Array
-from ...core.outcome import survival_labels
+from ...core.labels import survival_labels
 from ...errors import UserError, a_few, counted
 from ...formats import numbers, text
 from .class_coding import Coded
