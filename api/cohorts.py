@@ -13,12 +13,14 @@ import pandas as pd
 from ..harness.cohorts.folder import StudyFolder, Texts
 from ..harness.cohorts.quality.audit import audit
 from ..harness.cohorts.quality.twin_removal import without_twins
-from ..harness.cohorts.source import Genes, StudySource, candidate_genes
+from ..harness.cohorts.source import Genes, StudySource, candidate_genes, without_doubts
+from ..harness.cohorts.stated_manifest import stated_manifest
 from ..harness.cohorts.tables import StudyTables
 from ..harness.core.outcome import Outcome
 from ..harness.core.records import Audit
 from ..harness.core.study import Collection, Study
 from ..harness.errors import UserError, unknown
+from ..harness.files import write_together
 from ..harness.formats.in_memory import is_annotated
 from ..harness.formats.settings import StudyFiles
 from ..reports.audit import inspection
@@ -37,8 +39,8 @@ READING_KEYS = [
 class Cohorts(Shown):
     """Studies that have been read, prepared and checked. It shows what `crossstudy inspect` prints.
 
-    `cohorts["A"]` is a `Study`, with its `X`, `y`, `samples` and `genes`, and a loop gives each
-    study. Its figures show how the studies differ.
+    `cohorts["A"]` is a `Study`, with its `X`, `y`, `samples`, `genes` and `clinical`, and a loop
+    gives each study. Its figures show how the studies differ.
     """
 
     def __init__(self, source: StudySource, collection: Collection | None = None) -> None:
@@ -46,12 +48,12 @@ class Cohorts(Shown):
         self.source, self._has_outcome = source, source.has_outcome
         with progress_bar("Reading and checking the data"):
             self._studies = collection or (
-                source() if self._has_outcome else source.without_classes()
+                source.with_doubts() if self._has_outcome else source.without_classes()
             )
 
     def __call__(self, rng: np.random.Generator | None = None) -> Collection:
         """The studies as a data source gives them. If no outcome was named, that is an error."""
-        return self._studies if self._has_outcome else self.source()
+        return without_doubts(self._studies) if self._has_outcome else self.source()
 
     def __getitem__(self, name: str) -> Study:
         if name not in self.names:
@@ -102,6 +104,20 @@ class Cohorts(Shown):
         given = source.arguments | {"path": source.path, "genes": source.genes}
         return dict(plain({"_target_": "crossstudy.harness.StudyFolder", **keys, **given}))
 
+    def save_decisions(self, *, overwrite: bool = False) -> Path:
+        """Write all that the reader decided into the folder's studies.yaml, where it can be edited.
+
+        It is `crossstudy inspect --write`. An existing file keeps its keys but loses its comments,
+        so it is replaced only with `overwrite`.
+        """
+        if not isinstance(source := self.source, StudyFolder):
+            raise UserError("Only a folder has a studies.yaml. Give `read` those keys as keywords.")
+        path, content = stated_manifest(source.path, source.arguments, self._studies.preparation)
+        write_together(
+            {path: content}, overwrite, "Add --overwrite: its keys stay, but not its comments."
+        )
+        return path
+
     def _summary(self) -> list[Block]:
         return inspection(self.audit, self._has_outcome)
 
@@ -142,7 +158,7 @@ def read(
     time, event, event_value
         The columns of a survival outcome, and the value that means that the event happened.
     genes : str, Path or list
-        The candidate genes, or a file that lists them.
+        The candidate genes, or a file that lists them, or a signature's file.
     study_field : str
         The column that cuts one table into studies.
     **settings
@@ -174,20 +190,21 @@ def read(
 def source_of(data: Any, settings: Mapping[str, Any]) -> StudySource:
     """Any of the forms that `read` takes, not yet prepared."""
     source = data.source if isinstance(data, Cohorts) else data
+    arguments = {key: plain(value) for key, value in settings.items()}
     if isinstance(data, str | Path):
         source = StudyFolder(data)
     elif (collection := _ready_made(data)) is not None:
         source = StudyTables.from_collection(collection)
     elif isinstance(data, Mapping):
-        source = StudyTables(data)
+        source = StudyTables(data, **arguments)
     elif isinstance(data, pd.DataFrame | tuple) or is_annotated(data):
-        source = StudyTables({"study": data})
+        source = StudyTables({"study": data}, **arguments)
     if not isinstance(source, StudySource):
         raise UserError(
             "Studies are a folder, a dict of (X, y) by name, a DataFrame, an AnnData or a list of "
             f"Study objects. This {type(data).__name__} is none of those."
         )
-    return source.using(**{key: plain(value) for key, value in settings.items()})
+    return source.using(**arguments)
 
 
 def _ready_made(data: Any) -> Collection | None:

@@ -100,14 +100,15 @@ class Signature(Shown):
             raise UserError(f"Give one study, such as cohorts[{samples.names[0]!r}].")
         given = settings | ({"file": list(map(str, paths))} if is_stored else {})
         keys: dict[str, Any] = {"file": (Path("the table"),)} | parse_settings(given, Path())
+        files = StudyFiles("new samples", **keys)
         with progress_bar("Reading and calling the samples"):
             table, notes = applying.predict(
                 self._record,
-                StudyFiles("new samples", **keys),
+                files,
                 allow_missing,
                 self._beside,
                 self._prevalence(prevalence),
-                None if is_stored else table_from_object(samples, "the table"),
+                None if is_stored else table_from_object(samples, "the table", files),
             )
         for text in notes:
             note(text)

@@ -1,4 +1,4 @@
-"""What a signature's probabilities, recalibration, guards and intervals do on unseen studies.
+"""What a signature's probabilities, recalibration and intervals do on unseen studies.
 
 python benchmarks/signatures.py [real simulated shuffled]
 """
@@ -10,11 +10,10 @@ import numpy as np
 import pandas as pd
 from threadpoolctl import threadpool_limits
 
-from crossstudy.harness import Collection, Method, Predictions, Study, StudyFolder, UserError
+from crossstudy.harness import Collection, Method, Predictions, Study, StudyFolder
 from crossstudy.harness.core.calibration import Calibration, balanced_weights, fit_calibration
 from crossstudy.harness.metrics import brier, log_loss, youden
 from crossstudy.harness.signatures.fitting import fit_signature
-from crossstudy.harness.signatures.scoring import Batch, score_batch
 from crossstudy.harness.stats.intervals import two_class_intervals
 from crossstudy.methods import CrossStudyLDA, GenePanel, MetaKTSP, NormalScores
 from crossstudy.simulators import Heterogeneous
@@ -72,41 +71,6 @@ def recalibration(fitted, test):
     return pd.DataFrame(rows).mean().to_dict()
 
 
-def guards(fitted, test):
-    signature = fitted.signature
-    genes, recognises = signature.genes_to_read, signature.fingerprints.recognises
-    is_own = np.isin(genes, signature.rule.gene_names)
-
-    def with_values(study, change):
-        return Study(study.name, change(study.with_genes(genes).X), study.y, None, genes)
-
-    def own_only(X):
-        return np.where(is_own, X, np.nan)
-
-    def is_refused(change):
-        values = pd.DataFrame(with_values(test, change).X, columns=genes)
-        try:
-            score_batch(signature, Batch("", values, [], is_own.sum(), None), allow_missing=True)
-        except UserError:
-            return True
-        return False
-
-    def rescaled(X):
-        mantissas, exponents = np.frexp(np.sign(X) * np.abs(X) ** 1.5)
-        return np.ldexp(mantissas.round(3), exponents)  # about three digits
-
-    part = fitted.model.studies[0].subset(slice(1, None))
-    return {
-        "refused": is_refused(own_only),
-        "refused, negated": is_refused(lambda X: -own_only(X)),
-        "refused, as Ct": is_refused(lambda X: 28 - own_only(X - np.nanmedian(X)).clip(-12, 12)),
-        "strangers taken": recognises(with_values(test, np.copy)).sum(),
-        "same, own genes": recognises(with_values(test, own_only)).sum(),
-        "copies found": recognises(with_values(part, rescaled)).mean(),
-        "copies, own genes": recognises(with_values(part, lambda X: own_only(rescaled(X)))).mean(),
-    }
-
-
 def two_class_collections():
     for path in sorted((SHARED / "data").glob("*/studies.yaml")):
         yield path.parent.name, StudyFolder(path.parent)()
@@ -118,7 +82,7 @@ def real(signatures=None):
         for name, collection in two_class_collections()
         for each in unseen_studies(collection)
     )
-    rows = {calibration: [], recalibration: [], guards: []}
+    rows = {calibration: [], recalibration: []}
     for collection, method, fitted, test in signatures:
         for measure in rows if fitted.signature.calibration else ():
             rows[measure].append(
@@ -130,8 +94,6 @@ def real(signatures=None):
         )
         by_collection = table.groupby(["method", "collection"]).mean()
         means = by_collection.groupby("method").agg(["mean", "sem"]).stack(future_stack=True)
-        if measure is guards:
-            means = table.groupby("method").sum()
         studies, collections = (len(each) // len(METHODS) for each in (table, by_collection))
         show(
             f"{measure.__name__}: {studies} studies of {collections} collections",

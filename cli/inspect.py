@@ -9,5 +9,9 @@ from .words import order_of
 
 def main(arguments: Namespace) -> int:
     (composed,) = compose_jobs("inspect", order_of(arguments))
-    print(cohorts_of(composed.config))
+    print(cohorts := cohorts_of(composed.config))
+    if arguments.write:
+        print(
+            f"\nThese decisions are now in {cohorts.save_decisions(overwrite=arguments.overwrite)}."
+        )
     return 0

@@ -22,7 +22,7 @@ _DATA_KEYS = """the data:
   data.case=LABEL data.control=LABEL     two classes; `rest` as the control means all other labels
   'data.classes=[A,B,C]'                 three or more classes
   data.time=COLUMN data.event=COLUMN     survival; add data.event_value=VALUE for an unusual coding
-  data.genes=FILE                        use only these genes, one to a line"""
+  data.genes=FILE                        use only these genes, one to a line, or a signature's"""
 _INSPECT_EXAMPLES = f"""examples:
   crossstudy inspect data.path=FOLDER    # lists the labels
   crossstudy inspect data.path=FOLDER data.case=tumor data.control=normal
@@ -81,6 +81,8 @@ def build_parser() -> tuple[argparse.ArgumentParser, dict[str, argparse.Argument
     fetch.add_argument("names", nargs="+", metavar="NAME", help="accessions, collections or `all`")
     fetch.add_argument("--out", metavar="FOLDER", help="by default geo, or catalogue")
     inspect = command("inspect", "check that cohorts are fit to combine", _INSPECT_EXAMPLES)
+    inspect.add_argument("--write", action="store_true", help="state the decisions in studies.yaml")
+    inspect.add_argument("--overwrite", action="store_true", help="even if the folder has one")
     fit = command("fit", "train on all studies and write a signature", _FIT_EXAMPLES)
     predict = command("predict", "apply a signature to new samples; CSV on standard output")
     predict.add_argument("signature", help="the JSON file that `fit` wrote")
@@ -88,15 +90,23 @@ def build_parser() -> tuple[argparse.ArgumentParser, dict[str, argparse.Argument
     predict.add_argument("--platform", help="a table that maps probes to genes")
     predict.add_argument("--gene-column", help="the column of genes, in the platform or the file")
     predict.add_argument("--gene-table", help="NCBI's gene_info or HGNC's table, to join ids")
-    predict.add_argument("--column", help="the measure to read, where a sample has several")
+    predict.add_argument("--column", "--layer", help="the measure, or AnnData's layer, to read")
+    for flag, about in (
+        ("--sample-column", "the columns of the samples' ids"),
+        ("--annotation", "all the columns of numbers that describe genes"),
+        ("--clinical", "all the columns of numbers that describe samples"),
+    ):
+        predict.add_argument(flag, nargs="*", metavar="COLUMN", help=about)
     predict.add_argument(
         "--scale",
         choices=["counts", "linear", "log", "ct"],
         type=str.lower,
-        help="by default guessed, but never as ct",
+        help="ct if more is lower; by default guessed, or asked for",
     )
     predict.add_argument("--blanks", choices=["missing", "zero"], help="what empty cells mean")
-    predict.add_argument("--samples-in", choices=["columns", "rows"], help="by default guessed")
+    predict.add_argument(
+        "--samples-in", choices=["columns", "rows", "long"], help="by default guessed"
+    )
     predict.add_argument("--decimal", choices=[".", ","], metavar="MARK", help="a point or a comma")
     predict.add_argument("--sheet", "--object", help="a workbook's sheet, or an R file's object")
     validate = command("validate", "test a signature on labelled cohorts", _LABELS_HELP)

@@ -4,13 +4,8 @@ import sys
 from argparse import Namespace
 
 from ..api.signature import load_signature
+from ..harness.core.decisions import PREDICT_KEYS
 from ..harness.files import as_csv
-
-# These flags are keys of studies.yaml.
-_READING_FLAGS = (
-    "platform", "gene_column", "gene_table", "column", "scale", "blanks", "samples_in", "sheet",
-    "decimal",
-)  # fmt: skip
 
 
 def main(arguments: Namespace) -> int:
@@ -18,7 +13,7 @@ def main(arguments: Namespace) -> int:
         arguments.file,
         prevalence=arguments.prevalence,
         allow_missing=arguments.allow_missing,
-        **{key: getattr(arguments, key) for key in _READING_FLAGS},
+        **{key: getattr(arguments, key) for key in PREDICT_KEYS},
     )
     sys.stdout.write(as_csv(table))
     return int(table["prediction"].isna().any())  # so that a script notices a sample with no call

@@ -1,6 +1,8 @@
 """Limits on size, checked before anything large is allocated."""
 
 import ctypes
+import math
+import resource
 from contextlib import suppress
 from functools import cache
 from pathlib import Path
@@ -51,7 +53,7 @@ def check_bytes(size: int, limit: int, what: str = "its content") -> None:
 def check_memory(needed: int, what: str = "reading it", advice: str = _ADVICE) -> None:
     """Refuse a step that needs more bytes than are left, counting what is held already."""
     if (lacking := needed - memory_left()) > 0:
-        allowance = memory_allowance()
+        allowance = _limit()
         raise UserError(
             f"{what} needs at least {(allowance + lacking) / 2**30:,.2f} GiB of memory, and this "
             f"job may use {allowance / 2**30:,.2f}. {advice} On a cluster, ask for more memory."
@@ -66,7 +68,24 @@ def give_back_memory() -> None:
 
 
 def memory_left() -> int:
-    return memory_allowance() - int(psutil.Process().memory_info().rss)
+    used = psutil.Process().memory_info()
+    return int(min(memory_allowance() - used.rss, _address_space() - used.vms))
+
+
+def out_of_memory() -> str:
+    """For an allocation that fails although the estimate allowed it."""
+    limit = f"{_limit() / 2**30:,.2f} GiB"
+    return f"reading it needs more than the {limit} of memory that this job may use. {_ADVICE}"
+
+
+def _limit() -> float:
+    return min(memory_allowance(), _address_space())
+
+
+def _address_space() -> float:
+    """What `ulimit -v` allows."""
+    limit = resource.getrlimit(resource.RLIMIT_AS)[0]
+    return math.inf if limit == resource.RLIM_INFINITY else limit
 
 
 @cache

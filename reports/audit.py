@@ -5,9 +5,18 @@ from typing import get_args
 
 import pandas as pd
 
-from ..harness.core.records import FLAG_ADVICE, Audit, Flag, FlagKind
+from ..harness.core.decisions import Basis, Decision
+from ..harness.core.records import FLAG_ADVICE, Audit, Flag, FlagKind, StudyFacts
 from ..harness.errors import listed
 from .page.blocks import Block, Bullets, Table, Text
+
+_BASES: dict[Basis, str] = {
+    "stated": "as stated",
+    "known": "by what is known",
+    "layout": "by the format",
+    "shape": "by its shape",
+    "name": "by name",
+}
 
 
 def inspection(audit: Audit, has_outcome: bool = True) -> list[Block]:
@@ -16,8 +25,15 @@ def inspection(audit: Audit, has_outcome: bool = True) -> list[Block]:
     table = audit_table(audit)
     columns = range(table.shape[1] - 1) if has_outcome else [0, 1, 4, 5]
     blocks: list[Block] = [Table("cohorts", heading, table.iloc[:, list(columns)])]
-    for study in (study for study in audit.studies if study.notes):
-        blocks += [Text(study.study), Bullets(study.notes)]
+    first, *others = audit.studies
+    shared = [
+        each for each in first.decisions if others and all(each in s.decisions for s in others)
+    ]
+    if shared:
+        blocks += [Text("All studies"), Bullets(list(map(_decided, shared)))]
+    for study in audit.studies:
+        if lines := [*(_decided(d) for d in study.decisions if d not in shared), *study.notes]:
+            blocks += [Text(study.study), Bullets(lines)]
     if flags := audit_flags(audit):
         blocks += [Text("Flags"), Bullets(flags, "alert")]
     else:
@@ -27,6 +43,17 @@ def inspection(audit: Audit, has_outcome: bool = True) -> list[Block]:
             Text("\nChoose from the labels above: add data.case=LABEL data.control=LABEL.")
         )
     return blocks
+
+
+def _decided(decision: Decision) -> str:
+    """Its evidence, and the line of studies.yaml that would state it or overrule it."""
+    line = decision.key if decision.value in ("", [""]) else decision.line
+    basis = "in doubt" if decision.doubt else _BASES[decision.basis]
+    return f"{decision.evidence} [{line}; {basis}]"
+
+
+def preparation(study: StudyFacts) -> str:
+    return " ".join([*(decision.evidence for decision in study.decisions), *study.notes])
 
 
 def audit_flags(audit: Audit) -> list[str]:
@@ -62,7 +89,7 @@ def audit_table(audit: Audit) -> pd.DataFrame:
         [
             s.study,
             *map("{:,}".format, (s.samples, *s.counts.values(), s.genes, s.missing)),
-            " ".join(s.notes),
+            preparation(s),
         ]
         for s in audit.studies
     ]

@@ -49,7 +49,7 @@ def describe(folder, manifest):
 
 
 def notes(collection, name):
-    return " ".join(collection.preparation[name].notes)
+    return " ".join(collection.preparation[name].sentences)
 
 
 def assert_holds(study, table, labels):

@@ -7,8 +7,11 @@ import pandas as pd
 
 from cohort_files import cohort
 from crossstudy.harness import Collection, Method, Study, TwoClasses
+from crossstudy.harness.cohorts.scale import look_of
+from crossstudy.harness.core.decisions import Decision
+from crossstudy.harness.signatures.batch import Batch
 from crossstudy.harness.signatures.fitting import fit_signature
-from crossstudy.harness.signatures.scoring import Batch, score_batch
+from crossstudy.harness.signatures.scoring import score_batch
 from crossstudy.methods import CrossStudyLDA, GenePanel, MetaKTSP, NormalScores
 
 METHODS = {
@@ -36,7 +39,10 @@ def scored(signature, table, allow_missing=False, scale=None):
     """`table` has genes in rows."""
     values = table.T.reindex(columns=signature.genes_to_read)
     absent = [gene for gene in values if gene not in table.index]
-    return score_batch(signature, Batch("new", values, absent, len(table), scale), allow_missing)
+    look = "stated" if scale else look_of(table.T.to_numpy(float), "log")
+    decisions = [Decision("scale", scale, "stated", "")] if scale else []
+    batch = Batch("new", values, absent, len(table), look, decisions)
+    return score_batch(signature, batch, allow_missing)
 
 
 def as_study(signature, table, labels=None, name="new"):

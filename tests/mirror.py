@@ -17,6 +17,15 @@ class _Handler(BaseHTTPRequestHandler):
         if isinstance(answer, int):
             self.send_error(answer)
             return
+        if isinstance(answer, dict):
+            headers = dict(answer)
+            self.send_response(headers.pop("status", 200))
+            content = headers.pop("content", b"")
+            for name, value in (headers | {"Content-Length": len(content)}).items():
+                self.send_header(name, value)
+            self.end_headers()
+            self.wfile.write(content)
+            return
         content, length = answer if isinstance(answer, tuple) else (answer, len(answer))
         self.send_response(200)
         self.send_header("Content-Length", str(length))
@@ -29,7 +38,10 @@ class _Handler(BaseHTTPRequestHandler):
 
 @contextmanager
 def serving():
-    """`answers` maps a path to bytes, a status, (bytes, the length claimed), or a list of these."""
+    """`answers` maps a path to bytes, a status, (bytes, the length claimed), or a list of these.
+
+    A dict has headers, and may have a `status` and a `content`.
+    """
     with ThreadingHTTPServer(("127.0.0.1", 0), _Handler) as server:
         server.answers, server.asked = {}, []
         server.environment = {

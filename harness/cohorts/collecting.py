@@ -9,7 +9,7 @@ import numpy as np
 import pandas as pd
 
 from ...methods.base import Array
-from ..core.outcome import Outcome, Survival
+from ..core.outcome import Outcome
 from ..core.study import Collection, Preparation, Study, common_genes, repeated
 from ..errors import UserError, a_few, counted
 from ..formats import text
@@ -27,6 +27,7 @@ class Cohort:
     data: Prepared
     coded: Coded
     patients: list[str] | None
+    clinical: pd.DataFrame
     notes: list[str]
     facts: Preparation
 
@@ -47,10 +48,18 @@ class Cohort:
             raise UserError(f"Study {self.name!r} has no sample with both an outcome and values.")
         values: Array = np.empty((len(rows), len(genes)))
         for sample, row in zip(values, rows, strict=True):
-            sample[:] = data.values[row][columns]
+            data.values[row].take(columns, out=sample, mode="wrap")
         samples = [data.samples[row] for row in rows]
         patients = self.patients and [self.patients[row] for row in rows]
-        study = Study(self.name, values, self.coded.y[rows], samples, genes, patients)
+        study = Study(
+            self.name,
+            values,
+            self.coded.y[rows],
+            samples,
+            genes,
+            patients,
+            self.clinical.iloc[rows],
+        )
         return study, replace(self.facts, sha256=_by_file_name(data.digests), notes=notes)
 
 
@@ -98,29 +107,4 @@ def collect(cohorts: list[Cohort], genes: list[str], outcome: Outcome) -> Collec
     """This empties `cohorts`, so that the values are not held twice."""
     built = [cohorts.pop(0).as_study(genes) for _ in range(len(cohorts))]
     preparation = {study.name: facts for study, facts in built}
-    collection = Collection([study for study, _ in built], None, outcome, preparation)
-    _refuse_copies_of_the_outcome(collection)
-    return collection
-
-
-def _refuse_copies_of_the_outcome(collection: Collection) -> None:
-    """No measurement has just one value in each class, or equals the survival time."""
-    strata = {study.name: collection.outcome.strata(study.y) for study in collection.studies}
-    studies = [s for s in collection.studies if (np.bincount(strata[s.name]) >= 2).sum() >= 2]
-    if sum(map(len, studies)) < 20:
-        return
-    as_class = as_time = np.arange(len(collection.genes))
-    for study in studies:
-        _, firsts, classes = np.unique(strata[study.name], return_index=True, return_inverse=True)
-        as_class = as_class[np.ptp(study.X[firsts][:, as_class], axis=0) > 0]
-        for sample, first in zip(study.X, firsts[classes], strict=True):
-            as_class = as_class[sample[as_class] == study.X[first, as_class]]
-        if isinstance(collection.outcome, Survival):
-            times = study.y["time"]
-            in_order = study.X[np.argsort(times)][:, as_time]
-            steps = np.sign(np.diff(in_order, axis=0))
-            as_time = as_time[(steps == np.sign(np.diff(np.sort(times)))[:, None]).all(axis=0)]
-    suspects = {*as_class, *(as_time if isinstance(collection.outcome, Survival) else ())}
-    if suspects:
-        names = a_few(collection.genes[gene] for gene in sorted(suspects))
-        raise UserError(f"{names} is the label itself, among the genes. Remove it from the values.")
+    return Collection([study for study, _ in built], None, outcome, preparation)

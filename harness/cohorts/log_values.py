@@ -1,6 +1,6 @@
 """From a table of samples to log values of named genes. No label takes part."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Literal
 
@@ -8,14 +8,15 @@ import numpy as np
 import pandas as pd
 
 from ...methods.base import Array
-from ..core.study import repeated
+from ..core.decisions import Decision
+from ..core.study import Look, repeated
 from ..errors import UserError, a_few, counted
 from ..formats import text
 from ..formats.settings import StudyFiles
 from ..formats.table import RawTable
 from .genes.naming import Naming
+from .scale import LARGEST_LOG, guess_scale, look_of, some_values
 
-_LARGEST_LOG = 100.5  # percentages reach 100, and a little more once rounded
 _SCALE_NOTES = {
     "counts": "Counts, changed to log2(CPM + 1).",
     "linear": "Unlogged values, changed to signed log2(1 + |x|).",
@@ -32,54 +33,59 @@ class Prepared:
     samples: list[str]
     genes: list[str]
     unmeasured: set[str]  # listed, but with no value
+    look: Look
+    decisions: list[Decision]
     notes: list[str]
     digests: dict[Path, str]
 
 
-def guess_scale(values: Array) -> str:
-    if not np.fmax.reduce(values, axis=None) > _LARGEST_LOG:
-        return "log"
-    if np.fmin.reduce(values, axis=None) < 0:
-        return "linear"
-    # Salmon's and RSEM's estimated counts are fractional only where reads fit several genes, so a
-    # tenth or more are whole. Rounded values of any kind are sometimes whole too, but they end in
-    # .5 just as often. So an excess of whole numbers over halves marks counts.
-    some = values[:: max(1, len(values) // 50)]
-    some = some[some > np.fmin.reduce(some, axis=None)]  # the lowest may be a floor
-    # Large values are often rounded to whole numbers.
-    some = some[some < 100] if (some < 100).sum() > 100 else some
-    n_whole, n_halves = (np.count_nonzero(some % 1 == fraction) for fraction in (0, 0.5))
-    are_counts = 2 * n_whole >= some.size or n_whole > 3 * n_halves + some.size / 20 + 5
-    return "counts" if are_counts else "linear"
+def prepare(table: RawTable, files: StudyFiles, naming: Naming) -> Prepared:
+    """Prepare a table with samples in rows.
 
-
-def prepare(
-    table: RawTable, files: StudyFiles, naming: Naming, each_sample_alone: bool = False
-) -> Prepared:
-    """Prepare a table with samples in rows. `each_sample_alone` guesses the scale by sample."""
+    The order of a sample's genes depends on that sample alone. The others take part only in the
+    choice of the scale, which keeps the order.
+    """
     _check_cells(table)
     with text.naming(files.file[0]):
         if twice := repeated(map(text.fold, table.rows)):
             raise UserError(f"several samples are called {a_few(twice)}. Give each its own id.")
-        known_scale = files.scale or table.scale
-        scale = known_scale or guess_scale(table.values)
-        values, notes = _with_blanks_settled(table.values, scale, files.blanks)
-        notes = [*table.notes, *notes, _SCALE_NOTES[scale], *naming.notes]
-        groups = _Groups(naming.genes, np.asarray(~np.isnan(values).all(axis=0)), notes)
+        table = table.deciding(naming.decision, _scale(table, files))
+        table = _with_blanks_settled(table, files.blanks)
+        known_scale, scale = files.scale or table.scale, _scale_of(table)
+        notes = [*table.notes, *naming.notes]
+        groups = _Groups(naming.genes, np.asarray(~np.isnan(table.values).all(axis=0)), notes)
         if not groups.genes:
             raise UserError("no named gene has a value.")
-        kind, parts = _kind_of_rows(table, naming), []
-        for part in values[:, None] if each_sample_alone else [values]:
-            own_scale = known_scale or (guess_scale(part) if each_sample_alone else scale)
-            is_summed = groups.has_repeats and _is_sequencing(part, own_scale, kind)
-            parts.append(_log_values(part, own_scale, groups, is_summed))
-    if groups.has_repeats:
-        how = "Summed" if is_summed else "Averaged"
-        notes.append(f"{how} the rows of {counted(groups.n_repeated, 'repeated gene')}.")
+        values = table.values if groups.used.all() else table.values[:, groups.used]
+        if groups.has_repeats:
+            values = _merged(values, groups, known_scale, _kind_of_rows(table, naming), notes)
+        logs = _as_logs(values, scale, table.values)
+    look = "stated" if known_scale else look_of(values, scale)
     unmeasured = set(naming.genes) - set(groups.genes) - {""}
-    prepared = parts[0] if len(parts) == 1 else np.vstack(parts)
     digests = table.digests | naming.digests
-    return Prepared(prepared, table.rows, groups.genes, unmeasured, notes, digests)
+    return Prepared(
+        logs, table.rows, groups.genes, unmeasured, look, table.decisions, notes, digests
+    )
+
+
+def _scale(table: RawTable, files: StudyFiles) -> Decision:
+    if scale := files.scale or table.scale:
+        if scale == "ct" and np.mean(some_values(table.values) > LARGEST_LOG) > 0.5:
+            raise UserError("most of its values pass 100, so its `scale` cannot be ct.")
+        return Decision("scale", scale, "stated" if files.scale else "layout", _SCALE_NOTES[scale])
+    scale = guess_scale(table.values)
+    evidence = _SCALE_NOTES[scale]
+    if scale == "log" and (is_large := table.values > LARGEST_LOG).any():
+        sample, gene = np.argwhere(is_large)[0]
+        evidence += (
+            f" They look like logs but for {counted(int(is_large.sum()), 'large value')}, as of "
+            f"{table.columns[gene]!r} in {table.rows[sample]!r}."
+        )
+    return Decision("scale", scale, "shape", evidence)
+
+
+def _scale_of(table: RawTable) -> str:
+    return next(str(decision.value) for decision in table.decisions if decision.key == "scale")
 
 
 def _check_cells(table: RawTable) -> None:
@@ -96,20 +102,23 @@ def _check_cells(table: RawTable) -> None:
         )
 
 
-def _with_blanks_settled(values: Array, scale: str, blanks: str | None) -> tuple[Array, list[str]]:
-    if blanks == "zero":
-        return np.nan_to_num(values), ["Cells with no value were taken for zeros."]
-    if blanks is None and scale == "counts" and not (values == 0).any():
-        is_blank = np.isnan(values)
-        # A gene or a sample with no value at all is simply not measured.
-        is_blank = is_blank[~is_blank.all(axis=1)][:, ~is_blank.all(axis=0)]
-        if is_blank.mean() > 0.1:
-            raise UserError(
-                f"its counts have no 0, and {is_blank.mean():.0%} of its cells have no value. Are "
-                "those zeros? Say `blanks: zero` or `blanks: missing` in studies.yaml, or give "
-                "`predict` --blanks."
-            )
-    return values, []
+def _with_blanks_settled(table: RawTable, blanks: str | None) -> RawTable:
+    if blanks is not None:
+        evidence = f"Cells with no value were taken for {'zeros' if blanks == 'zero' else 'gaps'}."
+        values = np.nan_to_num(table.values) if blanks == "zero" else table.values
+        return replace(table, values=values).deciding(
+            Decision("blanks", blanks, "stated", evidence)
+        )
+    if _scale_of(table) != "counts" or (table.values == 0).any():
+        return table
+    is_blank = np.isnan(table.values)
+    # A gene or a sample with no value at all is simply not measured.
+    is_blank = is_blank[~is_blank.all(axis=1)][:, ~is_blank.all(axis=0)]
+    if is_blank.mean() <= 0.1:
+        return table
+    evidence = f"Its counts have no 0, and {is_blank.mean():.0%} of its cells have no value."
+    doubt = "Are those zeros? If the values are intensities, their `scale` is linear."
+    return table.deciding(Decision("blanks", "zero", "shape", evidence, doubt, ["missing"]))
 
 
 class _Groups:
@@ -125,20 +134,14 @@ class _Groups:
         self.used = is_named & has_values
         self.numbers, distinct = pd.factorize(names[self.used])
         self.genes: list[str] = distinct.tolist()
-        self.n_repeated = int((np.bincount(self.numbers) > 1).sum())
-        self.has_repeats = self.n_repeated > 0
-
-    def _used(self, values: Array) -> Array:
-        return values if self.used.all() else values[:, self.used]
+        self.is_repeated = np.bincount(self.numbers) > 1
+        self.has_repeats = bool(self.is_repeated.any())
 
     def means(self, values: Array) -> Array:
-        if not self.has_repeats:
-            return self._used(values)
-        return np.asarray(pd.DataFrame(self._used(values).T).groupby(self.numbers).mean()).T
+        return np.asarray(pd.DataFrame(values.T).groupby(self.numbers).mean()).T
 
     def sums(self, values: Array) -> Array:
-        frame = pd.DataFrame(self._used(values).T)
-        return np.asarray(frame.groupby(self.numbers).sum(min_count=1)).T
+        return np.asarray(pd.DataFrame(values.T).groupby(self.numbers).sum(min_count=1)).T
 
 
 def _kind_of_rows(table: RawTable, naming: Naming) -> _RowKind:
@@ -160,23 +163,51 @@ def _is_sequencing(values: Array, scale: str, kind: _RowKind) -> bool:
     return bool((values == 0).any()) or (scale == "counts" and kind == "genes")
 
 
-def _log_values(values: Array, scale: str, groups: _Groups, is_summed: bool) -> Array:
-    """(samples, genes) values on a log scale. The order within each sample stays."""
-    if scale == "ct":
-        return groups.means(-values)
-    if scale == "log":
+def _merged(
+    values: Array, groups: _Groups, known_scale: str | None, kind: _RowKind, notes: list[str]
+) -> Array:
+    """One value for each gene, on the file's own scale. Each sample is judged by itself."""
+    scales = [known_scale or guess_scale(sample[None]) for sample in values]
+    ways = [(s, _is_sequencing(sample, s, kind)) for sample, s in zip(values, scales, strict=True)]
+    merged = values[:, np.unique(groups.numbers, return_index=True)[1]]
+    for scale, is_summed in set(ways):
+        rows = np.flatnonzero([way == (scale, is_summed) for way in ways])
+        joined = _joined(values[rows], groups, scale, is_summed)
+        merged[np.ix_(rows, groups.is_repeated)] = joined[:, groups.is_repeated]
+    how = "Summed" if 2 * sum(is_summed for _, is_summed in ways) > len(ways) else "Averaged"
+    notes.append(f"{how} the rows of {counted(int(groups.is_repeated.sum()), 'repeated gene')}.")
+    return merged
+
+
+def _joined(values: Array, groups: _Groups, scale: str, is_summed: bool) -> Array:
+    """The sum of a gene's unlogged values, or the mean of its logs."""
+    if scale in ("log", "ct"):
         if not is_summed:
             return groups.means(values)
-        offset = 0 if (values < 0).any() else 1  # as in log2(TPM + 1)
-        sums = np.log2(groups.sums(np.exp2(values) - offset) + offset)
-        return np.where(np.bincount(groups.numbers) > 1, sums, groups.means(values))
+        offsets = 1 - (values < 0).any(axis=1, keepdims=True)  # as in log2(TPM + 1)
+        return np.asarray(np.log2(groups.sums(np.exp2(values) - offsets) + offsets))
+    if is_summed:
+        return groups.sums(values)
+    factors = _per_million(values) if scale == "counts" else 1
+    means = groups.means(_signed_log(values * factors))
+    return np.asarray(np.copysign(np.exp2(np.abs(means)) - 1, means) / factors)
+
+
+def _as_logs(values: Array, scale: str, all_rows: Array) -> Array:
+    """`all_rows` has the genes that were dropped too, which count in a sample's total."""
     if scale == "counts":
-        if (values < 0).any():
+        if np.fmin.reduce(all_rows, axis=None) < 0:
             raise UserError("it has negative values, so its scale cannot be counts.")
-        totals = np.nansum(values, axis=1, keepdims=True)
-        per_million = 1e6 / np.where(totals > 0, totals, 1)
-        logs = np.log2(1 + (groups.sums(values) if is_summed else values) * per_million)
-    else:
-        values = groups.sums(values) if is_summed else values
-        logs = np.copysign(np.log2(1 + np.abs(values)), values)
-    return np.asarray(logs) if is_summed else groups.means(logs)
+        logs = values * _per_million(all_rows)
+        logs += 1
+        return np.asarray(np.log2(logs, out=logs))
+    return values if scale == "log" else -values if scale == "ct" else _signed_log(values)
+
+
+def _per_million(counts: Array) -> Array:
+    totals = np.nansum(counts, axis=1, keepdims=True)
+    return np.asarray(1e6 / np.where(totals > 0, totals, 1))
+
+
+def _signed_log(values: Array) -> Array:
+    return np.asarray(np.copysign(np.log2(1 + np.abs(values)), values))

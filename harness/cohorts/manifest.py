@@ -64,7 +64,7 @@ def read_manifest(folder: Path, arguments: Mapping[str, Any]) -> Manifest:
     with text.naming(folder):
         paths = sorted(p for p in folder.iterdir() if p.is_file() and not _NOT_DATA.match(p.name))
     given = parse_settings(arguments, folder)
-    manifests = [path for path in paths if path.name.lower() in ("studies.yaml", "studies.yml")]
+    manifests = manifests_in(folder)
     with text.discreet(folder, manifests), text.naming(manifests[0] if manifests else folder):
         written = _read_yaml(manifests[0]) if manifests else _Written()
         _keep_one_outcome(written, given)
@@ -78,14 +78,22 @@ def read_manifest(folder: Path, arguments: Mapping[str, Any]) -> Manifest:
     return Manifest(shared, studies, written.family)
 
 
-def _read_yaml(path: Path) -> _Written:
+def manifests_in(folder: Path) -> list[Path]:
+    return sorted(p for p in folder.iterdir() if p.name.lower() in ("studies.yaml", "studies.yml"))
+
+
+def as_written(path: Path) -> dict[str, Any]:
+    """The content of a studies.yaml, with every value as text."""
     content = text.decode(text.load(path, limits.MAX_MANIFEST_BYTES)[0])
     try:
         top = _mapping(yaml.load(content.expandtabs(4), _Loader), "the file")
     except (yaml.YAMLError, RecursionError) as error:
         raise UserError(f"it is not valid YAML: {' '.join(str(error).split())!r}") from None
-    top = {setting_key(key): value for key, value in top.items()}
-    top = {key: value for key, value in top.items() if key not in _DESCRIPTIVE_KEYS}
+    return {setting_key(key): value for key, value in top.items()}
+
+
+def _read_yaml(path: Path) -> _Written:
+    top = {key: value for key, value in as_written(path).items() if key not in _DESCRIPTIVE_KEYS}
     family = " ".join(texts(top.pop("family", ""), "family")) or None
     ignored = texts(top.pop("ignore", None) or [], "ignore")
     by_study = {

@@ -14,7 +14,9 @@ from ..formats import text
 from ..formats.reading import read_tables
 from ..formats.settings import StudyFiles, only_file
 from ..formats.table import RawTable
-from .clinical.joining import with_distinct_ids, without_covariates
+from .clinical.covariates import without_covariates
+from .clinical.orientation import oriented, sides, with_sample_ids
+from .genes.annotation import without_annotation
 from .genes.gene_table import is_gene_table
 from .genes.naming import Annotations, Naming, respell, spelling_key
 from .log_values import Prepared, prepare
@@ -34,7 +36,16 @@ class NewSamples:
 
     @property
     def notes(self) -> list[str]:
-        return self.whole.notes
+        """How they were read, but for the orientation and the ids, which the calls show."""
+        plain = ("samples_in", "sample_column", "gene_column")
+        decisions = [
+            d
+            for d in self.whole.decisions
+            if d.key not in plain
+            or d.value == "long"
+            or (d.key, d.basis) == ("gene_column", "known")
+        ]
+        return [*map(str, decisions), *self.whole.notes]
 
 
 def read_new_samples(
@@ -43,7 +54,7 @@ def read_new_samples(
     folders: Sequence[Path] = (),
     table: RawTable | None = None,
 ) -> NewSamples:
-    """Read samples that need no labels. A sample gets the same values alone as in a cohort.
+    """Read samples that need no labels. A sample's genes have one order alone and in a cohort.
 
     The genes tell which way round the table is, and which of its columns has the ids. Unless
     `files` names a gene table, one is looked for beside the files and then in `folders`. A
@@ -51,26 +62,27 @@ def read_new_samples(
     """
     files = with_gene_table(files, folders if table else [files.file[0].parent, *folders])
     table, annotations = table or read_tables(files, set(map(text.fold, genes))), Annotations()
-    samples_in = files.samples_in or table.samples_in
     readings, problems = [], []
-    for side in [samples_in] if samples_in else ["columns", "rows"]:
-        oriented = without_covariates(table.with_samples_in_rows(side), files, keep=set(genes))
+    for side in sides(table, files):
+        turned = oriented(table, side, files, "the other side has the signature's genes")
         try:
-            readings.append((oriented, *naming_for(genes, oriented, files, annotations)))
+            readings.append((turned, naming_for(genes, turned, files, annotations)[1]))
         except UserError as error:  # the platform lists none of this side's ids
             problems.append(error)
     if not readings:
         raise problems[0]
-    oriented, naming, n_genes = max(readings, key=lambda reading: reading[2])
-    if n_genes and [reading[2] for reading in readings].count(n_genes) > 1:
+    table, n_genes = max(readings, key=lambda reading: reading[1])
+    if n_genes and [reading[1] for reading in readings].count(n_genes) > 1:
         raise UserError(f"{files.file[0]}: genes name both rows and columns. Give --samples-in.")
     if not n_genes:
         raise UserError(
             f"{files.file[0]} has none of the signature's genes, such as {a_few(genes[:3])}; its "
-            f"ids are like {a_few(oriented.columns, 3)}. If those are probes, give --platform; if "
+            f"ids are like {a_few(table.columns, 3)}. If those are probes, give --platform; if "
             "they are ids of another kind, --gene-table with NCBI's gene_info or HGNC's table."
         )
-    prepared = prepare(with_distinct_ids(oriented), files, naming, each_sample_alone=True)
+    table = without_covariates(without_annotation(table, files), files, set(genes))
+    naming = naming_for(genes, table, files, annotations)[0]
+    prepared = prepare(with_sample_ids(table, files), files, naming)
     return select_genes(prepared, genes, annotations.current_names(genes, files.gene_table))
 
 

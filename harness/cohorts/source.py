@@ -5,27 +5,31 @@ from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from contextlib import AbstractContextManager, nullcontext
 from dataclasses import replace
-from functools import cached_property
+from functools import cached_property, partial
 from pathlib import Path
 from typing import Any, Self, TypeVar
 
 import numpy as np
 
 from .. import limits
+from ..core.decisions import amended, refuse_doubts
 from ..core.outcome import Outcome, Survival, TwoClasses
 from ..core.study import Collection, Preparation
 from ..errors import UserError, a_few
-from ..formats.reading import read_gene_list
 from ..formats.settings import StudyFiles
 from .clinical.class_coding import Coded, Labelled, code_classes
 from .clinical.columns import Described, label_choices
+from .clinical.patients import find_patients
 from .clinical.survival_coding import code_survival
 from .collecting import Cohort, collect, over_common_genes
+from .genes.candidates import over_candidates
 from .genes.gene_table import HOW_TO_GET_ONE
-from .genes.naming import Annotations, Naming, agreeing, respell
+from .genes.naming import Annotations, Naming, agreeing, refuse_row_numbers
 from .log_values import prepare
 from .manifest import Manifest
 from .new_samples import naming_for, select_genes, with_gene_table
+from .quality.direction import with_directions
+from .quality.giveaways import refuse_copies_of_the_outcome
 from .quality.twin_removal import without_twins
 
 Genes = str | Path | Sequence[str] | None  # a file that lists them, or their names
@@ -37,6 +41,11 @@ def candidate_genes(genes: Genes) -> Path | list[str] | None:
     if isinstance(genes, Iterable) and not isinstance(genes, str):
         return list(map(str, genes))
     return None if genes is None else Path(str(genes)).expanduser()
+
+
+def without_doubts(collection: Collection) -> Collection:
+    refuse_doubts(each for facts in collection.preparation.values() for each in facts.decisions)
+    return collection
 
 
 class StudySource(ABC):
@@ -67,6 +76,10 @@ class StudySource(ABC):
         return nullcontext()
 
     def __call__(self, rng: np.random.Generator | None = None) -> Collection:
+        return without_doubts(self.with_doubts())
+
+    def with_doubts(self) -> Collection:
+        """For inspection: even if a study's direction is in doubt, which only all of them show."""
         return self._collection
 
     @cached_property
@@ -113,9 +126,7 @@ class StudySource(ABC):
         namings = self._each(studies, lambda s: naming_for(genes, s.table, s.files, annotations)[0])
         current = [annotations.current_names(genes, study.files.gene_table) for study in studies]
         cohorts = []
-        for cohort, names in zip(
-            self._prepare(studies, namings, coded, True), current, strict=True
-        ):
+        for cohort, names in zip(self._prepare(studies, namings, coded), current, strict=True):
             new = select_genes(cohort.data, genes, names)
             if len(new.absent) == len(genes):
                 raise UserError(f"Study {cohort.name!r} has none of the genes. {HOW_TO_GET_ONE}")
@@ -123,7 +134,7 @@ class StudySource(ABC):
             data = replace(cohort.data, values=new.X, genes=list(genes))
             cohorts.append(replace(cohort, data=data, facts=facts))
         with self._discreet(self.studies):
-            return collect(cohorts, sorted(genes), outcome)
+            return without_twins(collect(cohorts, sorted(genes), outcome))
 
     @cached_property
     def _collection(self) -> Collection:
@@ -162,26 +173,35 @@ class StudySource(ABC):
             return Survival(), self._each(studies, code_survival)
         labelled = self._each(studies, lambda study: Labelled(study.files, study.labels()))
         with self._discreet(self.studies):
-            return code_classes(labelled, self._manifest.shared, may_lack_a_class)
+            outcome, coded = code_classes(labelled, self._manifest.shared, may_lack_a_class)
+        fields = ([study.label_field()] for study in studies)
+        return outcome, [c._replace(decisions=d) for c, d in zip(coded, fields, strict=True)]
 
     def _prepare(
         self,
         studies: list[Described],
         namings: list[Naming],
         coded: list[Coded],
-        each_sample_alone: bool = False,
     ) -> list[Cohort]:
         """This empties `studies`, so that the values are not held twice."""
         remaining = zip(namings, coded, strict=True)
 
         def as_cohort(study: Described) -> Cohort:
             naming, outcomes = next(remaining)
-            data = prepare(study.table, study.files, naming, each_sample_alone)
-            patients, notes = study.patients()
+            data, patients = prepare(study.table, study.files, naming), find_patients(study)
             facts = Preparation(
-                samples_in_file=study.samples_in_file, genes_in_file=len(data.genes)
+                entry=study.entry or study.files.name,
+                look=data.look,
+                decisions=amended(data.decisions, *outcomes.decisions, patients.decision),
+                cautions=[*outcomes.cautions, *patients.cautions],
+                samples_in_file=study.samples_in_file,
+                genes_in_file=len(data.genes),
+                has_listed_genes=self.genes is not None,
             )
-            return Cohort(study.files.name, data, outcomes, patients, outcomes.notes + notes, facts)
+            name = study.files.name
+            return Cohort(
+                name, data, outcomes, patients.ids, study.clinical(), outcomes.notes, facts
+            )
 
         return self._each((studies.pop(0) for _ in range(len(studies))), as_cohort)
 
@@ -193,24 +213,21 @@ class StudySource(ABC):
             studies, lambda study: annotations.usual_naming(study.table, study.files)
         )
         namings = agreeing(usual, [annotations.other_namings(s.table, s.files) for s in studies])
+        if len(studies) > 1:
+            by_study = iter(namings)
+            self._each(
+                studies, lambda study: refuse_row_numbers(next(by_study), study.table, study.files)
+            )
         cohorts = self._prepare(studies, namings, coded)
         with self._discreet(self.studies):
             cohorts, genes = over_common_genes(cohorts)
-            return without_twins(collect(cohorts, self._candidates(genes, annotations), outcome))
-
-    def _candidates(self, genes: list[str], annotations: Annotations) -> list[str]:
-        if self.genes is None:
-            return genes
-        listed = read_gene_list(self.genes) if isinstance(self.genes, Path) else self.genes
-        current = annotations.current_names(listed, self.studies[0].gene_table)
-        candidates = sorted(set(genes) & {*respell(listed, genes), *respell(current, genes)})
-        if len(candidates) < 2:
-            name = self.genes if isinstance(self.genes, Path) else "The list"
-            raise UserError(
-                f"{name}: under two of its genes ({a_few(listed, 3)}) are among those common "
-                f"to the studies ({a_few(genes, 3)})."
-            )
-        return candidates
+            # All the genes tell a study's direction, and its twins, better than a few candidates.
+            collection = without_twins(with_directions(collect(cohorts, genes, outcome)))
+            if self.genes is not None:
+                current = partial(annotations.current_names, gene_table=self.studies[0].gene_table)
+                collection = over_candidates(collection, self.genes, current)
+            refuse_copies_of_the_outcome(collection)
+            return collection
 
 
 def _as_controls(study: Described) -> Coded:

@@ -5,8 +5,7 @@ from pathlib import Path
 
 from ..core.study import repeated
 from ..errors import UserError, a_few, unknown
-
-_MANIFESTS = ("studies.yaml", "studies.yml")
+from .manifest import manifests_in
 
 
 class Suite:
@@ -52,7 +51,7 @@ def _collections_in(parent: Path, depth: int) -> list[Path]:
     for folder in sorted(parent.iterdir()):
         if not folder.is_dir() or folder.name.startswith("."):
             continue
-        if any(path.name.lower() in _MANIFESTS for path in folder.iterdir()):
+        if manifests_in(folder):
             folders.append(folder)
         elif depth > 1:
             folders += _collections_in(folder, depth - 1)

@@ -17,12 +17,14 @@ from ..errors import UserError, a_few
 from ..formats.in_memory import as_fields, is_annotated, table_from_object
 from ..formats.settings import StudyFiles, parse_settings
 from ..formats.table import RawTable, as_text
-from ..formats.text import name_key
+from ..formats.text import fold, name_key
 from .clinical.columns import PATIENT, SAMPLE, Described, is_blank, label_key
-from .clinical.joining import without_covariates
+from .clinical.covariates import without_covariates
+from .clinical.ids import counterparts
 from .manifest import Manifest, outcome_keys
 from .source import Genes, StudySource
 
+_SHAPING_KEYS = ("column", "sample_column", "gene_column", "samples_in", "annotation")
 _MOST_CLASSES = 50  # with more labels than this, they are not taken for classes unasked
 
 
@@ -31,18 +33,30 @@ class StudyTables(StudySource):
 
     def __init__(self, studies: Mapping[str, Any], genes: Genes = None, **arguments: Any) -> None:
         super().__init__(arguments, genes)
-        self._tables = {str(name): _labelled(str(name), study) for name, study in studies.items()}
+        self._given = {str(name): study for name, study in studies.items()}
+        self._read: dict[str, dict[str, RawTable]] = {}
         if not self._tables:
             raise UserError("There is no study.")
         if len({np.shape(s[0])[1:] for s in studies.values() if _is_bare(s)}) > 1:
             raise UserError("Arrays need the same genes in the same order; DataFrames are matched.")
+
+    @property
+    def _tables(self) -> dict[str, RawTable]:
+        """Copies of the studies, made once for each choice of the keys that shape a table."""
+        settings = {key: self.arguments[key] for key in _SHAPING_KEYS if key in self.arguments}
+        if (key := repr(settings)) not in self._read:
+            files = StudyFiles("", (), **parse_settings(settings, Path()))
+            self._read[key] = {n: _labelled(n, study, files) for n, study in self._given.items()}
+        return self._read[key]
 
     @classmethod
     def from_collection(cls, collection: Collection) -> Self:
         outcome, studies = collection.outcome, {}
         for study in collection.studies:
             patients = (
-                {} if study.patients is None else {"patient": [f"P{n}" for n in study.patients]}
+                {}
+                if study.patients is None
+                else {"patient": study.patient_ids or [f"P{n}" for n in study.patients]}
             )
             studies[study.name] = (
                 study,
@@ -57,7 +71,7 @@ class StudyTables(StudySource):
     def _read_manifest(self) -> Manifest:
         shared = parse_settings(self.arguments, Path())
         if not outcome_keys(shared.keys()):
-            evident = self._evident_outcome(StudyFiles("", (), **shared))
+            evident = self._evident_outcome(StudyFiles("", (Path("the table"),), **shared))
             shared = parse_settings(evident, Path()) | shared
         return Manifest(shared, [StudyFiles(n, (Path(n),), **shared) for n in self._tables], None)
 
@@ -105,9 +119,9 @@ def _is_bare(study: Any) -> bool:
     )
 
 
-def _labelled(name: str, study: Any) -> RawTable:
+def _labelled(name: str, study: Any, files: StudyFiles) -> RawTable:
     X, y = study if _is_pair(study) else (study, None)
-    table = table_from_object(X, name).with_samples_in_rows("rows")
+    table = table_from_object(X, name, files).with_samples_in_rows("rows")
     if isinstance(X, pd.DataFrame) and isinstance(X.index, pd.RangeIndex):
         named = [c for key, c in table.row_fields.items() if SAMPLE.fullmatch(name_key(key))]
         table = table.with_row_names(named[0]) if named else table
@@ -155,10 +169,12 @@ def _with_ids(frame: pd.DataFrame, samples: list[str]) -> pd.DataFrame | None:
 def _by_id(name: str, table: RawTable, frame: pd.DataFrame) -> pd.DataFrame:
     if twice := repeated(frame.index):
         raise UserError(f"Study {name!r}: y lists {a_few(twice)} more than once.")
-    if absent := [sample for sample in table.rows if sample not in frame.index]:
+    positions = {fold(sample): row for row, sample in enumerate(frame.index)}
+    keys = counterparts(table.rows, list(frame.index))
+    if absent := [sample for sample, key in zip(table.rows, keys, strict=True) if not key]:
         hint = " Transpose X: its rows must be the samples." * bool(
             {*table.columns} & {*frame.index}
         )
         hint = hint or " Drop those samples from X, or give them a missing label."
         raise UserError(f"Study {name!r} has no label for {a_few(absent)}.{hint}")
-    return frame.loc[table.rows]
+    return frame.iloc[[positions[key] for key in keys]]

@@ -11,6 +11,7 @@ from msgspec import Meta, Struct, to_builtins
 
 from ...methods.base import Array
 from .choices import Choices
+from .decisions import Decision
 from .labels import SURVIVAL_DTYPE, survival_labels
 from .outcome import Outcome
 from .predictions import Outputs
@@ -50,6 +51,7 @@ class StudyFacts(Struct, frozen=True):
     missing: int
     notes: list[str]
     quantiles: list[list[float]]  # five for each of its first samples
+    decisions: list[Decision] = []
 
 
 class Similarity(Struct, frozen=True):
@@ -64,15 +66,24 @@ class Similarity(Struct, frozen=True):
             raise ValueError("its lists differ in length")
 
 
+# The gravest come first.
 FlagKind: TypeAlias = Literal[
-    "reversed", "unpredicted", "centred", "twins", "unused samples", "few genes", "too small"
-]
+    "doubt", "one feature", "reversed", "unpredicted", "class shares", "listed genes", "clinical",
+    "centred", "twins", "unused samples", "few genes", "too small",
+]  # fmt: skip
 FLAG_ADVICE: dict[FlagKind, str] = {
+    "doubt": "Until then, `run` and `fit` refuse these studies.",
+    "one feature": "If it was made from the outcome, as a risk score is, list it as `clinical` in "
+    "studies.yaml.",
+    "class shares": "A model that pools the studies may learn the study in place of the class.",
+    "listed genes": "The figures hold for unseen studies only if that list came from other data.",
     "centred": "Most methods compare genes within a sample, and here the higher of two need not be "
     "the more abundant.",
     "unused samples": "The others have another label, no label under their id, or no values; "
     "`inspect` lists them.",
 }
+# These qualify the answer itself, so they follow it wherever it is given.
+QUALIFYING_FLAGS: tuple[FlagKind, ...] = ("one feature", "listed genes")
 
 
 class Flag(Struct, frozen=True):

@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
-from typing import Any, TypeAlias
+from typing import Any, Literal, TypeAlias
 
 import numpy as np
 import pandas as pd
@@ -15,6 +15,7 @@ from ...methods.missing import fill_training_gaps
 from ...methods.ranking import doubled_ranks
 from ..digests import digest
 from ..errors import UserError, a_few
+from .decisions import Decision
 from .labels import as_labels
 from .outcome import Outcome, outcome_of
 
@@ -47,6 +48,8 @@ class Study:
         A DataFrame brings its own. Otherwise they are numbered.
     patients : list of shape (samples,), optional
         Whom each sample is from. One patient's samples stay together in every fold and bootstrap.
+    clinical : DataFrame, optional
+        A row for each sample, with what else is known of it. No method sees it.
 
     Examples
     --------
@@ -61,6 +64,8 @@ class Study:
     samples: tuple[str, ...]
     genes: tuple[str, ...]
     patients: Array | None  # numbered from 0; None if no patient has two samples
+    patient_ids: tuple[str, ...] | None  # if the patients were given by name
+    clinical: pd.DataFrame | None
 
     def __init__(
         self,
@@ -70,6 +75,7 @@ class Study:
         samples: Iterable[Any] | None = None,
         genes: Iterable[Any] | None = None,
         patients: Iterable[Any] | None = None,
+        clinical: pd.DataFrame | None = None,
     ) -> None:
         if isinstance(X, pd.DataFrame):
             samples = X.index if samples is None else samples
@@ -95,8 +101,19 @@ class Study:
                 raise UserError(f"Study {name!r} has {count} {kind} and {len(names)} names.")
             if len(set(names)) != count:
                 raise UserError(f"Study {name!r} repeats {kind}: {a_few(repeated(names))}.")
-        numbers = _patient_numbers(name, patients, len(values))
-        self.__dict__.update(name=str(name), X=values, y=labels, patients=numbers, **ids)
+        if clinical is not None and len(clinical) != len(values):
+            raise UserError(f"Study {name!r} needs a clinical row for each of its samples.")
+        given = None if patients is None else tuple(patients)
+        is_named = given is not None and all(isinstance(patient, str) for patient in given)
+        self.__dict__.update(
+            ids,
+            name=str(name),
+            X=values,
+            y=labels,
+            patients=_patient_numbers(name, given, len(values)),
+            patient_ids=given if is_named else None,
+            clinical=clinical,
+        )
 
     def __len__(self) -> int:
         return len(self.y)
@@ -121,15 +138,26 @@ class Study:
 
     def subset(self, rows: Array) -> "Study":
         samples = np.array(self.samples, object)[rows]
-        patients = None if self.patients is None else self.patients[rows]
-        return Study(self.name, self.X[rows], self.y[rows], samples, self.genes, patients)
+        patients = None if self._patients is None else self._patients[rows]
+        clinical = None if self.clinical is None else self.clinical.iloc[rows]
+        return Study(self.name, self.X[rows], self.y[rows], samples, self.genes, patients, clinical)
 
     def with_genes(self, genes: Sequence[str]) -> "Study":
         if tuple(genes) == self.genes:
             return self
         columns = pd.Index(self.genes).get_indexer(genes)
         values = self.X.take(columns, axis=1)
-        return Study(self.name, values, self.y, self.samples, genes, self.patients)
+        return Study(self.name, values, self.y, self.samples, genes, self._patients, self.clinical)
+
+    def with_labels(self, y: Array) -> "Study":
+        return Study(self.name, self.X, y, self.samples, self.genes, self._patients, self.clinical)
+
+    def with_patients(self, patients: Iterable[Any]) -> "Study":
+        return Study(self.name, self.X, self.y, self.samples, self.genes, patients, self.clinical)
+
+    @property
+    def _patients(self) -> Array | None:
+        return self.patients if self.patient_ids is None else np.array(self.patient_ids, object)
 
 
 def _patient_numbers(study: str, patients: Iterable[Any] | None, n_samples: int) -> Array | None:
@@ -141,18 +169,33 @@ def _patient_numbers(study: str, patients: Iterable[Any] | None, n_samples: int)
     return None if len(distinct) == n_samples else np.asarray(numbers, np.int64)
 
 
+# What a file's values show of their direction. The user or a tool has `stated` it, and in
+# `abundances` more is higher. Ct values lie among the `cycles`, and ΔCt and ΔΔCt among the others.
+Look: TypeAlias = Literal["stated", "abundances", "logs", "signed", "cycles"]
+
+
 @dataclass(frozen=True)
 class Preparation:
     """What the reader did to one study. A study that it did not make has the defaults."""
 
     sha256: Mapping[str, str] = field(default_factory=dict)  # of each file; the values' is first
+    entry: str = ""  # its name in studies.yaml, which several studies of one table share
+    look: Look = "stated"
+    decisions: Sequence[Decision] = ()
     notes: Sequence[str] = ()
+    cautions: Sequence[str] = ()  # on what its clinical columns say
     samples_in_file: int = 0
     genes_in_file: int = 0
     absent_genes: Sequence[str] = ()  # of those that a signature asked for
     common_genes: int = 0
     common_genes_without: int = 0  # had this study been left out
     twins: Sequence[str] | None = None  # notes on its repeated samples; None if not yet looked for
+    n_elsewhere: int = 0  # samples that were left out because another study has their patients
+    has_listed_genes: bool = False  # whether the user gave the candidates
+
+    @property
+    def sentences(self) -> list[str]:
+        return [*(decision.evidence for decision in self.decisions), *self.notes]
 
 
 @dataclass(frozen=True, eq=False, init=False)

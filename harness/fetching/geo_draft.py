@@ -1,11 +1,11 @@
 """A studies.yaml for the GEO series in a folder, with the labels that its user can choose from."""
 
-import textwrap
 from collections.abc import Mapping
 from pathlib import Path
 
 from ..cohorts.clinical.columns import label_choices
-from ..errors import counted
+from ..cohorts.stated_manifest import comment
+from ..errors import counted, listed
 from .geo_files import SeriesFiles, SeriesMatrix, gene_id_column, page_of, series_in
 
 _OPENING = """\
@@ -20,6 +20,12 @@ def draft_manifest(folder: Path) -> str:
     studies: list[str] = []
     ignored: list[str] = []
     for series in series_in(folder):
+        if parts := series.subseries:
+            ignored += [f"  - {matrix.path.name}" for matrix in series.matrices]
+            ignored += comment(
+                [f"A SuperSeries, which repeats the samples of {listed(parts, 50)}."]
+            )
+            continue
         for matrix in series.matrices:
             if matrix.first_id is not None:
                 settings = {"file": matrix.path.name, "gene_column": gene_id_column(matrix)}
@@ -50,7 +56,7 @@ def _study(
     name: str, matrices: list[SeriesMatrix], settings: Mapping[str, str | None]
 ) -> list[str]:
     about = [line for matrix in matrices for line in _about(matrix)]
-    lines = _comment([matrices[0].first("Series_title"), *about])
+    lines = comment([matrices[0].first("Series_title"), *about])
     return [
         f"  {name}:",
         *lines,
@@ -63,17 +69,10 @@ def _ignored(matrix: SeriesMatrix, series: SeriesFiles) -> list[str]:
         f"No values. If {page_of(series.accession)} has the authors' table, list {matrix.name} "
         "under `studies` with that as its `file`, and this as its `labels`."
     )
-    return [f"  - {matrix.path.name}", *_comment([advice, *_about(matrix)])]
+    return [f"  - {matrix.path.name}", *comment([advice, *_about(matrix)])]
 
 
 def _about(matrix: SeriesMatrix) -> list[str]:
     fields = matrix.fields
     n_samples = len(fields.get("geo_accession", []))
     return [f"{counted(n_samples, 'sample')} on {matrix.platform}.", *label_choices(fields)]
-
-
-def _comment(paragraphs: list[str]) -> list[str]:
-    """Submitters' text stays a comment, whatever characters it holds."""
-    printable = ("".join(c if c.isprintable() else " " for c in text) for text in paragraphs)
-    wrapper = textwrap.TextWrapper(100, "    # ", "    #   ", break_on_hyphens=False)
-    return [line for text in printable for line in wrapper.wrap(text)]

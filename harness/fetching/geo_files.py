@@ -10,7 +10,7 @@ from functools import cached_property
 from pathlib import Path
 
 from ..cohorts.genes.platforms import SYMBOL_COLUMNS
-from ..errors import UserError
+from ..errors import UserError, listed
 from ..files import write_atomically
 from ..formats import geo, text
 from ..formats.table import Fields
@@ -22,6 +22,7 @@ _COUNTS_NAME = r"_raw_counts_[A-Za-z0-9.]+_NCBI\.tsv\.gz"
 _FILES = "https://ftp.ncbi.nlm.nih.gov"
 _PAGES = "https://www.ncbi.nlm.nih.gov/geo"
 _GENE_TABLES = {"9606": "Homo_sapiens", "10090": "Mus_musculus", "10116": "Rattus_norvegicus"}
+_GENOMES = {"9606": "GRCh38.p13", "10090": "GRCm39"}  # that NCBI counts reads on
 _GENE_ID_COLUMNS = (
     "entrez_gene_id",
     "gene_id",
@@ -62,10 +63,17 @@ class SeriesMatrix:
     def _head(self) -> tuple[list[str], list[list[str]]]:
         return _head(self.path, "!series_matrix_table_begin")
 
-    def first(self, keyword: str) -> str:
-        """The first value of a line such as `!Series_title`."""
+    def values(self, keyword: str) -> list[str]:
+        """Those of the lines that start with a keyword such as `!Series_title`."""
         lines = (line.split("\t") for line in self._head[0] if line.startswith(f"!{keyword}\t"))
-        return next(lines, ["", ""])[1].strip('"')
+        return [cell.strip('"') for cells in lines for cell in cells[1:]]
+
+    def first(self, keyword: str) -> str:
+        return next(iter(self.values(keyword)), "")
+
+    @property
+    def subseries(self) -> list[str]:
+        return geo.subseries(self._head[0])
 
     @property
     def name(self) -> str:
@@ -102,6 +110,10 @@ class SeriesFiles:
         return [SeriesMatrix(path) for path in self._named(_MATRIX_NAME)]
 
     @property
+    def subseries(self) -> list[str]:
+        return sorted({part for matrix in self.matrices for part in matrix.subseries})
+
+    @property
     def without_values(self) -> list[SeriesMatrix]:
         return [matrix for matrix in self.matrices if matrix.first_id is None]
 
@@ -126,12 +138,22 @@ def gene_id_column(matrix: SeriesMatrix) -> str | None:
     return next((columns[name] for name in _GENE_ID_COLUMNS if name in columns), None)
 
 
-def fetch_series(accession: str, folder: Path, download: Downloader) -> Iterator[str]:
-    """Download all that is needed to read a series, and yield what its user should know."""
+def fetch_series(
+    accession: str, folder: Path, download: Downloader, above: tuple[str, ...] = ()
+) -> Iterator[str]:
+    """Download all that is needed to read a series, and yield what its user should know.
+
+    `above` are the SuperSeries that led to it.
+    """
     _fetch_matrices(accession, folder, download)
     series = SeriesFiles(folder, accession)
+    if parts := series.subseries:
+        yield f"{accession} is a SuperSeries of {listed(parts, 50)}, which become the studies."
+        for part in (part for part in parts if part not in (accession, *above)):
+            yield from fetch_series(part, folder, download, (accession, *above))
+        return
     if series.without_values and not series.count_tables:
-        _fetch_counts(accession, folder, download)
+        _fetch_counts(series, download)
     for matrix in series.matrices:
         if matrix.first_id is None:
             needs_gene_table = bool(series.count_tables)
@@ -146,7 +168,7 @@ def fetch_series(accession: str, folder: Path, download: Downloader) -> Iterator
     if series.without_values and not series.count_tables:
         names = ", ".join(matrix.name for matrix in series.without_values)
         raise UserError(
-            f"{names} has labels but no values, and NCBI lists no count table of its own. Look "
+            f"{names} has labels but no values, and NCBI has no count table of its own. Look "
             f"for the authors' table at {page_of(accession)}; studies.yaml says how to add it."
         )
 
@@ -164,19 +186,30 @@ def _fetch_matrices(accession: str, folder: Path, download: Downloader) -> None:
         download.file(address + name, folder / name)
 
 
-def _names_listed(page: str, pattern: str, download: Downloader) -> list[str]:
+def _names_listed(address: str, pattern: str, download: Downloader) -> list[str]:
     """Only names are taken from a page, so that it cannot lead to another host or folder."""
     try:
-        return sorted({match[0] for match in re.finditer(pattern, download.page(page), re.ASCII)})
+        page = download.page(address)
     except AbsentError:
         return []
+    names = sorted({match[0] for match in re.finditer(pattern, page, re.ASCII)})
+    if not names and "Index of" not in page:
+        raise UserError(
+            f"What came from {address} is a page, and no list of files. Fetch again later."
+        )
+    return names
 
 
-def _fetch_counts(accession: str, folder: Path, download: Downloader) -> None:
-    page = f"{_PAGES}/download/"
-    for name in _names_listed(f"{page}?acc={accession}", accession + _COUNTS_NAME, download):
-        query = f"type=rnaseq_counts&acc={accession}&format=file&file={name}"
-        download.file(f"{page}?{query}", folder / name)
+def _fetch_counts(series: SeriesFiles, download: Downloader) -> None:
+    """The page that lists them is behind a CAPTCHA at times, so each is asked for by its name."""
+    species = {
+        taxon for matrix in series.without_values for taxon in matrix.values("Sample_taxid_ch1")
+    }
+    for genome in (name for taxon, name in _GENOMES.items() if taxon in species):
+        name = f"{series.accession}_raw_counts_{genome}_NCBI.tsv.gz"
+        query = f"type=rnaseq_counts&acc={series.accession}&format=file&file={name}"
+        with suppress(AbsentError):
+            download.file(f"{_PAGES}/download/?{query}", series.folder / name)
 
 
 def _fetch_platform(platform: str | None, folder: Path, download: Downloader) -> bool:

@@ -2,6 +2,7 @@
 
 from pathlib import Path
 
+from ..cohorts.manifest import manifests_in
 from ..files import write_atomically
 
 _LAST_WRITTEN = ".studies.fetched"
@@ -11,7 +12,7 @@ def write_manifest(folder: Path, content: str) -> str | None:
     """Replace only what an earlier fetch wrote. Otherwise, return what to tell the user."""
     record, new = folder / _LAST_WRITTEN, content.encode()
     ours = {new, record.read_bytes()} if record.exists() else {new}
-    existing = [p for p in folder.iterdir() if p.name.lower() in ("studies.yaml", "studies.yml")]
+    existing = manifests_in(folder)
     edited = next((path for path in existing if path.read_bytes() not in ours), None)
     if edited is None:
         write_atomically(existing[0] if existing else folder / "studies.yaml", new)

@@ -17,7 +17,7 @@ from ..errors import UserError, a_few, unknown
 from . import text
 from .grid import as_column, table_from_columns, table_from_frame
 from .header import find_header
-from .in_memory import table_from_annotated
+from .in_memory import chosen_layer, table_from_annotated
 from .table import RawTable, as_text
 
 
@@ -27,7 +27,7 @@ def _reading(kind: str) -> Iterator[None]:
     try:
         with warnings.catch_warnings(action="ignore"):
             yield
-    except UserError:
+    except (UserError, MemoryError):
         raise
     except Exception as error:
         raise UserError(f"it cannot be read as {kind} ({a_few([error])}).") from None
@@ -86,13 +86,18 @@ def _choose_sheet(workbook: Any, name: str | None) -> Any:
 
 def read_parquet(content: bytes) -> RawTable:
     with _reading("Parquet"):
-        file = pyarrow.parquet.ParquetFile(io.BytesIO(content))
+        # The default limits on its metadata would refuse a table of a few hundred thousand columns.
+        file = pyarrow.parquet.ParquetFile(
+            io.BytesIO(content),
+            thrift_string_size_limit=2**31 - 1,
+            thrift_container_size_limit=2 * limits.MAX_NAMES,
+        )
         limits.check_shape(file.metadata.num_rows, file.metadata.num_columns)
         frame = file.read().to_pandas()
     return table_from_frame(frame)
 
 
-def read_anndata(content: bytes) -> RawTable:
+def read_anndata(content: bytes, layer: str | None) -> RawTable:
     try:
         import anndata
     except ImportError:
@@ -101,14 +106,18 @@ def read_anndata(content: bytes) -> RawTable:
         import h5py
 
         with h5py.File(io.BytesIO(content), "r") as file:
-            stored = file["X"]
+            places = {"X": "X"} | {name: f"layers/{name}" for name in file.get("layers", ())}
+            places = {name: at for name, at in (places | {"raw": "raw/X"}).items() if at in file}
+            decision = chosen_layer(list(places), layer)
+            stored = file[places[str(decision.value)]]
             shape = getattr(stored, "shape", None) or stored.attrs.get("shape")
             limits.check_shape(
                 *map(int, stored.attrs["h5sparse_shape"] if shape is None else shape)
             )
             X = anndata.io.read_elem(stored)
-            samples, genes = (_annotations(anndata, file, name) for name in ("obs", "var"))
-        return table_from_annotated(X, samples, genes)
+            about_genes = "raw/var" if stored.name == "/raw/X" else "var"
+            samples, genes = (_annotations(anndata, file, name) for name in ("obs", about_genes))
+        return table_from_annotated(X, samples, genes).deciding(decision)
 
 
 def _annotations(anndata: Any, file: Any, name: str) -> Any:

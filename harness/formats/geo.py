@@ -1,11 +1,12 @@
 """GEO's series matrices, samples and platform tables."""
 
+import itertools
 import re
 from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 
-from ..errors import UserError, a_few
+from ..errors import UserError, a_few, listed
 from . import text
 from .delimited import parse_table
 from .table import Fields, RawTable
@@ -49,7 +50,19 @@ def parse_series_matrix(lines: Sequence[str], decimal: str | None) -> RawTable:
     if fields.get("geo_accession", table.columns) != table.columns:
         raise UserError("its table and its descriptions list different samples.")
     platform = fields.get("platform_id", [None])[0]
+    if parts := subseries(lines):
+        table = table.noting(
+            f"It is a SuperSeries, which merges {listed(parts, 50)}. `crossstudy fetch` gets those "
+            "as studies of their own."
+        )
     return replace(table, column_fields=fields, samples_in="columns", platform=platform)
+
+
+def subseries(lines: Sequence[str]) -> list[str]:
+    """The series that a SuperSeries is made of."""
+    head = itertools.takewhile(lambda line: "table_begin" not in line[:40], lines)
+    relations = " ".join(line for line in head if _keyword(line) == "!series_relation")
+    return re.findall(r"SuperSeries of:? *(GSE[1-9]\d{0,8})\b", relations, re.ASCII)
 
 
 def is_soft_record(lines: Sequence[str]) -> bool:

@@ -1,5 +1,6 @@
 """From named columns of any format to a table: which one has the ids, and which have numbers."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 
@@ -16,6 +17,8 @@ from .numbers import Column
 from .table import Fields, RawTable, are_row_numbers, as_text
 
 _MOST_MIXED_COLUMNS = 50
+_ROW_DIGITS = 6  # Entrez ids have up to nine
+_PLACE = re.compile(r"(chr)?(\d\d?|[XY]|MT?)([pq][\d.pq-]*)?", re.IGNORECASE)
 
 
 @dataclass(eq=False)
@@ -40,7 +43,15 @@ class _Named:
 
     @property
     def has_ids(self) -> bool:
-        return is_id_name(self.name) and (self.values is None or not (self.values % 1 > 0).any())
+        if self.values is None:
+            return is_id_name(self.name)
+        return (is_id_name(self.name) or self._is_padded) and not (self.values % 1 > 0).any()
+
+    @property
+    def _is_padded(self) -> bool:
+        """No measurement is written as 007."""
+        cells = self.cells[:20].to_pylist() if numbers.is_text(self.cells) else ()
+        return any(cell[:1] == "0" and cell[1:2].isdigit() for cell in cells)
 
     def texts(self) -> list[str]:
         if numbers.is_text(self.cells):
@@ -156,16 +167,28 @@ def _id_column(named: list[_Named]) -> _Named:
         )
         if not candidates and is_sample and not (are_whole and len(set(cells)) == len(cells)):
             raise UserError(f"its first column, {first.name!r}, holds values. Put the ids there.")
-        # A filtered data frame is saved with its old row numbers in front of its column of ids.
-        numbers_some_rows = not first.name and is_id_name(named[1].name)
-        if not candidates or (are_whole and not is_sample and not numbers_some_rows):
-            candidates.insert(0, first)
-    for column in candidates:
-        cells = column.texts()
-        is_distinct = 2 * len(set(cells)) > len(cells) or is_id_name(column.name)
-        if is_distinct and not are_row_numbers(cells):
-            return column
-    return candidates[0]
+        if not candidates or (are_whole and not is_sample):
+            # Numbers under no name of ids may be a data frame's old row numbers, gaps and all.
+            may_be_rows = max(map(len, cells)) <= _ROW_DIGITS
+            better = [c for c in candidates if may_be_rows and _holds_ids(c) and _is_compact(c)]
+            candidates = better or [first, *candidates]
+    usable = (c for c in candidates if _holds_ids(c) and not are_row_numbers(c.texts()))
+    return next(usable, candidates[0])
+
+
+def _is_compact(column: _Named) -> bool:
+    """Descriptions have spaces, and most ids have none."""
+    return is_id_name(column.name) or 2 * sum(" " in c for c in column.texts()) < len(column.cells)
+
+
+def _holds_ids(column: _Named) -> bool:
+    """Ids are many, where classes and strands are few, and they are no places on a chromosome."""
+    if is_id_name(column.name):
+        return True
+    cells = set(column.texts())
+    n_places = sum(map(bool, map(_PLACE.fullmatch, cells))) if column.is_text else 0
+    is_many = 2 * len(cells) > len(column.cells) or len(cells) >= max(8, len(column.cells) / 5)
+    return is_many and 2 * n_places < len(cells)
 
 
 def _text_rows(numeric: list[_Named]) -> list[int]:

@@ -8,11 +8,14 @@ import numpy as np
 import pandas as pd
 
 from ...methods.base import Array
+from ..core.decisions import Decision, Setting
 from ..core.study import Study, numbered
 from ..digests import digest
-from ..errors import UserError, a_few
+from ..errors import UserError, a_few, unknown
 from .layouts import apply_layout
-from .table import Fields, RawTable, as_text
+from .long_tables import widened
+from .settings import StudyFiles
+from .table import Fields, RawTable, as_text, find_name
 from .text import fold
 
 
@@ -21,20 +24,43 @@ def is_annotated(data: Any) -> bool:
     return all(hasattr(data, name) for name in ("X", "obs", "var"))
 
 
-def table_from_object(data: Any, name: str) -> RawTable:
+def table_from_object(data: Any, name: str, files: StudyFiles) -> RawTable:
     """A copy of its values. A DataFrame's columns of text describe the samples."""
     if isinstance(data, Study):
-        table = RawTable(data.X, list(data.samples), list(data.genes))
+        table = RawTable(data.X, list(data.samples), list(data.genes), scale="log")
     elif is_annotated(data):
-        whole = data.to_memory() if getattr(data, "isbacked", False) else data
-        table = table_from_annotated(whole.X, whole.obs, whole.var, is_borrowed=True)
+        table = _annotated_table(
+            data.to_memory() if getattr(data, "isbacked", False) else data, files
+        )
     elif isinstance(data, pd.DataFrame | pd.Series):
-        table = _frame_table(data.to_frame().T if isinstance(data, pd.Series) else data, name)
+        table = _frame_table(
+            data.to_frame().T if isinstance(data, pd.Series) else data, name, files
+        )
     else:
         values = _values(data, name, is_borrowed=True)
         table = RawTable(values, numbered("S", len(values)), numbered("G", values.shape[1]))
     digests = {Path(name): digest(table.values, "\0".join([*table.rows, *table.columns]))}
-    return replace(apply_layout(table, name, None, set(map(fold, table.rows))), digests=digests)
+    return replace(apply_layout(table, name, files, set(map(fold, table.rows))), digests=digests)
+
+
+def chosen_layer(layers: list[str], wanted: str | None) -> Decision:
+    """AnnData's `X`, unless `column` names a layer or `raw`."""
+    if (name := find_name(wanted, layers) if wanted else next(iter(layers), None)) is None:
+        raise unknown("column (a layer)", wanted or "X", layers)
+    rivals: list[Setting] = [layer for layer in layers if layer != name]
+    others = f" It also holds {a_few(rivals)}, which `column` chooses." if rivals else ""
+    evidence = f"Read AnnData's {name!r}.{others}"
+    return Decision("column", name, "stated" if wanted else "layout", evidence, "", rivals)
+
+
+def _annotated_table(data: Any, files: StudyFiles) -> RawTable:
+    layers = {"X": (data.X, data.var)}
+    layers |= {name: (X, data.var) for name, X in getattr(data, "layers", {}).items() if name}
+    if (raw := getattr(data, "raw", None)) is not None:
+        layers["raw"] = raw.X, raw.var
+    decision = chosen_layer(list(layers), files.column)
+    X, genes = layers[str(decision.value)]
+    return table_from_annotated(X, data.obs, genes, is_borrowed=True).deciding(decision)
 
 
 def table_from_annotated(
@@ -50,15 +76,17 @@ def as_fields(frame: Any) -> Fields:
     return {str(name): list(map(as_text, column)) for name, column in cells.items()}
 
 
-def _frame_table(frame: pd.DataFrame, name: str) -> RawTable:
+def _frame_table(frame: pd.DataFrame, name: str, files: StudyFiles) -> RawTable:
     frame = frame.infer_objects()
     is_number = np.array([dtype.kind in "iuf" for dtype in frame.dtypes], bool)
-    if 2 * is_number.sum() <= len(is_number):
-        examples = a_few(frame.columns[~is_number], 3)
-        raise UserError(f"{name}: most columns hold text, as {examples} do. Genes need numbers.")
     values = frame.loc[:, is_number].to_numpy(np.float64, copy=True, na_value=np.nan)
     rows, columns = (list(map(as_text, ids)) for ids in (frame.index, frame.columns[is_number]))
     table = RawTable(values, rows, columns, as_fields(frame.loc[:, ~is_number]))
+    if is_number.any() and (wide := widened(table, files, set())) is not table:
+        return wide
+    if 2 * is_number.sum() <= len(is_number):
+        examples = a_few(frame.columns[~is_number], 3)
+        raise UserError(f"{name}: most columns hold text, as {examples} do. Genes need numbers.")
     if table.row_fields:
         return table.noting(f"Took {a_few(table.row_fields)} for text about the samples.")
     return table

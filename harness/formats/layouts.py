@@ -1,13 +1,16 @@
 """What tools write beside the values. A tool is a row of `LAYOUTS`."""
 
+import itertools
 import re
 from collections.abc import Set
 from dataclasses import dataclass, field, replace
 from functools import cache
 
+from ..core.decisions import Basis, Decision, Setting
 from ..errors import UserError, a_few, unknown
 from . import text
-from .table import RawTable
+from .settings import StudyFiles
+from .table import RawTable, Side, among
 
 ONE_SAMPLE = "value"  # the name of a lone column that has none
 NAME_IN_FILE = "name in the file"
@@ -18,7 +21,7 @@ _THING = (
 )
 _ID_NAME = re.compile(
     rf"(?!ids$)(({_THING}) ?)+(s|ref|stable id|identifier)?"  # IDS is a gene
-    r"|row ?names|composite element ref"
+    r"|index|row ?names|composite element ref"
 )
 # Columns of numbers that describe a gene, or the quality of its values.
 _ANNOTATION = re.compile(
@@ -31,9 +34,12 @@ _ANNOTATION = re.compile(
 # Rows that count what no gene got, and the sums that spreadsheets add.
 _TOTAL = re.compile(
     r"(__)?(no_feature|ambiguous|too_low_aqual|not_aligned|alignment_not_unique)"
-    r"|n_(unmapped|multimapping|nofeature|ambiguous)|totals?|sum|grand total",
+    r"|n_(unmapped|multimapping|nofeature|ambiguous)|totals?|sum|grand total"
+    r"|(unmapped|unintegrated|ungrouped)(\|.*)?",
     re.IGNORECASE,
 )
+# HUMAnN repeats each feature's row for each taxon that has a share in it.
+_STRATUM = re.compile(r"([^|]+)\|(g__|unclassified)[^|]*")
 
 
 @dataclass(frozen=True)
@@ -53,6 +59,19 @@ _USUAL = {
     "tpm": "linear", "fpkm": "linear", "rpkm": "linear", "cpm": None, "normalized count": "linear",
     "counts": "counts", "count": "counts", "read count": "counts", "raw count": "counts",
 }  # fmt: skip
+_HUMANN: dict[str, str | None] = {
+    f"* abundance {unit}".strip(): None for unit in ("", "rpks", "cpm", "relab")
+}
+_CYCLES = dict.fromkeys(
+    ("ct", "cq", "cp", "cт", "c t", "crt", "ct mean", "cq mean", "mean ct"), "ct"
+)
+# The column of values in a table of one sample, or in a long table.
+MEASURES: dict[str, str | None] = {
+    **_CYCLES,
+    "npx": "log",
+    **_USUAL,
+    **dict.fromkeys(("value", "expression", "signal", "intensity", "abundance", "area")),
+}
 LAYOUTS = (
     Layout("Salmon", ("num reads", "tpm"), {"tpm": "linear", "num reads": "counts"}),
     Layout("kallisto", ("est counts", "tpm"), {"tpm": "linear", "est counts": "counts"}),
@@ -65,6 +84,8 @@ LAYOUTS = (
     Layout("STAR", ("unstranded", "stranded first"), {**_STAR}),
     Layout("featureCounts", ("geneid", "chr", "strand", "length"), {"* bam": None, "* sam": None}),
     Layout("MetaPhlAn", ("relative abundance",), {"relative abundance": "log"}),
+    Layout("HUMAnN", ("pathway", "* abundance"), _HUMANN),
+    Layout("HUMAnN", ("gene family",), _HUMANN),
     Layout("Bracken", ("new est reads",), {"new est reads": "counts"}),
     Layout(
         "MaxQuant",
@@ -72,6 +93,20 @@ LAYOUTS = (
         {"lfq intensity *": "linear", "intensity *": "linear", "ibaq *": "linear"},
         controls={"reverse": r"\+", "potential contaminant": r"\+", "contaminant": r"\+"},
     ),
+    Layout(
+        "FragPipe",
+        ("protein id", "protein probability"),
+        {"* maxlfq intensity": "linear", "* intensity": "linear", "intensity": "linear"},
+        ids="gene",
+        controls={"protein": "contam_|rev_"},
+    ),
+    Layout(
+        "Proteome Discoverer",
+        ("accession", "psms"),
+        {"abundances normalized *": "linear", "abundance *": "linear"},
+        controls={"contaminant": "true"},
+    ),
+    Layout("Spectronaut", ("* pg quantity",), {"* pg quantity": None}),
     Layout(
         "NanoString",
         ("code class",),
@@ -83,10 +118,11 @@ LAYOUTS = (
     Layout("Illumina", ("avg signal *",), {"avg signal *": None}),
     Layout("Illumina", ("* avg beta",), {"* avg beta": "log"}),
     Layout("GEO", ("id ref", "value"), {"value": None}),
-    Layout("", (), {**_USUAL, **dict.fromkeys(("value", "expression", "signal", "ct", "cq"))}),
+    Layout("", (), MEASURES),
     Layout("", (), {f"* {measure}": None for measure in _USUAL}),
     Layout("", (), {f"{measure} *": None for measure in _USUAL}),
 )
+_NO_TOOL = Layout("", (), {})
 
 
 def is_id_name(name: str) -> bool:
@@ -122,28 +158,36 @@ def _fits(layout: Layout, table: RawTable) -> bool:
     return all(any(pattern.fullmatch(name) for pattern in patterns) for name in table.columns)
 
 
-def apply_layout(table: RawTable, sample: str, column: str | None, known: Set[str]) -> RawTable:
+def is_annotation_name(name: str) -> bool:
+    return bool(_ANNOTATION.fullmatch(text.name_key(name)))
+
+
+def apply_layout(table: RawTable, sample: str, files: StudyFiles, known: Set[str]) -> RawTable:
     """Keep one measure of each sample, and the rows of genes.
 
-    `sample` names the sample of a file that has only one. `column` chooses among the measures;
-    otherwise the one that the labels list (`known`) comes before the tool's usual one.
+    `sample` names the sample of a file that has only one. `files.column` chooses among the
+    measures; otherwise the one that the labels list (`known`) comes before the tool's usual one.
     """
-    is_annotation = [
-        text.fold(name) not in known and bool(_ANNOTATION.fullmatch(text.name_key(name)))
-        for name in table.columns
-    ]
-    measured = table.keep_columns([not flag for flag in is_annotation])
+    if table.decision("column"):  # a layer, or a long table's column of values
+        return _genes_only(table, _NO_TOOL)
+    is_annotation = [is_annotation_name(c) and text.fold(c) not in known for c in table.columns]
+    if files.annotation is not None:
+        is_annotation = among(files.annotation, table.columns)
+    measured = table.with_columns_as_fields(is_annotation)
     if not measured.columns:
         raise UserError(f"its only numbers, {a_few(table.columns)}, describe genes, not samples.")
-    layout = next(
-        (each for each in LAYOUTS if _fits(each, table if each.marks else measured)),
-        Layout("", (), {}),
-    )
-    chosen = _one_measure(measured, layout, sample, column, known)
+    layout = next((x for x in LAYOUTS if _fits(x, table if x.marks else measured)), _NO_TOOL)
+    chosen = _one_measure(measured, layout, sample, files.column, known)
     if chosen is measured and any(is_annotation):
-        names = [name for name, flag in zip(table.columns, is_annotation, strict=True) if flag]
-        chosen = chosen.noting(f"Left out columns that are no samples: {a_few(names)}.")
+        names = list(itertools.compress(table.columns, is_annotation))
+        basis: Basis = "name" if files.annotation is None else "stated"
+        chosen = chosen.deciding(no_samples(names, basis))
     return _genes_only(chosen, layout)
+
+
+def no_samples(names: list[str], basis: Basis, doubt: str = "") -> Decision:
+    evidence = f"Left out columns that are no samples: {a_few(names, 12)}."
+    return Decision("annotation", names, basis, evidence, doubt, [[]])
 
 
 def _one_measure(
@@ -161,15 +205,28 @@ def _one_measure(
     if not measure:
         return table
     pattern = _pattern(measure)
-    table = table.keep_columns([bool(pattern.fullmatch(name)) for name in table.columns])
+    # `* intensity` also matches the columns of `* maxlfq intensity`.
+    finer = {
+        name
+        for m, names in columns.items()
+        if m.endswith(measure[1:]) and m != measure
+        for name in names
+    }
+    table = table.keep_columns(
+        [bool(pattern.fullmatch(c)) and c not in finer for c in table.columns]
+    )
     samples = [sample if "*" not in measure else pattern.sub(r"\1", n) for n in table.columns]
     samples = [name.rpartition("/")[2] for name in samples]
     if len(set(samples)) < len(samples):
         samples = table.columns
     tool = f"{layout.tool}'s" if layout.tool else "the"
-    notes = [f"Read {tool} {'columns like' if '*' in measure else 'column'} {table.columns[0]!r}."]
+    evidence = f"Read {tool} {'columns like' if '*' in measure else 'column'} {table.columns[0]!r}."
+    rivals: list[Setting] = [other.strip("* ") for other in columns if other != measure]
+    basis: Basis = "layout" if column is None else "stated"
+    if table.columns != [ONE_SAMPLE]:
+        table = table.deciding(Decision("column", measure.strip("* "), basis, evidence, "", rivals))
     return replace(
-        table.with_column_names(samples).noting(*notes if table.columns != [ONE_SAMPLE] else ()),
+        table.with_column_names(samples),
         column_fields=table.column_fields | {NAME_IN_FILE: table.columns},
         samples_in="columns",
         scale=layout.measures.get(measure),
@@ -199,4 +256,13 @@ def _genes_only(table: RawTable, layout: Layout) -> RawTable:
         table = table.keep_rows([name not in totals for name in table.rows])
         table = table.keep_columns([name not in totals for name in table.columns])
         table = table.noting(f"Left out the totals {a_few(totals)}.")
-    return table
+    return _without_strata(_without_strata(table.transposed()).transposed(), table.samples_in)
+
+
+def _without_strata(table: RawTable, samples_in: Side | None = None) -> RawTable:
+    wholes = {name for name in table.rows if "__" not in name} if "|" in "".join(table.rows) else ()
+    is_part = [bool(wholes and (m := _STRATUM.fullmatch(n)) and m[1] in wholes) for n in table.rows]
+    if any(is_part):
+        table = table.keep_rows([not flag for flag in is_part])
+        table = table.noting(f"Left out {sum(is_part):,} stratified rows, each a part of another.")
+    return replace(table, samples_in=samples_in)

@@ -23,7 +23,7 @@ _UNPACKERS: dict[bytes, Any] = {b"\x1f\x8b": gzip.open, b"BZh": bz2.open, b"\xfd
 _HEADER = re.compile(rb"(?P<workspace>RD[XAB][23]\r?\n)?(?P<encoding>[XAB])\r?\n")
 _MAX_UNUSUAL_BYTES = 2**26
 _TEXT_HEADER = struct.Struct(">ii")  # flags and length
-_BASE_NAMESPACE, _UNBOUND_VALUE = 250, 252
+_PACKAGE, _BASE_NAMESPACE, _UNBOUND_VALUE = 248, 250, 252
 _NOTHING = RObject(parse_r_object_info(RObjectType.NILVALUE.value), None, None)
 
 
@@ -93,10 +93,15 @@ class _Parser(ParserXDR):
     def parse_R_object(  # noqa: N802
         self, reference_list: Any = None, bytecode_rep_list: Any = None, info_int: int | None = None
     ) -> RObject:
-        """Pass over three kinds of value that `rdata` does not know, and that hold no data."""
+        """Pass over the kinds of value that `rdata` does not know, and that hold no data."""
         if not info_int:
             flags = self.parse_int()
             if flags % 256 in (_BASE_NAMESPACE, _UNBOUND_VALUE):
+                return _NOTHING
+            if flags % 256 == _PACKAGE:  # It is saved by name, and can be referred to again.
+                self.parse_int()
+                self._parse_vector_value(reference_list, bytecode_rep_list)
+                (reference_list if reference_list is not None else []).append(_NOTHING)
                 return _NOTHING
             if flags % 256 == RObjectType.RAW.value:
                 self.file.seek(max(self.parse_int(), 0), io.SEEK_CUR)

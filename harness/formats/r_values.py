@@ -14,6 +14,7 @@ from rdata.parser import CharFlags, RObject, RObjectType
 from ...methods.base import Array
 from ..errors import UserError
 from .r_parsing import parse
+from .text import decode, in_digits
 
 _MAX_REMEMBERED_BYTES = 2**24
 _parse_remembering = lru_cache(maxsize=1)(parse)
@@ -50,6 +51,9 @@ class RValue:
     def numbers(self) -> Array:
         if not isinstance(self._content, np.ndarray):
             return np.empty(0)
+        if self.attribute("class").texts() == ["integer64"]:  # bit64 keeps them in a float's bits
+            whole = np.asarray(self._content, np.float64).view(np.int64)
+            return np.where(whole == np.iinfo(np.int64).min, np.nan, whole)
         numbers = np.asarray(np.ma.filled(self._content.astype(np.float64), np.nan))
         numbers[np.isnan(numbers)] = np.nan  # R's NA is a signalling NaN, at which NumPy warns
         return numbers
@@ -87,8 +91,15 @@ class RValue:
 
 
 def _text(node: RObject) -> str:
-    encoding = "windows-1252" if node.info.gp & CharFlags.LATIN1 else "utf-8"
-    return str((node.value or b"").decode(encoding, "replace").strip())
+    """R marks only some texts with their encoding. The rest have that of the machine."""
+    content = node.value or b""
+    is_latin = node.info.gp & CharFlags.LATIN1
+    words = (
+        content.decode("windows-1252", "replace")
+        if is_latin or content.isascii()
+        else decode(content)
+    )
+    return in_digits(words.strip())
 
 
 def _tagged(node: RObject | None) -> dict[str, RValue]:

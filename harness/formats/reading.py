@@ -12,14 +12,15 @@ import pandas as pd
 from .. import limits
 from ..core.study import repeated
 from ..errors import UserError, a_few
-from . import binary, delimited, geo, gsea, text
+from . import binary, delimited, geo, gsea, somascan, text
 from .layouts import apply_layout
+from .long_tables import widened
 from .settings import StudyFiles
 from .table import Fields, RawTable, as_text
 
 _R_FORMATS = (".rds", ".rda", ".rdata")
 _BINARY_FORMATS = (".xlsx", ".parquet", ".h5ad", *_R_FORMATS)
-FORMATS = (".csv", ".tsv", ".txt", ".tab", ".gct", *_BINARY_FORMATS)
+FORMATS = (".csv", ".tsv", ".txt", ".tab", ".gct", ".adat", *_BINARY_FORMATS)
 # What tools add to a sample's name.
 _TOOL_ENDING = re.compile(
     r"([._-]|(?=ReadsPerGene))(ReadsPerGene\.out|quant(\.genes)?|abundance|genes|isoforms|htseq"
@@ -77,9 +78,7 @@ def read_table(
             lines = text.lines_of(content)
             del content
             table = _parse_text(lines, files.decimal, known)
-        table = apply_layout(table, _sample_name(path), files.column, known)
-        if _is_long(table):
-            raise UserError("it has a row for each gene and sample. Give each sample a column.")
+        table = apply_layout(widened(table, files, known), _sample_name(path), files, known)
     unread = {name: f"{path}: {problem}" for name, problem in table.unread.items()}
     return replace(table, unread=unread, digests={path: digest})
 
@@ -91,7 +90,9 @@ def _parse_binary(content: bytes, ending: str, files: StudyFiles, known: Set[str
         return read_r_table(content, files.sheet)
     if ending == ".xlsx":
         return binary.read_workbook(content, files.sheet, files.decimal, known)
-    return binary.read_parquet(content) if ending == ".parquet" else binary.read_anndata(content)
+    if ending == ".parquet":
+        return binary.read_parquet(content)
+    return binary.read_anndata(content, files.column)
 
 
 def _parse_text(lines: list[str], decimal: str | None, known: Set[str]) -> RawTable:
@@ -99,6 +100,8 @@ def _parse_text(lines: list[str], decimal: str | None, known: Set[str]) -> RawTa
         return geo.parse_soft_record(lines, decimal)
     if geo.is_series_matrix(lines):
         return geo.parse_series_matrix(lines, decimal)
+    if somascan.is_adat(lines):
+        return somascan.parse_adat(lines, decimal)
     if gsea.is_gct(lines):
         return gsea.parse_gct(lines, decimal)
     return delimited.parse_table(lines, decimal, known)
@@ -112,17 +115,6 @@ def _sample_name(path: Path) -> str:
     return _TOOL_ENDING.sub("", stem) or stem
 
 
-def _is_long(table: RawTable) -> bool:
-    """Whether the ids repeat, and nearly each meets each value of another column."""
-    if len(table.columns) > 3 or 2 * (n_ids := len(set(table.rows))) > len(table.rows):
-        return False
-    return any(
-        (n_values := len(set(cells))) > 1
-        and len({*zip(table.rows, cells, strict=True)}) > 0.8 * n_ids * n_values
-        for cells in (*table.row_fields.values(), *table.values.T)
-    )
-
-
 def read_tables(files: StudyFiles, known: Set[str] = frozenset()) -> RawTable:
     """One file, or several side by side with genes in rows, such as one for each sample."""
     tables: list[RawTable] = []
@@ -133,6 +125,8 @@ def read_tables(files: StudyFiles, known: Set[str] = frozenset()) -> RawTable:
         tables.append(table)
         limits.check_shape(len(table.rows), sum(len(each.columns) for each in tables))
     limits.give_back_memory()
+    if len(tables) > 1:  # Several plates are long tables, whose samples are in rows by now.
+        tables = [table.transposed() if table.samples_in == "rows" else table for table in tables]
     return tables[0] if len(tables) == 1 else _side_by_side(files.file, tables)
 
 

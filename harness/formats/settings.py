@@ -12,12 +12,12 @@ from . import text
 
 CHOICES = {
     "scale": ("counts", "linear", "log", "ct"),
-    "samples_in": ("columns", "rows"),
+    "samples_in": ("columns", "rows", "long"),
     "decimal": (".", ","),
     "blanks": ("missing", "zero"),
 }
-_LISTS = ("case", "control", "time", "event_value")
-_OTHER_NAMES = {"object": "sheet"}
+_LISTS = ("case", "control", "time", "event_value", "sample_column", "annotation", "clinical")
+_OTHER_NAMES = {"object": "sheet", "layer": "column"}
 
 Spellings = dict[str, tuple[str, ...]]  # class -> the labels that stand for it
 
@@ -43,6 +43,9 @@ class StudyFiles:
     platform: Path | None = None
     gene_column: str | None = None
     gene_table: Path | None = None
+    sample_column: tuple[str, ...] = ()  # Several are joined.
+    annotation: tuple[str, ...] | None = None  # the columns of numbers that describe genes
+    clinical: tuple[str, ...] | None = None  # those that describe samples
     column: str | None = None
     scale: str | None = None
     blanks: str | None = None

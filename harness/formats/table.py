@@ -2,6 +2,7 @@
 
 import datetime
 import itertools
+from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Literal
@@ -9,8 +10,11 @@ from typing import Literal
 import numpy as np
 
 from ...methods.base import Array
+from ..core.decisions import Decision, amended, refuse_doubts
+from .text import fold, name_key
 
 Fields = dict[str, list[str]]
+Side = Literal["rows", "columns"]
 
 
 def as_text(value: object) -> str:
@@ -20,6 +24,19 @@ def as_text(value: object) -> str:
     if isinstance(value, float):
         return "" if np.isnan(value) else str(int(value) if value.is_integer() else value)
     return "" if value is None else str(value).strip()
+
+
+def find_name(name: str, names: Iterable[str]) -> str | None:
+    """The one among `names` that a user means, whatever its letter case and punctuation."""
+    names = list(names)
+    spellings = (other for key in (fold, name_key) for other in names if key(other) == key(name))
+    return next(spellings, None)
+
+
+def among(stated: Iterable[str], names: list[str]) -> list[bool]:
+    """Which of the names a setting lists. Those of other studies may be listed too."""
+    keys = set(map(name_key, stated))
+    return [name_key(name) in keys for name in names]
 
 
 def are_row_numbers(cells: list[str]) -> bool:
@@ -39,8 +56,9 @@ class RawTable:
     columns: list[str]
     row_fields: Fields = field(default_factory=dict)  # text that describes each row
     column_fields: Fields = field(default_factory=dict)
-    samples_in: Literal["rows", "columns"] | None = None  # where the format settles it
+    samples_in: Side | None = None  # where the format settles it
     platform: str | None = None  # GEO's id for the table that maps its probes
+    decisions: list[Decision] = field(default_factory=list)
     notes: list[str] = field(default_factory=list)
     scale: str | None = None  # where the format settles it
     unread: dict[str, str] = field(default_factory=dict)  # column -> why its values are not usable
@@ -63,6 +81,14 @@ class RawTable:
     def noting(self, *notes: str) -> "RawTable":
         return replace(self, notes=[*self.notes, *notes])
 
+    def deciding(self, *decisions: Decision) -> "RawTable":
+        """Record these. One that is in doubt is refused."""
+        refuse_doubts(decisions)
+        return replace(self, decisions=amended(self.decisions, *decisions))
+
+    def decision(self, key: str) -> Decision | None:
+        return next((decision for decision in self.decisions if decision.key == key), None)
+
     def with_row_names(self, names: list[str]) -> "RawTable":
         pairs = zip(self.rows, names, strict=True)
         unread = {new: self.unread[old] for old, new in pairs if old in self.unread}
@@ -84,7 +110,7 @@ class RawTable:
     def keep_columns(self, keep: Array | list[bool]) -> "RawTable":
         return replace(self.transposed().keep_rows(keep).transposed(), samples_in=self.samples_in)
 
-    def with_columns_as_fields(self, chosen: list[bool]) -> "RawTable":
+    def with_columns_as_fields(self, chosen: Array | list[bool]) -> "RawTable":
         """Turn columns of numbers that are no measurements into descriptions of the rows."""
         fields = {
             self.columns[column]: list(map(as_text, self.values[:, column].tolist()))

@@ -19,6 +19,7 @@ from ..errors import UserError, a_few
 SEPARATORS = "\t;,| "  # the earlier wins a tie
 _CHUNK = 2**22
 _WORD = re.compile(r"[^\W_]+")
+_R_ROUND_NUMBER = re.compile(r"[1-9](\.\d)?e\+(0[5-9]|1[0-4])")
 _QUOTATION = re.compile(r"""(?<!\w)('(\\.|[^'\\\n])*'|"(\\.|[^"\\\n])*")""")
 
 
@@ -34,6 +35,8 @@ def naming(path: Path) -> Iterator[None]:
         raise UserError(f"{path}: {problem}") from None
     except OSError as error:
         raise UserError(f"{path}: {error.strerror or error}.") from None
+    except MemoryError:
+        raise UserError(f"{path}: {limits.out_of_memory()}") from None
     except csv.Error as error:
         raise UserError(f"{path}: it is not a table of text ({error}).") from None
 
@@ -155,6 +158,11 @@ def fold(text: str) -> str:
     if text.isascii() and text.isalnum():  # the usual case, several times faster
         return text.lower()
     return " ".join(unicodedata.normalize("NFKC", text).split()).casefold()
+
+
+def in_digits(name: str) -> str:
+    """R writes the id 100000 as 1e+05."""
+    return f"{float(name):.0f}" if "e+" in name and _R_ROUND_NUMBER.fullmatch(name) else name
 
 
 def name_key(name: str) -> str:

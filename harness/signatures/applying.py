@@ -13,8 +13,9 @@ from ..core.study import Study
 from ..errors import UserError
 from ..formats.settings import StudyFiles
 from ..formats.table import RawTable
+from .batch import Batch
 from .record import SignatureRecord
-from .scoring import Batch, score_batch
+from .scoring import score_batch
 
 
 def predict(
@@ -31,8 +32,10 @@ def predict(
     """
     genes = signature.genes_to_read
     new = read_new_samples(files, genes, folders, table)
-    values = pd.DataFrame(new.X, new.samples, genes)
-    batch = Batch(str(files.file[0]), values, new.absent, len(new.whole.genes), files.scale)
+    values, whole = pd.DataFrame(new.X, new.samples, genes), new.whole
+    batch = Batch(
+        str(files.file[0]), values, new.absent, len(whole.genes), whole.look, whole.decisions
+    )
     scored = score_batch(signature, batch, allow_missing)
     if not scored.is_called.any():
         raise UserError(" ".join(scored.refusals))

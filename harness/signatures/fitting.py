@@ -8,6 +8,7 @@ import numpy as np
 import pandas as pd
 from msgspec import structs
 
+from ..cohorts.quality.profiles import N_MARKERS, marker_columns
 from ..core.calibration import fit_calibration
 from ..core.method import Method
 from ..core.outcome import TwoClasses
@@ -20,13 +21,14 @@ from ..running.job import check_memory_to_fit
 from ..running.model import Model
 from ..running.training import held_out_predictions, train_all
 from .cutoffs import cutoff_for, rates_with_cutoffs_from_elsewhere
-from .gene_order import UsualOrder, looks_like_ct
+from .gene_order import UsualOrder
 from .performance import Performance
 from .plain_rules import as_rule, training_studies, try_storing
 from .record import Cutoff, Rate, SignatureRecord, Verdict
-from .seen_samples import MOST_MARKERS, Fingerprints, marker_genes
+from .seen_samples import Fingerprints
 from .spread import Spread
 from .stability import Stability
+from .training_bearings import Bearings
 
 
 @dataclass(frozen=True)
@@ -94,14 +96,15 @@ def fit_signature(
 def _with_checks(signature: SignatureRecord, model: Model) -> SignatureRecord:
     """Add what will tell a reversed file, and a sample that was trained on."""
     studies, own = model.studies, signature.rule.gene_names
-    gene_sets = [marker_genes(studies, model.genes)]
-    if len(own) <= MOST_MARKERS and set(own) != set(gene_sets[0]):
+    markers = model.genes[marker_columns([study.X[:200, model.genes] for study in studies])]
+    gene_sets = [[studies[0].genes[column] for column in markers]]
+    if len(own) <= N_MARKERS and set(own) != set(gene_sets[0]):
         gene_sets.append(own)
     orders = [UsualOrder.from_studies(genes, studies, model.outcome) for genes in gene_sets]
     return structs.replace(
         signature,
         usual_orders=[order for each in orders for order in each],
-        trained_like_ct=any(looks_like_ct(study.with_genes(gene_sets[-1]).X) for study in studies),
+        bearings=Bearings.from_studies(sorted(set().union(*gene_sets)), studies),
         fingerprints=Fingerprints.from_studies(studies, gene_sets, own),
     )
 

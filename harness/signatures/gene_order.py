@@ -16,7 +16,6 @@ Correlation: TypeAlias = Annotated[float, Meta(ge=-1, le=1)]
 
 CLEAR_AGREEMENT = 0.4  # from here on, a sample is plainly the right way up
 _LEAST_GENES = 4
-_CT_RANGE, _CT_MEDIANS = (5, 50), (18, 40)
 
 
 class UsualOrder(Struct, frozen=True):
@@ -76,14 +75,6 @@ class UsualOrder(Struct, frozen=True):
         if len(known) >= 5 and np.median(known) < min(self.least_in_a_cohort, 0) - margin:
             return np.ones(len(agreement), bool)
         return np.asarray(agreement < min(self.least_in_a_sample, 0) - margin)
-
-
-def looks_like_ct(X: Array) -> bool:
-    """Whether values lie where qPCR's cycle numbers do. So do the logs of some intensities."""
-    values = X[~np.isnan(X)]
-    if not values.size or values.min() < _CT_RANGE[0] or values.max() > _CT_RANGE[1]:
-        return False
-    return bool(_CT_MEDIANS[0] <= np.median(values) <= _CT_MEDIANS[1])
 
 
 def _ranks(X: Array) -> pd.DataFrame:

@@ -61,8 +61,9 @@ class Performance:
         if isinstance(self.outcome, Survival):
             ratio, *limits = metrics.hazard_ratio_columns(p).values()
             widened = ratio * (np.array(limits) / ratio) ** np.sqrt(for_scores)
-            return normal("c_index", "log_hazard_ratio") | {
-                "hazard_ratio": Interval(ratio, *widened)
+            return normal("c_index") | {
+                "log_hazard_ratio": Interval(*np.log([ratio, *widened])),
+                "hazard_ratio": Interval(ratio, *widened),
             }
         shared = {"accuracy": share_interval(p.calls == p.labels, p.patients, for_calls)}
         if p.probabilities is not None:
@@ -130,9 +131,13 @@ class Performance:
 
     def _summary(self) -> str:
         means, outcome = self.means, self.outcome
-        where = f"In {counted(len(self.studies), 'study')} that it had not seen"
+        # A class's share of right calls needs no other class, but an order does.
+        n_studies = len(self.studies)
+        if isinstance(outcome, Survival) and len(self._unscored) < n_studies:
+            n_studies -= len(self._unscored)
+        where = f"In {counted(n_studies, 'study')} that it had not seen"
         if not self.is_locked:
-            where = f"In {counted(len(self.studies), 'study')}, each left out of training"
+            where = f"In {counted(n_studies, 'study')}, each left out of training"
         if [*self.studies] == [self.cross_validated]:
             where = "In cross-validation within its one study, which says nothing of other studies"
         elif self.cross_validated in self.studies:
@@ -146,7 +151,8 @@ class Performance:
             result = f"it rightly called {' and '.join(shares)} samples"
             result += f" (AUC {order:.2f})" if order >= 0 else ""
         elif np.isnan(order):
-            return f"{where}, it could not be judged: the samples' outcomes do not differ."
+            result = "it could not be judged: the samples' outcomes do not differ"
+            return " ".join([f"{where}, {result}.", *self._what_limits_it()])
         elif isinstance(outcome, Survival):
             result = (
                 f"the patient with the higher score had the earlier event in {order:.0%} of pairs "
@@ -157,7 +163,30 @@ class Performance:
                 f"it rightly called {means['balanced_accuracy'].value:.0%} of a class's samples"
             )
             result += " (the mean over classes)"
-        return f"{where}, {result}{', on average' * (len(self.studies) > 1)}."
+        summary = f"{where}, {result}{', on average' * (n_studies > 1)}."
+        return " ".join([summary, *self._what_limits_it()])
+
+    @property
+    def _unscored(self) -> list[str]:
+        """The studies in which the scores' order cannot be judged."""
+        metric = self.outcome.order_metric
+        return [name for name, each in self.intervals.items() if np.isnan(each[metric].value)]
+
+    def _what_limits_it(self) -> Iterator[str]:
+        unscored = self._unscored
+        if isinstance(self.outcome, Survival):
+            for name in unscored:
+                has_event = self.studies[name].labels["event"].any()
+                reason = "no patient outlasts one with an event" if has_event else "it has no event"
+                yield f"{name} has no C index: {reason}."
+        elif len(unscored) == len(self.studies):
+            if len({int(p.labels[0]) for p in self.studies.values()}) > 1:
+                yield (
+                    "But class and study coincide: each study has one class, so telling the "
+                    "studies apart would give the same result."
+                )
+        elif unscored:
+            yield f"There is no AUC in {a_few(unscored)}, for want of a second class."
 
     def _cautions(self) -> Iterator[str]:
         order = self.means[self.outcome.order_metric]

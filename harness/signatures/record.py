@@ -1,9 +1,12 @@
 """The signature file: versioned JSON, which holds numbers and names and never code."""
 
+from collections.abc import Mapping
 from pathlib import Path
 from typing import Annotated, Any, Literal, TypeAlias
 
 import msgspec
+import numpy as np
+import pandas as pd
 from msgspec import Meta, Struct
 from msgspec.structs import replace
 
@@ -12,14 +15,16 @@ from ...methods.rules import ClassRules, LinearRule, PairRule, Rule
 from .. import limits
 from ..core.calibration import Calibration
 from ..core.outcome import Outcome, SeveralClasses
+from ..core.study import Study
 from ..errors import UserError
 from ..formats import text
 from .gene_order import UsualOrder
 from .seen_samples import Fingerprints
 from .spread import Spread
+from .training_bearings import Bearings
 
 FORMAT = "crossstudy signature"
-VERSION = 2
+VERSION = 3
 
 Share: TypeAlias = Annotated[float, Meta(gt=0, lt=1)]
 Rate: TypeAlias = Literal["sensitivity", "specificity"]
@@ -86,7 +91,8 @@ class SignatureRecord(Struct, frozen=True, omit_defaults=True):
     spread: Spread | None = None
     recalibrations: list[Recalibration] = []
     usual_orders: list[UsualOrder] = []  # the one over most genes comes first
-    trained_like_ct: bool = False  # whether training values lay where Ct values do
+    bearings: Bearings | None = None
+    trained_like_ct: bool = False  # in version 2, which took Ct values for logs unless it was told
     fingerprints: Fingerprints | None = None
 
     def __post_init__(self) -> None:
@@ -116,9 +122,26 @@ class SignatureRecord(Struct, frozen=True, omit_defaults=True):
     @property
     def genes_to_read(self) -> list[str]:
         """The rule's genes, then others that help to check a file if it happens to have them."""
-        records: list[UsualOrder | Fingerprints] = [*self.usual_orders, *self.all_fingerprints]
-        others = (gene for record in records for gene in record.genes)
+        records = (*self.usual_orders, *self.all_fingerprints, self.bearings)
+        others = (gene for record in records if record for gene in record.genes)
         return list(dict.fromkeys([*self.rule.gene_names, *others]))
+
+    def has_seen(self, study: Study, sha256: Mapping[str, str]) -> Array:
+        """Which samples shaped the signature, or are from a patient who did.
+
+        `sha256` has the study's files. They are all that a signature of version 1 knows.
+        """
+        values = pd.DataFrame(study.X, columns=study.genes).reindex(columns=self.genes_to_read)
+        patients = study.patients if study.patient_ids is None else study.patient_ids
+        over_own = Study(study.name, values, study.y, study.samples, None, patients)
+        files = {next(iter(each.sha256.values()), "") for each in self.training_studies}
+        is_same_file = self.fingerprints is None and next(iter(sha256.values()), None) in files
+        is_seen = np.full(len(study), is_same_file)
+        for each in self.all_fingerprints:
+            is_seen |= each.recognises(over_own)
+        return (
+            is_seen if study.patients is None else np.isin(study.patients, study.patients[is_seen])
+        )
 
     def probabilities(self, scores: Array, prevalence: float | None = None) -> Array | None:
         if self.calibration is None:
@@ -161,7 +184,7 @@ class SignatureRecord(Struct, frozen=True, omit_defaults=True):
                 return cls._parse(msgspec.json.decode(text.decode(content), type=dict))
             except UserError:
                 raise
-            except (ValueError, LookupError, TypeError, RecursionError) as error:
+            except (ValueError, AttributeError, LookupError, TypeError, RecursionError) as error:
                 reason = f"it lacks {error}" if isinstance(error, KeyError) else error
                 raise UserError(
                     f"it is not a signature from `crossstudy fit` ({reason})."
@@ -175,9 +198,19 @@ class SignatureRecord(Struct, frozen=True, omit_defaults=True):
             raise UserError("it was written by a newer crossstudy. Upgrade to read it.")
         if record["version"] == 1:
             record = record | {"outcome": "two_classes"}
+        if record["version"] == 2:
+            _list_the_sketches(record)
         signature = msgspec.convert(record | {"outcome": record, "rule": record}, cls)
         rule = signature.rule
         if record["version"] == 1 and isinstance(rule, LinearRule):
             orders = UsualOrder.from_median_ranks(rule.gene_names, rule.levels)
             return replace(signature, usual_orders=orders)
         return signature
+
+
+def _list_the_sketches(record: dict[str, Any]) -> None:
+    """Version 2 has only each sample's order, as the key of a limit that is no longer used."""
+    for owner in (record, *record.get("recalibrations", ())):
+        for sketches in (owner.get("fingerprints") or {}).get("sketches", ()):
+            for study in sketches["studies"]:
+                study["samples"] = [[order] for order in study["samples"]]

@@ -1,7 +1,6 @@
 """Scoring new samples with a signature. Where a call would be wrong, none is made."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
@@ -10,25 +9,13 @@ import pandas as pd
 from ...methods.base import Array
 from ...methods.pairs.voting import pair_votes
 from ...methods.rules import ClassRules, LinearRule, PairRule, Rule
-from ..cohorts.quality.audit import is_centred
+from ..cohorts.quality.bearings import is_centred
 from ..errors import UserError, a_few
-from .gene_order import CLEAR_AGREEMENT, looks_like_ct
+from .batch import Batch
+from .direction import check_direction
 from .record import SignatureRecord
 
 MOST_MISSING = 0.5  # of a linear rule's genes, or of its weight
-_UNLIKE_TRAINING = 0.2  # agreement with the usual order
-_REFERENCE_GENES = 20  # that an assay may measure beside a signature's
-
-
-@dataclass(frozen=True)
-class Batch:
-    """The prepared samples of one file or study."""
-
-    name: str
-    values: pd.DataFrame  # samples by the signature's `genes_to_read`
-    absent: Sequence[str]  # genes that its files do not even list
-    n_genes: int  # in its files
-    scale: str | None  # as the user gave it
 
 
 class Scored(NamedTuple):
@@ -46,13 +33,16 @@ def score_batch(signature: SignatureRecord, batch: Batch, allow_missing: bool) -
     rule, samples = signature.rule, batch.values.index.to_numpy()
     X = batch.values[rule.gene_names].to_numpy()
     _check_genes(rule.gene_names, batch, allow_missing)
-    is_reversed, is_unusual = _check_direction(signature, batch)
     parts = [part.rule for part in rule.parts] if isinstance(rule, ClassRules) else [rule]
-    reasons = np.where(is_reversed, "its genes run against their usual order", "").astype(object)
+    reasons = np.full(len(X), "", object)
     reasons[np.isnan(X).all(axis=1)] = "none of the signature's genes has a value"
     for part in parts:
         missing = _too_much_missing(part, batch.values[part.gene_names].to_numpy())
         reasons = np.where(reasons == "", missing, reasons)
+    is_unusual = np.zeros(len(X), bool)
+    if (reasons == "").any():
+        is_reversed, is_unusual = check_direction(signature, batch)
+        reasons[is_reversed & (reasons == "")] = "its genes run against their usual order"
     rows = np.flatnonzero(reasons == "")
     scores = np.full(
         (len(X), len(signature.outcome.call_names)) if len(parts) > 1 else len(X), np.nan
@@ -70,6 +60,12 @@ def score_batch(signature: SignatureRecord, batch: Batch, allow_missing: bool) -
     if is_centred(batch.values.dropna(axis=1, how="all").to_numpy()):
         notes.append(
             "Caution: the values look centred by gene. The training studies must have been too."
+            + batch.other_measures
+        )
+    if dead := _dead_genes(signature, batch):
+        notes.append(
+            f"Caution: {a_few(dead)} {'is' if len(dead) == 1 else 'are'} 0 in every sample, unlike "
+            "in training. Was a gap filled with zeros?"
         )
     if len(unusual := samples[is_unusual & is_called]):
         notes.append(f"Caution: in {a_few(unusual)} the genes' order is unlike that in training.")
@@ -85,35 +81,22 @@ def _check_genes(genes: Sequence[str], batch: Batch, allow_missing: bool) -> Non
         )
 
 
-def _check_direction(signature: SignatureRecord, batch: Batch) -> tuple[Array, Array]:
-    """Refuse values that run backwards. Returns which samples do, and which are only unusual."""
-    agreement = np.full(len(batch.values), np.nan)
-    is_reversed = is_unusual = np.zeros(len(agreement), bool)
-    for order in signature.usual_orders:
-        agreement = order.agreement(batch.values[order.genes].to_numpy())
-        if not np.isnan(agreement).all():
-            is_reversed = order.is_reversed(agreement)
-            is_unusual = agreement < min(_UNLIKE_TRAINING, order.least_in_a_cohort or np.inf)
-            break
-    say_ct = "--scale ct, or `scale: ct` in studies.yaml"
-    if is_reversed.mean() > 0.5:
-        remedy = f"If these are Ct or ΔCt values, give {say_ct}."
-        if batch.scale == "ct":
-            remedy = "They were read as Ct values. If more is higher here, leave that scale out."
-        raise UserError(
-            f"In {batch.name} the genes run against their usual order, so every call would be "
-            f"reversed. {remedy}"
-        )
-    is_assay = batch.n_genes <= 2 * len(signature.rule.gene_names) + _REFERENCE_GENES
-    is_settled = (
-        batch.scale or signature.trained_like_ct or np.mean(agreement >= CLEAR_AGREEMENT) > 0.5
-    )
-    if is_assay and not is_settled and looks_like_ct(batch.values.to_numpy()):
-        raise UserError(
-            f"The values of {batch.name} look like qPCR's Ct, where more is lower, and the genes' "
-            f"order cannot settle it. Give {say_ct}; or the scale `log`, if more is higher."
-        )
-    return is_reversed, is_unusual
+def _dead_genes(signature: SignatureRecord, batch: Batch) -> list[str]:
+    """The rule's genes that are 0 throughout, though they usually lie above a sample's zeros."""
+    is_zero = batch.values.dropna(axis=1, how="all") == 0
+    if len(is_zero) < 2 or (is_dead := is_zero.all()).all():
+        return []
+    share_of_zeros = is_zero.loc[:, ~is_dead].mean(axis=None)
+    levels = {
+        g: level
+        for o in signature.usual_orders[:1]
+        for g, level in zip(o.genes, o.levels, strict=True)
+    }
+    return [
+        gene
+        for gene in signature.rule.gene_names
+        if is_dead.get(gene) and (share_of_zeros == 0 or levels.get(gene, 0) > 2 * share_of_zeros)
+    ]
 
 
 def _votes(rule: PairRule, X: Array) -> Array:

@@ -1,10 +1,10 @@
 """Recognising a sample that shaped a signature, from a record with no id, label or value of it.
 
-The record is part of the file format, so nothing here may change what it computes.
+The record is part of the file format, so nothing here may change how it is made. Whether a sample
+matches it is for the detector of twins to say.
 """
 
 import hashlib
-import re
 from collections.abc import Iterable, Sequence
 from typing import Annotated, Self
 
@@ -13,48 +13,87 @@ import pandas as pd
 from msgspec import Meta, Struct
 
 from ...methods.base import Array
-from ...methods.missing import fill_test_gaps, fill_training_gaps
-from ...methods.ranking import doubled_ranks
+from ..cohorts.quality import profiles
+from ..cohorts.quality.twin_detection import Samples, Views, twins_between
 from ..core.study import Study
 
-MOST_MARKERS = 256
-_BITS = 256
-_FARTHEST = 20  # bits that may differ in one sample: a correlation of about 0.97
-_LEAST_DIFFERENCES = 14  # ranks that set a sample apart; a stranger could share fewer by chance
-_LEAST_MEASURED = 0.8
+_PLACE_BYTES = 128
+_ID_TAGS = 256  # So many ids share each tag that none can be read from it.
+_LEAST_GENES = 4
+_GENES_FOR_ONE_SAMPLE = 14  # With fewer, a stranger could share a sample's ranks by chance.
+_LEAST_MEASURED = 0.25
 _KEY_GENES, _LEAST_UNIQUE, _LEAST_COHORT = 8, 4, 8
-_BLOCK = 1000  # samples whose distances are held at once
+
+
+class Sketch(Struct, frozen=True, order=True, array_like=True):
+    """A sample's two profiles, each as the signs of random sums of it (Charikar 2002)."""
+
+    order: Annotated[str, Meta(pattern=r"^[0-9a-f]{64}\Z")]
+    places: Annotated[str, Meta(pattern=r"^([0-9a-f]{256})?\Z")] = ""
+    tags: tuple[int, int] = (-1, -1)  # of its id, and of its patient's
 
 
 class StudySketches(Struct, frozen=True):
-    centre: list[Annotated[int, Meta(ge=0, le=2 * MOST_MARKERS)]]  # mean ranks, doubled
-    # For each sample: its bits, and under how many must differ for a sample to be the same.
-    samples: dict[Annotated[str, Meta(pattern=r"^[0-9a-f]{64}\Z")], Annotated[int, Meta(le=_BITS)]]
+    centre: list[Annotated[int, Meta(ge=0, le=2 * profiles.N_MARKERS)]]  # mean ranks, doubled
+    samples: list[Sketch]
+
+    def __post_init__(self) -> None:
+        if len({len(sample.places) for sample in self.samples}) > 1:
+            raise ValueError("its sketches differ in length")
+
+    @classmethod
+    def from_study(cls, study: Study) -> Self:
+        centre, places = profiles.usual_ranks(study.X), [""] * len(study)
+        orders = _as_hex(_signs(profiles.ranks(study.X, centre) - centre, study.genes))
+        if len(study) >= profiles.LEAST_COHORT:
+            places = _as_hex(_signs(profiles.places(study.X), study.genes, _PLACE_BYTES))
+        tags = map(tuple, _tags(study).tolist())
+        # Of equal samples one is enough, and several would hide each other.
+        sketches = {s.order + s.places: s for s in map(Sketch, orders, places, tags)}
+        return cls(centre.tolist(), sorted(sketches.values()))
+
+    def twins_in(self, study: Study) -> Array:
+        """The rows of the study's samples that are among these."""
+        X, centre, genes = study.X, np.array(self.centre), study.genes
+        n_values, tags = profiles.n_distinct_values(X), _tags(study)
+        own_tags = np.array([sample.tags for sample in self.samples])
+
+        def stored(codes: Iterable[str]) -> Samples:
+            packed = np.frombuffer(bytes.fromhex("".join(codes)), np.uint8)
+            signs = 2.0 * np.unpackbits(packed).reshape(len(own_tags), -1) - 1
+            return Samples(
+                profiles.unit_rows(signs), np.full(len(signs), len(genes)), own_tags, True
+            )
+
+        def sketched(rows: Array, n_bytes: int | None = None) -> Samples:
+            signs = 2.0 * _signs(rows, genes, n_bytes) - 1
+            return Samples(profiles.unit_rows(signs), n_values, tags, True)
+
+        orders = stored(sample.order for sample in self.samples)
+        # Without places of its own, as in version 2, a sample's order is the next best thing.
+        has_places = bool(self.samples[0].places)
+        known = Views(orders, stored(s.places for s in self.samples) if has_places else orders)
+        new = Views(sketched(profiles.ranks(X, centre) - centre), None)
+        if len(X) >= profiles.LEAST_COHORT:
+            n_bytes = _PLACE_BYTES if has_places else None
+            new = new._replace(places=sketched(profiles.places(X), n_bytes))
+        return twins_between(known, new, 1 / _ID_TAGS)[:, 1]
 
 
 class Sketches(Struct, frozen=True):
-    """Each sample as 256 signs of random sums of its ranks, less its study's (Charikar 2002).
+    """The training studies over one set of genes."""
 
-    Ranks survive any increasing scale, and rounding or a few gaps flip only a few of the signs.
-    """
-
-    genes: Annotated[list[str], Meta(min_length=1, max_length=MOST_MARKERS)]
+    genes: Annotated[list[str], Meta(min_length=2, max_length=profiles.N_MARKERS)]
     studies: list[StudySketches]
 
     def __post_init__(self) -> None:
         if any(len(study.centre) != len(self.genes) for study in self.studies):
             raise ValueError("a sketch needs a centre for each gene")
 
-    def recognises(self, X: Array) -> Array:
-        is_known, rows = np.zeros(len(X), bool), np.flatnonzero(_is_measured(X))
-        for study in (study for study in self.studies if study.samples and len(rows)):
-            packed = np.frombuffer(bytes.fromhex("".join(study.samples)), np.uint8)
-            stored, centre = np.unpackbits(packed).reshape(-1, _BITS), np.array(study.centre)
-            bits = _bits(_filled_ranks(X[rows], centre) - centre, self.genes)
-            for block in _blocks(len(rows)):
-                is_near = _distances(bits[block], stored) < list(study.samples.values())
-                is_known[rows[block]] |= is_near.any(axis=1)
-        return is_known
+    def n_measured(self, study: Study) -> int:
+        """How many of these genes the study has, or 0 if that is too small a share to be of use."""
+        count = int((~np.isnan(study.with_genes(self.genes).X).all(axis=0)).sum())
+        return count if count >= max(_LEAST_MEASURED * len(self.genes), _LEAST_GENES) else 0
 
 
 class Fingerprints(Struct, frozen=True):
@@ -70,9 +109,9 @@ class Fingerprints(Struct, frozen=True):
     ) -> Self:
         """`own` are the signature's genes, which every file that it is applied to has."""
         sketches = [
-            Sketches(list(genes), [_sketch(study.with_genes(genes)) for study in studies])
+            Sketches(list(genes), [StudySketches.from_study(s.with_genes(genes)) for s in studies])
             for genes in gene_sets
-            if len(genes) >= _LEAST_DIFFERENCES
+            if len(genes) >= _LEAST_GENES
         ]
         keys = list(own[:_KEY_GENES])
         tables = [study.with_genes(keys) for study in studies]
@@ -88,15 +127,9 @@ class Fingerprints(Struct, frozen=True):
     def genes(self) -> list[str]:
         return [*self.key_genes, *(gene for each in self.sketches for gene in each.genes)]
 
-    def _sketches_for(self, study: Study) -> Sketches | None:
-        for each in (each for each in self.sketches if any(s.samples for s in each.studies)):
-            if _is_measured(study.with_genes(each.genes).X).mean() > 0.5:
-                return each
-        return None
-
     def sees_through_scales(self, study: Study) -> bool:
         """Whether the study has genes enough for a single, rescaled sample to be recognised."""
-        return self._sketches_for(study) is not None
+        return any(each.n_measured(study) >= _GENES_FOR_ONE_SAMPLE for each in self.sketches)
 
     def recognises(self, study: Study) -> Array:
         """Which samples are among those recorded. The study has all of `genes`, if only as NaN."""
@@ -107,67 +140,32 @@ class Fingerprints(Struct, frozen=True):
                 for values, name in zip(keys, study.samples, strict=True)
             ]
         )
-        if sketches := self._sketches_for(study):
-            is_known |= sketches.recognises(study.with_genes(sketches.genes).X)
+        # The most genes give the surest answer, and fewer could only add false matches.
+        if sketches := max(self.sketches, key=lambda each: each.n_measured(study), default=None):
+            marked = study.with_genes(sketches.genes)
+            for trained_on in sketches.studies if sketches.n_measured(study) else ():
+                is_known[trained_on.twins_in(marked) if trained_on.samples else []] = True
         return np.asarray(is_known | (_cohort_digest(keys) in digests))
 
 
-def marker_genes(studies: Sequence[Study], columns: Array) -> list[str]:
-    """Genes from all over the more variable half of these columns."""
-    variances = (fill_training_gaps(study.X[:200, columns]).var(axis=0) for study in studies)
-    variability = np.sum([pd.Series(each).rank() for each in variances], axis=0)
-    order = columns[np.argsort(-variability, kind="stable")][: max(len(columns) // 2, MOST_MARKERS)]
-    chosen = order[np.linspace(0, len(order) - 1, min(len(order), MOST_MARKERS)).astype(int)]
-    return [studies[0].genes[column] for column in np.unique(chosen)]
+def _signs(rows: Array, genes: Sequence[str], n_bytes: int | None = None) -> Array:
+    """Whether each of many sums of a row is positive. A gene's name gives its sign in each sum."""
+    names = [gene.encode() for gene in genes]
+    hashes = (
+        hashlib.shake_256(name).digest(n_bytes) if n_bytes else hashlib.sha256(name).digest()
+        for name in names
+    )
+    weights = 2.0 * np.unpackbits(np.frombuffer(b"".join(hashes), np.uint8)) - 1
+    return np.asarray(rows @ weights.reshape(len(names), -1) > 1e-9)
 
 
-def _sketch(study: Study) -> StudySketches:
-    centre = np.rint(_doubled_ranks(fill_training_gaps(study.X)).mean(axis=0)).astype(int)
-    rows = np.flatnonzero(_is_measured(study.X))
-    if len(rows) == 0:
-        return StudySketches(centre.tolist(), {})
-    ranks, samples = _filled_ranks(study.X[rows], centre), {}
-    bits = _bits(ranks - centre, study.genes)
-    patients = rows if study.patients is None else study.patients[rows]
-    for block in _blocks(len(rows)):
-        distances = _distances(bits[block], bits)
-        distances[patients[block, None] == patients] = _BITS
-        for row, stranger, distance in zip(
-            block, distances.argmin(axis=1), distances.min(axis=1), strict=True
-        ):
-            # A sample's twin lies far nearer to it than the nearest stranger does.
-            differences = int(np.count_nonzero(ranks[row] != ranks[stranger]))
-            if min(differences, len(set(ranks[row]))) >= _LEAST_DIFFERENCES:
-                samples[np.packbits(bits[row]).tobytes().hex()] = min(int(distance) // 4, _FARTHEST)
-    return StudySketches(centre.tolist(), dict(sorted(samples.items())))
+def _as_hex(signs: Array) -> list[str]:
+    return [row.tobytes().hex() for row in np.packbits(signs, axis=1)]
 
 
-def _is_measured(X: Array) -> Array:
-    return np.asarray((~np.isnan(X)).mean(axis=1) >= _LEAST_MEASURED)
-
-
-def _doubled_ranks(X: Array) -> Array:
-    """Whole numbers even where genes tie, so that no processor rounds a sum otherwise."""
-    return doubled_ranks(X).astype(float)
-
-
-def _filled_ranks(X: Array, centre: Array) -> Array:
-    return _doubled_ranks(fill_test_gaps(X, (centre / (2 * len(centre) - 2)).clip(0, 1)))
-
-
-def _bits(departures: Array, genes: Sequence[str]) -> Array:
-    hashes = b"".join(hashlib.sha256(gene.encode()).digest() for gene in genes)
-    signs = 2.0 * np.unpackbits(np.frombuffer(hashes, np.uint8)).reshape(-1, _BITS) - 1
-    return np.asarray(departures @ signs > 0)
-
-
-def _distances(first: Array, second: Array) -> Array:
-    left, right = (2 * bits.astype(np.float32) - 1 for bits in (first, second))
-    return np.asarray((_BITS - left @ right.T) / 2)
-
-
-def _blocks(n_samples: int) -> list[Array]:
-    return np.array_split(np.arange(n_samples), n_samples // _BLOCK + 1)
+def _tags(study: Study) -> Array:
+    numbers = profiles.id_numbers(study)
+    return np.where(numbers < 0, -1, numbers % _ID_TAGS)
 
 
 def _digest(text: str) -> str:
@@ -179,9 +177,8 @@ def _values_digest(values: Array) -> str:
 
 
 def _accession_digest(sample: str) -> str:
-    """GEO's ids name one sample everywhere, which ids such as S1 do not."""
-    accession = re.match(r"GSM\d{3,}", sample.upper())
-    return _digest(accession[0]) if accession else ""
+    accession = profiles.accession(sample)
+    return _digest(accession) if accession else ""
 
 
 def _is_telling(X: Array) -> bool:

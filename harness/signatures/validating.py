@@ -17,9 +17,10 @@ from ..core.predictions import Predictions
 from ..core.study import Preparation, Study
 from ..errors import UserError, a_few, counted
 from ..formats.settings import StudyFiles
+from .batch import Batch
 from .performance import Performance
 from .record import SignatureRecord
-from .scoring import Batch, score_batch
+from .scoring import score_batch
 
 
 @dataclass(frozen=True)
@@ -96,13 +97,10 @@ def call_cohorts(
     collection = folder.against(signature.genes_to_read, folders)
     called = CalledCohorts(collection.preparation)
     codes = _class_codes(collection.outcome, signature.outcome, called.notes)
-    scales = {files.name: files.scale for files in folder.studies}
+    called.notes.extend(collection.twin_notes)
     for study in collection.studies:
-        y = study.y if codes is None else codes[study.y]
-        study = Study(study.name, study.X, y, study.samples, study.genes, study.patients)
-        # Studies that `study_field` cuts from one file have names of their own.
-        scale = scales.get(study.name, next(filter(None, scales.values()), None))
-        _add_study(called, signature, study, scale, allow_missing)
+        study = study if codes is None else study.with_labels(codes[study.y])
+        _add_study(called, signature, study, allow_missing)
     if not called.predictions:
         raise UserError(" ".join(["No sample is left to count.", *called.notes]))
     return called
@@ -133,12 +131,12 @@ def _add_study(
     called: CalledCohorts,
     signature: SignatureRecord,
     study: Study,
-    scale: str | None,
     allow_missing: bool,
 ) -> None:
     name, notes = study.name, called.notes
     facts = called.preparation[name]
-    is_seen = _was_seen(signature, study, facts.sha256, notes)
+    is_seen, fingerprints = signature.has_seen(study, facts.sha256), signature.fingerprints
+    notes += facts.cautions
     if is_seen.any():
         examples = a_few(np.array(study.samples)[is_seen], 3)
         notes.append(
@@ -147,9 +145,19 @@ def _add_study(
         )
     if is_seen.all():
         return
+    if fingerprints is None or not fingerprints.sees_through_scales(study):
+        why = "The signature is of version 1" if fingerprints is None else "It has few genes"
+        notes.append(f"{name}: {why}, so a training sample in a changed file could go unnoticed.")
     study = study.subset(~is_seen)
     values = pd.DataFrame(study.X, study.samples, study.genes)
-    batch = Batch(f"study {name!r}", values, facts.absent_genes, facts.genes_in_file, scale)
+    batch = Batch(
+        f"study {name!r}",
+        values,
+        facts.absent_genes,
+        facts.genes_in_file,
+        facts.look,
+        facts.decisions,
+    )
     scored = score_batch(signature, batch, allow_missing)
     notes += [f"{name}: {note}" for note in (*scored.refusals, *scored.notes)]
     if not scored.is_called.any():
@@ -163,23 +171,3 @@ def _add_study(
     )
     uncalled = int((~scored.is_called).sum())
     called.left_out[name] = {"n_trained_on": int(is_seen.sum()), "n_uncalled": uncalled}
-
-
-def _was_seen(
-    signature: SignatureRecord, study: Study, sha256: Mapping[str, str], notes: list[str]
-) -> Array:
-    """Which samples shaped the signature, or are from a patient who did."""
-    is_seen, fingerprints = np.zeros(len(study), bool), signature.fingerprints
-    for each in signature.all_fingerprints:
-        is_seen |= each.recognises(study)
-    if fingerprints is None or not fingerprints.sees_through_scales(study):
-        values_files = {next(iter(s.sha256.values()), "") for s in signature.training_studies}
-        # One file may hold several studies, of which the digests have picked out those trained on.
-        is_same_file = next(iter(sha256.values())) in values_files
-        is_seen |= is_same_file and fingerprints is None
-        why = "The signature is of version 1" if fingerprints is None else "It has few genes"
-        if not is_seen.all():
-            notes.append(
-                f"{study.name}: {why}, so a training sample in a changed file could go unnoticed."
-            )
-    return is_seen if study.patients is None else np.isin(study.patients, study.patients[is_seen])

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from ...harness.core.records import Flag
+from ...harness.core.records import QUALIFYING_FLAGS, Flag
 from ...harness.errors import counted, listed
 from ...harness.metrics import BUILT_IN
 from ...harness.results.comparison import Comparison
@@ -14,6 +14,7 @@ from ..page.blocks import Bullets, Section
 from ..page.wording import number, with_interval
 from .common import detailed_scenarios, marked
 
+_GRAVE = ("reversed", *QUALIFYING_FLAGS)
 _EXPLAINED = 2  # studies in which the winner falls short; the others are only named
 
 
@@ -34,12 +35,15 @@ def flags_section(results: RunResults) -> Section:
 
 
 def _flags(results: RunResults) -> tuple[list[tuple[str, Flag]], list[tuple[str, Flag]]]:
-    """The alarming flags, and the others. In a suite, only reversed labels are alarming."""
+    """The alarming flags, and the others. In a suite, only the grave ones are alarming."""
     audits = [audit for overall in results.overalls for audit in overall.audits]
     is_suite = len({name for name, _ in audits}) > 1
     flags = [(name * is_suite, flag) for name, audit in audits for flag in audit.flags]
-    lesser = [(name, flag) for name, flag in flags if is_suite and flag.kind != "reversed"]
-    return [each for each in flags if each not in lesser], lesser
+    lesser = [(name, flag) for name, flag in flags if is_suite and flag.kind not in _GRAVE]
+    # The answer for one scenario already carries those that qualify it.
+    is_told = not is_suite and all(list(detailed_scenarios(o.comparison)) for o in results.overalls)
+    told = [(name, flag) for name, flag in flags if is_told and flag.kind in QUALIFYING_FLAGS]
+    return [each for each in flags if each not in (*lesser, *told)], lesser
 
 
 def _gaps(results: RunResults) -> Iterator[str]:

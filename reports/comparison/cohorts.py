@@ -6,7 +6,7 @@ from functools import partial
 import pandas as pd
 
 from ...harness.core.records import Audit, Similarity
-from ..audit import audit_flags, audit_heading, audit_table
+from ..audit import audit_flags, audit_heading, audit_table, preparation
 from ..charts.cohorts import QUANTILES, sample_map, value_ranges
 from ..charts.heat import Cells, heat_maps, two_digits
 from ..page.blocks import Block, Bullets, Page, Picture, Section, Table, Terms, Text
@@ -20,7 +20,7 @@ def audit_listing(name: str, audit: Audit, suffix: str = "") -> list[Block]:
     table = Table(f"cohorts{suffix}", f"{name}. {audit_heading(audit)}", shown.iloc[:, :-1], data)
     return [
         table,
-        Terms({study.study: " ".join(study.notes) for study in audit.studies if study.notes}),
+        Terms({s.study: text for s in audit.studies if (text := preparation(s))}),
     ]
 
 

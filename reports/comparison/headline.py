@@ -5,6 +5,7 @@ from functools import partial
 
 import pandas as pd
 
+from ...harness.core.records import QUALIFYING_FLAGS
 from ...harness.errors import counted, listed
 from ...harness.results.comparison import Comparison
 from ...harness.results.overall import Overall
@@ -22,7 +23,7 @@ def answers(overall: Overall, brief: bool = False) -> list[str]:
     comparison = overall.comparison
     scenarios = [scenario for scenario, _ in detailed_scenarios(comparison)]
     if scenarios and not overall.is_suite:
-        return [" ".join(_answer(comparison, scenario, brief)) for scenario in scenarios]
+        return [" ".join([*_answer(comparison, s, brief), *_qualifications(s)]) for s in scenarios]
     whole = " ".join(_overall_answer(overall, brief))
     if overall.parts is not None:
         opening = "Methods were chosen on some of those, so the fair test is on the others."
@@ -31,6 +32,11 @@ def answers(overall: Overall, brief: bool = False) -> list[str]:
     if all(job.chosen_on for _, job in comparison.jobs):
         whole += " Methods were chosen on all of them, which flatters those methods."
     return [whole]
+
+
+def _qualifications(scenario: Scenario) -> list[str]:
+    flags = scenario.job.audit.flags if scenario.job.audit else []
+    return [str(flag) for flag in flags if flag.kind in QUALIFYING_FLAGS]
 
 
 def scope(overall: Overall) -> str:

@@ -30,7 +30,7 @@ def validation_page(
         top.append(Text(f"For comparison, when it was fitted: {signature.verdict.summary}", "note"))
     if signature.recalibrations:
         top.append(Text(recalibration_text(signature), "note"))
-    cohorts = [f"{name}: {' '.join(facts.notes)}" for name, facts in called.preparation.items()]
+    cohorts = [f"{name}: {' '.join(facts.sentences)}" for name, facts in called.preparation.items()]
     sections = [
         *performance_sections(performance),
         Section("How the files were read", [Bullets(cohorts)], is_folded=True),

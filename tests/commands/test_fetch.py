@@ -20,6 +20,7 @@ PROBES = ["1_at", "2_at", "3_at", "4_at"]
 MATRIX = f"{NCBI_FILES}/geo/series/GSE1nnn/GSE1001/matrix/GSE1001_series_matrix.txt.gz"
 ANNOTATION = f"{NCBI_FILES}/geo/platforms/GPLnnn/GPL96/annot/GPL96.annot.gz"
 GENE_TABLE = f"{NCBI_FILES}/gene/DATA/GENE_INFO/Mammalia/Homo_sapiens.gene_info.gz"
+CAPTCHA = b"<html><title>Checking your browser</title></html>"
 SUBMITTED = f"{GEO_PAGES}/query/acc.cgi?targ=self&acc=GPL96&form=text&view=full"
 
 
@@ -36,9 +37,12 @@ def values(ids, first):
     return [[name, *row] for name, row in zip(ids, numbers, strict=True)]
 
 
-def series_matrix(ids=PROBES, platform="GPL96", first=1, title="A title", control="healthy"):
+def series_matrix(
+    ids=PROBES, platform="GPL96", first=1, title="A title", control="healthy", parts=()
+):
     content = lines(
         ["!Series_title", f'"{title}"'],
+        *(["!Series_relation", f'"SuperSeries of: {part}"'] for part in parts),
         ["!Sample_geo_accession", *samples(first)],
         ["!Sample_characteristics_ch1", *['"state: ill"', f'"state: {control}"'] * 3],
         ["!Sample_taxid_ch1", *['"9606"'] * 6],
@@ -137,7 +141,7 @@ def test_rna_seq_takes_ncbis_counts_for_all_its_sequencers(fetch, server):
         folder: " ".join(files).encode(),
         folder + files[0]: series_matrix([], "GPL1", first=21),
         folder + files[1]: series_matrix([], "GPL2", first=31),
-        f"{GEO_PAGES}/download/?acc=GSE123456": f'<a href="/geo/{link}">counts</a>'.encode(),
+        f"{GEO_PAGES}/download/?acc=GSE123456": CAPTCHA,
         f"{GEO_PAGES}/{link}": gzip.compress(
             lines(["GeneID", *samples(21), *samples(31)], *counts)
         ),
@@ -176,6 +180,48 @@ def test_submitters_text_stays_a_comment(fetch, server):
         "control": None,
         "studies": {"GSE1001": {"file": "GSE1001_series_matrix.txt.gz"}},
     }
+
+
+def test_a_page_that_is_no_data_is_never_taken_for_an_answer(fetch, server):
+    name = "GSE1001_raw_counts_GRCh38.p13_NCBI.tsv.gz"
+    counts = f"{GEO_PAGES}/download/?type=rnaseq_counts&acc=GSE1001&format=file&file={name}"
+    listing = f"{NCBI_FILES}/geo/series/GSEnnn/GSE7/matrix/"
+    server.answers |= {MATRIX: series_matrix([]), counts: CAPTCHA, listing: CAPTCHA}
+    printed = fetch("GSE1001 GSE7", status=2)
+    assert "not a whole gzip" in printed and "no list of files" in printed
+    assert "no count table" not in printed and "no series matrix" not in printed
+
+
+def test_the_parts_of_a_superseries_become_the_studies(fetch, server):
+    server.answers |= {
+        MATRIX.replace("1001", "1002"): series_matrix(first=11),
+        MATRIX.replace("1001", "1003"): series_matrix(parts=["GSE1001", "GSE1002", "GSE1003"]),
+    }
+    assert "SuperSeries of GSE1001, GSE1002" in fetch("GSE1003")
+    assert read() == {"GSE1001": 6, "GSE1002": 6}
+
+
+def test_a_busy_server_is_given_the_time_that_it_asks_for(fetch, server, monkeypatch):
+    waits = []
+    monkeypatch.setattr("time.sleep", waits.append)
+    server.answers[MATRIX] = {"status": 429, "Retry-After": 9000}
+    assert "a wait of 9,000 seconds" in fetch("GSE1001", status=2)
+    server.answers[MATRIX] = [{"status": 429, "Retry-After": 47}, series_matrix()]
+    fetch("GSE1001")
+    assert max(waits) == 47
+
+
+@pytest.mark.parametrize("pack", [bytes, gzip.compress], ids=["as it is", "packed again"])
+def test_content_that_is_said_to_be_encoded_arrives_as_the_file(fetch, server, pack):
+    matrix = series_matrix()
+    server.answers |= {
+        MATRIX: {"Content-Encoding": "gzip", "content": pack(matrix)},
+        ANNOTATION: 404,
+        SUBMITTED: {"Content-Encoding": "gzip", "content": gzip.compress(platform_table())},
+    }
+    fetch("GSE1001")
+    assert Path("geo/GSE1001_series_matrix.txt.gz").read_bytes() == matrix
+    assert read() == {"GSE1001": 6}
 
 
 WHOLE = series_matrix()
@@ -222,7 +268,7 @@ def test_wrong_names_are_refused_before_any_download(fetch, server, words, messa
 def entries(server, monkeypatch, tmp_path_factory):
     monkeypatch.setattr(catalogue, "FOLDER", tmp_path_factory.mktemp("collections"))
     for name in ("one", "two"):
-        content = server.answers[f"/example.org/{name}"] = series_matrix(GENES)
+        content = server.answers[f"/example.org/{name}"] = series_matrix(GENES, title=name)
         digest = hashlib.sha256(content).hexdigest()
         source = {"url": f"https://example.org/{name}", "sha256": digest, "size": len(content)}
         keys = {"about": "Made up.", "licence": "MIT", "downloads": {"a.txt.gz": source}}
@@ -234,6 +280,12 @@ def test_each_collection_gets_a_folder_of_its_own(fetch, entries):
     assert (names("catalogue"), read("catalogue/two")) == (["one", "two"], {"a": 6})
     fetch("one --out F")
     assert names("F") == ["one"]
+
+
+def test_a_file_that_collections_share_is_downloaded_once(fetch, server, entries):
+    (catalogue.FOLDER / "three.yaml").write_text((catalogue.FOLDER / "one.yaml").read_text())
+    fetch("all")
+    assert (len(server.asked), read("catalogue/three")) == (2, {"a": 6})
 
 
 def test_other_bytes_than_the_catalogues_are_never_kept_or_replaced(fetch, server, entries):

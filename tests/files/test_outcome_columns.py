@@ -175,8 +175,8 @@ def test_time_and_event_in_the_table_itself_are_never_genes(tmp_path, samples_in
 def test_the_time_under_another_name_among_the_genes_is_refused(tmp_path):
     table, _ = cohort(0, size=24)
     labels = pd.DataFrame({"time": np.arange(24) + 1, "event": [0, 1] * 12}, table.columns)
-    save(tmp_path, "A", table.T.assign(fu=labels["time"] / 2), labels)
-    with pytest.raises(UserError, match="'fu' is the label itself"):
+    save(tmp_path, "A", table.T.assign(FU=labels["time"] / 2).T, labels)
+    with pytest.raises(UserError, match="'FU' is the label itself"):
         StudyFolder(tmp_path, time="time", event="event")()
 
 

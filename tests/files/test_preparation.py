@@ -129,7 +129,7 @@ def test_repeated_ids_are_averaged_on_the_log_scale(tmp_path):
         (lambda x: 2**x - 50, lambda x: np.sign(x) * np.log2(1 + x.abs())),
         (lambda x: (2**x).round() + (x > 9) / 3, lambda x: np.log2(1 + 1e6 * x / x.sum())),
         (lambda x: (2**x).round(1), lambda x: np.log2(1 + x)),
-        (lambda x: x.mask(x == x.max().max(), 5e4), lambda x: np.log2(1 + x)),
+        (lambda x: x.mask(x == x.max().max(), 5e4), lambda x: x),
         (lambda x: x - 8, lambda x: x),
         (lambda x: 100 * x / x.max(), lambda x: x),
         (lambda x: x.round(), lambda x: x),
@@ -157,7 +157,7 @@ def test_each_study_is_put_on_a_log_scale_once(tmp_path, stored, prepared):
     ("stored", "prepared", "ids"),
     [
         (lambda x: x.round(), lambda x: np.log2(1 + 1e6 * x / x.sum()), "{}"),
-        (lambda x: x.mask(x < 5, 0), lambda x: np.log2(1 + x), "{}"),
+        (lambda x: x.mask(x == x.min(), 0), lambda x: np.log2(1 + x), "{}"),
         (lambda x: x, lambda x: np.log2(1 + x), "ENS{}"),
     ],
     ids=["counts", "TPM with zeros", "Ensembl ids"],
@@ -271,13 +271,15 @@ def test_a_tiny_or_one_class_study_is_only_tested(tmp_path):
     assert results.loc["lone", "sensitivity"] == 1
 
 
-def test_an_outcome_among_the_genes_is_dropped_by_name_or_else_refused(tmp_path):
+def test_an_outcome_among_the_genes_is_set_aside_or_else_refused(tmp_path):
     table, labels = cohort(0, size=20)
     wide = table.T.assign(dx=(labels == "tumor") * 1)
     save(tmp_path, "A", wide, labels.rename("DX"))
     assert_holds(read(tmp_path)["A"], table, labels)
     save(tmp_path, "A", wide, labels)
-    with pytest.raises(UserError, match="'dx' is the label itself"):
+    assert_holds(read(tmp_path)["A"], table, labels)
+    save(tmp_path, "A", wide.rename(columns={"dx": "DX"}).T, labels)
+    with pytest.raises(UserError, match="'DX' is the label itself"):
         read(tmp_path)
 
 

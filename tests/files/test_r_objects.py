@@ -151,3 +151,9 @@ def test_a_real_expression_set_equals_its_csv(shared, tmp_path):
     saved = saved.with_genes(text.genes)
     assert len(text.genes) > 5000 and list(text.y) == list(saved.y)
     np.testing.assert_allclose(saved.X, text.X, atol=0.006)
+
+
+def test_round_ids_64_bit_integers_native_text_and_a_packages_environment():
+    table = read_r_table(content("odd.rda"))
+    assert (table.rows, table.values.tolist()) == (["100000", "7157"], [[1.5, 3], [2.5, 4]])
+    assert table.row_fields["site"] == ["Zürich"] * 2

@@ -43,7 +43,7 @@ def test_patients_come_from_a_series_matrix_or_the_table_itself(tmp_path):
 def test_patient_field_decides_and_samples_of_no_patient_stand_alone(tmp_path):
     about = LABELS.to_frame().assign(patient=PATIENTS, donor=["NA", "NA", *PATIENTS[2:]])
     save(tmp_path, "A", TABLE, about)
-    with pytest.raises(UserError, match="Set patient_field"):
+    with pytest.raises(UserError, match="`patient_field: 'donor'`"):
         read(tmp_path)
     describe(tmp_path, "patient_field: Donor")
     assert read(tmp_path)["A"].patients.tolist() == [0, 1, 2, 3, 3, 3, 4, 4, 4, 5, 5, 5]
@@ -117,7 +117,7 @@ def test_ids_that_r_changed_are_matched_one_to_one(tmp_path):
     collection = read(tmp_path)
     labels = LABELS.set_axis(changed.columns)
     assert_holds(collection["A"], changed, labels)
-    assert "R had changed: 'X1.A', 'T.2'" in notes(collection, "A")
+    assert "spell otherwise: 'X1.A', 'T.2'" in notes(collection, "A")
     save(tmp_path, "A", changed, LABELS.rename(written | {"S03": "T-2"}))
     assert "T.2" not in read(tmp_path)["A"].samples
 

@@ -168,8 +168,9 @@ def test_the_labels_choose_the_measure_and_other_columns_may_hold_anything(tmp_p
     TABLE.assign(remark=["4;3", *range(39)]).to_csv(tmp_path / "A.txt", sep="\t")
     LABELS.to_csv(tmp_path / "A.labels.csv")
     assert_holds(read(tmp_path)["A"], TABLE, LABELS)
+    assert read_new(tmp_path / "A.txt").samples == list(TABLE)
     with pytest.raises(UserError, match="'4;3' in row 'G00', column 'remark'"):
-        read_new(tmp_path / "A.txt")
+        read_new(tmp_path / "A.txt", annotation=[])
 
 
 def save_as_cbioportal(folder):

@@ -4,7 +4,6 @@ import pytest
 from cohort_files import cohort, notes, read, save, save_cohorts
 from crossstudy.harness import Collection, Study, StudyFolder, benchmark
 from crossstudy.harness.cohorts.quality.audit import audit
-from crossstudy.harness.cohorts.quality.twin_detection import alike_samples
 from crossstudy.harness.cohorts.quality.twin_removal import without_twins
 from crossstudy.methods import CrossStudyLDA
 from crossstudy.simulators import Crossover, Heterogeneous
@@ -83,7 +82,8 @@ def test_strangers_with_few_genes_are_no_twins(n_genes, kind):
         "counts": lambda X: rng.poisson(np.exp(X + levels / 2 - 1)).astype(float),
         "one factor": lambda X: X + rng.normal(size=(len(X), 1)) * levels / 2,
     }[kind]
-    assert alike_samples([shape(X) for X in tables]).tolist() == []
+    studies = [Study(str(n), shape(X), np.zeros(len(X), int)) for n, X in enumerate(tables)]
+    assert without_twins(Collection(studies)).twin_notes == []
 
 
 def test_strong_classes_are_no_twins():

@@ -13,7 +13,7 @@ from crossstudy.reports.page.html import render
 from crossstudy.reports.signature import rule
 from crossstudy.reports.signature.page import signature_page
 
-N_GENES = 300
+N_GENES = 600  # more than the marker genes, which are ranked for a signature's checks
 RECOMMENDED = Method(CrossStudyLDA(), "meta", NormalScores())
 
 

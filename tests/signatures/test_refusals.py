@@ -78,7 +78,7 @@ def test_a_signature_is_read_as_it_was_written(kind, tmp_path):
 @pytest.mark.parametrize(
     ("change", "message"),
     [
-        ({"version": 3}, "Upgrade"),
+        ({"version": 4}, "Upgrade"),
         ({"pairs": [{"first": "a"}]}, "second"),
         ({"calibration": {"slope": -1}}, "slope"),
         ({"outcome": "several_classes", "classes": ["a", "b", "c"]}, "does not fit"),
@@ -117,7 +117,7 @@ def test_ct_values_are_refused_until_they_are_declared(kind, tmp_path):
             predict_file(signature, reversed_values, tmp_path)
     declared, _ = predict_file(signature, 35 - own, tmp_path, scale="ct")
     pd.testing.assert_frame_equal(declared, predict_file(signature, own, tmp_path)[0])
-    with pytest.raises(UserError, match="leave that scale out"):
+    with pytest.raises(UserError, match="give the scale `log`"):
         scored(signature, -own, scale="ct")
 
 
@@ -148,7 +148,7 @@ def test_abstaining_pairs_matter_only_once_the_cut_off_has_moved():
         fitted("pairs", wanted=("specificity", 0.99)).signature,
     )
     one_pair = NEW.loc[plain.rule.gene_names[:2]]
-    assert scored(plain, one_pair, allow_missing=True).is_called.all()
+    assert scored(plain, one_pair, allow_missing=True, scale="log").is_called.all()
     assert not scored(moved, one_pair, allow_missing=True).is_called.any()
 
 

@@ -6,6 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from ....methods.base import Array
+from ...core.decisions import Decision
 from ...core.outcome import SeveralClasses, TwoClasses
 from ...errors import UserError, a_few
 from ...formats.settings import Spellings, StudyFiles
@@ -21,6 +22,8 @@ class Coded(NamedTuple):
     y: Array
     known: Array  # whether each sample has an outcome; the others' `y` means nothing
     notes: list[str]
+    decisions: Sequence[Decision] = ()
+    cautions: Sequence[str] = ()
 
 
 class Labelled(NamedTuple):

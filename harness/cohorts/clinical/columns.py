@@ -4,10 +4,14 @@ import re
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 
+import pandas as pd
+
+from ...core.decisions import Basis, Decision
 from ...errors import UserError, a_few, counted, unknown
 from ...formats import text
+from ...formats.layouts import is_id_name
 from ...formats.settings import StudyFiles
-from ...formats.table import Fields, RawTable
+from ...formats.table import Fields, RawTable, find_name
 
 PATIENT = re.compile(r"(patient|subject|donor|individual) ?(id|identifier|no|nr|number|code)?")
 SAMPLE = re.compile(r"sample ?(id|name|identifier)?")
@@ -15,27 +19,11 @@ STUDY = re.compile(r"study")
 LABEL = re.compile(
     r"label|class|group|condition|diagnosis|disease|phenotype|status|subtype|outcome"
 )
-# A name of a few words that starts or ends with one of these is a covariate's, and no gene's.
-_COVARIATE_WORDS = (
-    "age|sex|gender|race|ethnicity|bmi|weight|height|smoking|smoker|stage|grade|gleason|size"
-    "|purity|batch|plate|rin|pmi|time|timepoint|days|weeks|months|years|survival|event|censored"
-    "|treatment|response|status|label|class|group|patient|subject|donor|sample"
-)
-_COVARIATE = re.compile(
-    rf"({_COVARIATE_WORDS}|os|pfs|dfs|rfs|dmfs)( [a-z]+){{0,4}}"  # DIO3-OS is a gene
-    rf"|([a-z]+[0-9]? ){{1,3}}({_COVARIATE_WORDS})"
-    rf"|{PATIENT.pattern}|{STUDY.pattern}|{LABEL.pattern}"
-)
 _NO_VALUE = {
     "", "na", "n a", "nan", "null", "unknown", "missing", "not available", "not applicable",
     "not reported", "not evaluated", "discrepancy",
 }  # fmt: skip
 CONFLICT = "\n"  # separates the differing values of a sample that is listed twice
-
-
-def is_covariate(key: str) -> bool:
-    """Whether numbers under this `name_key` describe samples, as `age` does and `ager` does not."""
-    return not key[-1:].isdigit() and bool(_COVARIATE.fullmatch(key))
 
 
 def is_blank(cell: str) -> bool:
@@ -56,15 +44,26 @@ class Described:
     table: RawTable
     label_file_fields: list[str]
     samples_in_file: int
+    entry: str = ""  # the name of the whole table, if this study is a part of it
 
     def field(self, name: str, key: str) -> list[str]:
         """The field that the setting `key` names."""
         fields = self.table.row_fields
-        for spelled in (text.fold, text.name_key):
-            for other, cells in fields.items():
-                if spelled(other) == spelled(name):
-                    return self._without_conflicts(cells)
-        raise unknown(f"{key} of study {self.files.name!r}:", name, fields)
+        if (found := find_name(name, fields)) is None:
+            raise unknown(f"{key} of study {self.files.name!r}:", name, fields)
+        return self._without_conflicts(fields[found])
+
+    def clinical(self) -> pd.DataFrame:
+        """The fields, as numbers where they hold nothing else. A blank or a conflict is a gap."""
+        columns = {}
+        for name, cells in self.table.row_fields.items():
+            known = {cell for cell in set(cells) if not is_blank(cell) and CONFLICT not in cell}
+            column = pd.Series([c if c in known else None for c in cells], self.table.rows, object)
+            numbers = pd.to_numeric(column, errors="coerce")
+            is_numeric = numbers.count() == column.count() and not is_id_name(name)
+            if cells != self.table.rows:
+                columns[name] = numbers if is_numeric else column
+        return pd.DataFrame(columns, self.table.rows)
 
     def _without_conflicts(self, cells: list[str]) -> list[str]:
         for sample, cell in zip(self.table.rows, cells, strict=True):
@@ -76,22 +75,26 @@ class Described:
     def _named_like(self, usual: re.Pattern[str]) -> list[str]:
         return [name for name in self.table.row_fields if usual.fullmatch(text.name_key(name))]
 
-    def label_field(self) -> str:
+    def label_field(self) -> Decision:
         """The named field; else `label` or the only one; else the one that holds the classes."""
+
+        def taken(name: str, basis: Basis, why: str = "") -> Decision:
+            return Decision("label_field", name, basis, f"The labels are in {name!r}{why}.")
+
         if self.files.label_field is not None:
-            return self.files.label_field
+            return taken(self.files.label_field, "stated")
         fields, listed = self.table.row_fields, self.label_file_fields
         grouping = [*self._named_like(PATIENT), *self._named_like(STUDY)]
         informative = [name for name in listed if name not in grouping]
         if len(informative) == 1 and not self._holding_classes(set(fields) - set(listed)):
-            return informative[0]
+            return taken(informative[0], "shape")
         # A label file overrules what the study's own file says.
         for names in (listed, list(fields)):
             if named := [name for name in names if text.fold(name) == "label"]:
-                return named[0]
+                return taken(named[0], "name")
             if holding := self._holding_classes(names):
                 if len(set(holding.values())) == 1:
-                    return next(iter(holding))
+                    return taken(next(iter(holding)), "known", ", which holds the classes")
                 break
         raise UserError(
             f"Study {self.files.name!r}: say which values are the classes, and if several fields "
@@ -110,34 +113,7 @@ class Described:
         return proper or holding
 
     def labels(self) -> list[str]:
-        return self.field(self.label_field(), "label_field")
-
-    def _usual_patient_field(self) -> str:
-        fields, classes = self.table.row_fields, set(map(label_key, self.files.class_labels))
-        names = [name for name in self._named_like(PATIENT) if _are_ids(fields[name], classes)]
-        if len({_grouping(fields[name]) for name in names}) > 1:
-            raise UserError(
-                f"Study {self.files.name!r}: {a_few(names)} could each name the patient. "
-                "Set patient_field in studies.yaml."
-            )
-        return names[0] if names else ""
-
-    def patients(self) -> tuple[list[str] | None, list[str]]:
-        """Whom each sample is from, and notes. A sample with no patient is a patient of its own."""
-        name = self.files.patient_field
-        name = self._usual_patient_field() if name is None else name
-        if not name:
-            return None, []
-        patients = [
-            f"sample {row}" if is_blank(cell) or cell == "-" else f"patient {text.fold(cell)}"
-            for row, cell in enumerate(self.field(name, "patient_field"))
-        ]
-        if (count := len(set(patients))) == len(patients):
-            return None, []
-        return patients, [
-            f"By {name!r}, {len(patients):,} samples are from {counted(count, 'patient')}. "
-            "One patient's samples stay together."
-        ]
+        return self.field(str(self.label_field().value), "label_field")
 
     def excluded(self) -> dict[tuple[str, str], list[int]]:
         """The rows that each field and value of `exclude` stands for."""
@@ -167,29 +143,19 @@ class Described:
         studies = {text.fold(cell): cell for cell in sorted(cells) if not is_blank(cell)}
         if len(studies) < (1 if self.files.study_field else 2):
             return [self]
-        notes = [f"One of {counted(len(studies), 'study')} in {self.files.name}, by {name!r}."]
+        evidence = f"One of {counted(len(studies), 'study')} in {self.files.name}, by {name!r}."
+        basis: Basis = "stated" if self.files.study_field else "name"
+        whole, notes = self.table.deciding(Decision("study_field", name, basis, evidence)), []
         if n_blank := sum(map(is_blank, cells)):
             notes.append(f"Left out {counted(n_blank, 'sample')} of no study.")
         parts = []
         for key, study in studies.items():
-            table = self.table.keep_rows([text.fold(cell) == key for cell in cells]).noting(*notes)
+            table = whole.keep_rows([text.fold(cell) == key for cell in cells]).noting(*notes)
             files = replace(self.files, name=study)
-            parts.append(replace(self, files=files, table=table, samples_in_file=len(table.rows)))
+            parts.append(
+                Described(files, table, self.label_file_fields, len(table.rows), self.files.name)
+            )
         return parts
-
-
-def _are_ids(cells: list[str], classes: set[str]) -> bool:
-    """Fields such as `subject: healthy` or `patient: 1` name a class, and no person."""
-    keys = {label_key(cell) for cell in cells if not is_blank(cell)}
-    if any(not key.isdigit() for key in keys & classes) or keys <= {"0", "1"}:
-        return False
-    return len(keys) > 2 or all(re.search(r"\d", key) for key in keys)
-
-
-def _grouping(cells: list[str]) -> tuple[int, ...]:
-    """Equal for two fields that group the samples alike, whatever they call the groups."""
-    firsts: dict[str, int] = {}
-    return tuple(firsts.setdefault(text.fold(cell), row) for row, cell in enumerate(cells))
 
 
 def listing(lines: Sequence[str]) -> str:

@@ -2,30 +2,28 @@
 
 import itertools
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import NamedTuple
 
+from ...core.decisions import Basis, Decision
 from ...core.study import repeated
 from ...errors import UserError, a_few, counted
 from ...formats import text
 from ...formats.reading import read_rows
 from ...formats.settings import StudyFiles
-from ...formats.table import Fields, RawTable
-from .columns import CONFLICT, PATIENT, SAMPLE
+from ...formats.table import Fields, RawTable, are_row_numbers, find_name
+from .columns import CONFLICT, PATIENT, SAMPLE, is_blank
+from .ids import counterparts, id_key
+from .orientation import oriented, sides, stated_ids
 
-_NOT_IN_R_NAMES = re.compile(r"\W")
+_MOST_HEADER_ROWS = 50
+_MOST_UNLABELLED = 20  # ids in the table for each one in the label file, for it to list samples
+_JOINT = " + "
 _NAME_OF_IDS = re.compile(f"{PATIENT.pattern}|{SAMPLE.pattern}|id")
 
 Rows = list[list[str]]
-
-
-def _as_r_writes(sample: str) -> str:
-    """Equal for an id and for what R's `make.names` makes of it: `1-A` and `X1.A`."""
-    key = text.fold(sample)
-    key = key if key.isalnum() else _NOT_IN_R_NAMES.sub(".", key)
-    return key[1:] if key[:1] == "x" and not key[1:2].isalpha() and len(key) > 1 else key
 
 
 class _Match(NamedTuple):
@@ -57,18 +55,22 @@ class LabelFile:
         """Every cell's text, as `text.fold` leaves it. The samples' ids are among them."""
         return {text.fold(cell) for row in self.rows for cell in row} - {""}
 
-    def join(
-        self, table: RawTable, samples_in: str | None, files: StudyFiles
-    ) -> tuple[RawTable, Fields, set[int]]:
+    def join(self, table: RawTable, files: StudyFiles) -> tuple[RawTable, Fields, set[int]]:
         """Return the table with samples in rows, this file's fields, and the rows that it lists."""
-        rows, match = self._locate_ids(table, samples_in, files)
+        rows, match = self._locate_ids(table, files)
         names_samples = not table.samples_in and all(match.ids) and not repeated(match.ids)
-        table = table.with_samples_in_rows(match.side)
+        table = oriented(table, match.side, files, "the labels list them")
         table = table.with_row_names(match.ids) if names_samples else table
-        column = _among_rivals(match.column, rows, set(map(text.fold, match.ids)))
+        column = _stated_column(rows, files)
+        if column is None:
+            column = _among_rivals(match.column, rows, set(map(text.fold, match.ids)))
         rows = [row for row in rows if len(row) > column]
-        keys, notes = _matching_keys(match.ids, [row[column] for row in rows])
-        known = set(keys) - {""}
+        keys = counterparts(match.ids, [row[column] for row in rows])
+        if not (known := set(keys) - {""}):
+            raise UserError(
+                f"its ids ({a_few((row[column] for row in rows), 4)}) cannot be matched one to one "
+                f"with {a_few(match.ids, 3)}. Name the column that has them as `sample_column`."
+            )
         first = next(n for n, row in enumerate(rows) if text.fold(row[column]) in known)
         start, header = _header(rows, first, files)
         body = [row for row in rows[start:] if row[column] and not _is_comment(row, column, known)]
@@ -79,78 +81,139 @@ class LabelFile:
                 f"samples {a_few(sorted(unread))} hold text, not numbers, in {files.file[0].name}."
             )
         if absent:
-            notes.append(f"No values for {counted(len(absent), 'labelled id')}: {a_few(absent)}.")
-        fields = _fields(header, body, column, keys)
-        table = replace(table.noting(*notes), digests=table.digests | {self.path: self.digest})
-        listed = {text.fold(row[column]) for row in body}
-        return table, fields, {row for row, key in enumerate(keys) if key in listed}
+            table = table.noting(
+                f"No values for {counted(len(absent), 'labelled id')}: {a_few(absent)}."
+            )
+        if not table.decision("sample_column"):
+            name = "".join(header[column : column + 1])
+            table = table.deciding(_how_joined(name, match.ids, keys, files))
+        table = replace(table, digests=table.digests | {self.path: self.digest})
+        return table, _fields(header, body, column, keys), {n for n, key in enumerate(keys) if key}
 
-    def _locate_ids(
-        self, table: RawTable, samples_in: str | None, files: StudyFiles
-    ) -> tuple[Rows, _Match]:
-        """Find the ids in both files. The label file is transposed if they run along a row."""
-        sides = [samples_in] if samples_in else ["columns", "rows"]
-        rows, matches = self.rows, sorted(_matches(table, sides, self.rows), key=_merit)
-        if not matches or matches[-1].n_common < 2:
-            turned = sorted(_matches(table, sides, _columns(rows)), key=_merit)
-            if turned and turned[-1].n_common > 1:
-                rows, matches = _columns(rows), turned
+    def _locate_ids(self, table: RawTable, files: StudyFiles) -> tuple[Rows, _Match]:
+        """Find the ids in both files. Each further way is tried only if few have met so far."""
+        ways = (
+            (self.rows, False),
+            (_columns(self.rows), False),  # They run along a row.
+            (self.rows, True),
+        )
+        candidates = list(_candidate_ids(table, files))
+        found = [(rows, _matches(candidates, rows, loosely)) for rows, loosely in ways[:1]]
+        if not _suffice(found[0][1], self.rows):
+            joined = _with_joined_columns(self.rows, candidates)
+            further = (*ways[1:], *([(joined, False)] if joined else []))
+            found += [(rows, _matches(candidates, rows, loosely)) for rows, loosely in further]
+        rows, matches = max(found, key=lambda way: max((m.n_common for m in way[1]), default=0))
         if not matches:
             raise UserError(
                 f"none of its ids ({a_few((row[0] for row in rows), 4)}) is a column "
                 f"({a_few(table.columns, 3)}) or a row ({a_few(table.rows, 3)}) of "
-                f"{files.file[0].name}. Spreadsheets change ids like 001 to 1."
+                f"{files.file[0].name}."
             )
-        best = matches[-1]
+        best = max(matches, key=_merit)
         if any(_merit(other) == _merit(best) and other.side != best.side for other in matches):
             raise UserError("its ids name both rows and columns. Set samples_in in studies.yaml.")
         return rows, best
+
+
+def _how_joined(name: str, ids: list[str], keys: list[str], files: StudyFiles) -> Decision:
+    evidence = f"The labels are joined by {repr(name) if name else 'their unnamed column of ids'}."
+    pairs = zip(ids, keys, strict=True)
+    if respelled := [sample for sample, key in pairs if key and key != text.fold(sample)]:
+        evidence += f" Matched ids that they spell otherwise: {a_few(respelled)}."
+    basis: Basis = "stated" if files.sample_column else "known"
+    return Decision(
+        "sample_column", list(files.sample_column) or name.split(_JOINT), basis, evidence
+    )
+
+
+def _suffice(matches: list[_Match], rows: Rows) -> bool:
+    return any(2 * m.n_common > max(min(len(m.ids), len(rows)), 2) for m in matches)
+
+
+def _stated_column(rows: Rows, files: StudyFiles) -> int | None:
+    for row in rows[:_MOST_HEADER_ROWS] if files.sample_column else ():
+        if name := find_name(_JOINT.join(files.sample_column), row):
+            # R's write.table leaves out the first column's name.
+            return row.index(name) + (len(row) == len(rows[-1]) - 1)
+    return None
 
 
 def _merit(match: _Match) -> tuple[float, int]:
     return match.agreement, -match.column
 
 
-def _matches(table: RawTable, sides: Sequence[str], rows: Rows) -> Iterator[_Match]:
-    """Each way to pair a column of the label file with names that the table has for one side."""
+class _Ids(NamedTuple):
+    """Names that the table has for one of its sides."""
+
+    side: str
+    field: str | None  # None for the table's own
+    ids: list[str]
+    keys: set[str]
+
+
+def _candidate_ids(table: RawTable, files: StudyFiles) -> Iterator[_Ids]:
+    for side in sides(table, files):
+        turned = table.with_samples_in_rows(side)
+        stated = None if table.decision("sample_column") else stated_ids(turned, files)
+        fields = [(name, ids) for name, ids in turned.row_fields.items() if ids != turned.rows]
+        for name, ids in [(None, stated)] if stated else [*fields, (None, turned.rows)]:
+            yield _Ids(side, name, ids, set(map(id_key, set(ids))) - {""})
+
+
+def _matches(candidates: list[_Ids], rows: Rows, loosely: bool) -> list[_Match]:
+    """Each way to pair a column of the label file with names in the table.
+
+    `loosely`, the ids in one of the two may have a folder, a prefix or an ending.
+    """
+    matches = []
+    for number, column in enumerate(_columns(rows)):
+        cells = set(map(id_key, column))
+        if loosely and (2 * len(cells) < len(column) or are_row_numbers(column[1:])):
+            continue
+        for side, name, ids, keys in candidates:
+            n_common = len(keys & cells)
+            if loosely:
+                is_small = name is None and len(ids) <= _MOST_UNLABELLED * len(column)
+                n_common = sum(map(bool, counterparts(ids, column))) if is_small else 0
+            elif n_common and all(map(str.isdecimal, keys & cells)):
+                # A few numbers meet by chance, as row numbers and ages do.
+                n_common *= 2 * n_common > min(len(keys), len(cells) - 1)
+            if n_common and (name is None or _are_ids_in_both(name, keys, column, cells)):
+                weight = 1 if name is None else 0.5  # the table's own ids come first
+                agreement = weight * n_common / (len(keys) + len(cells) - n_common)
+                matches.append(_Match(agreement, n_common, side, ids, number))
+    return matches
+
+
+def _with_joined_columns(rows: Rows, candidates: list[_Ids]) -> Rows | None:
+    """The rows with one more column, if two together make the ids, as chip and position do."""
+    own = [each.keys for each in candidates if each.field is None]
+    words = {word for keys in own for key in itertools.islice(keys, 10_000) for word in key.split()}
     columns = _columns(rows)
-    cell_sets = [set(map(_as_r_writes, column)) for column in columns]
-    for side in sides:
-        oriented = table.with_samples_in_rows(side)
-        fields = [(name, ids) for name, ids in oriented.row_fields.items() if ids != oriented.rows]
-        for name, ids in [*fields, (None, oriented.rows)]:
-            keys = set(map(_as_r_writes, ids)) - {""}
-            for number, (column, cells) in enumerate(zip(columns, cell_sets, strict=True)):
-                n_common = len(keys & cells)
-                if n_common and (name is None or _are_ids_in_both(name, keys, column, cells)):
-                    weight = 1 if name is None else 0.5  # the table's own ids come first
-                    yield _Match(weight * n_common / len(keys | cells), n_common, side, ids, number)
+    parts = [
+        c for c in columns if 2 * sum({*id_key(x).split()[:1]} & words != set() for x in c) > len(c)
+    ]
+
+    def n_common(pair: tuple[list[str], ...]) -> int:
+        joined = set(map(id_key, map(_JOINT.join, zip(*pair, strict=True))))
+        return max(len(joined & keys) for keys in own)
+
+    best = max(itertools.permutations(parts[:20], 2), key=n_common, default=None)
+    if best is None or n_common(best) < 2:
+        return None
+    joined = [_JOINT.join(cells) if all(cells) else "" for cells in zip(*best, strict=True)]
+    return _columns([*columns, joined])
 
 
 def _are_ids_in_both(name: str, keys: set[str], column: list[str], cells: set[str]) -> bool:
     """Whether shared values are sample ids, and not a field such as `sex` or small numbers."""
     if len(cells) <= 0.8 * len(column) or 2 * len(keys & cells) <= len(keys):
         return False
-    if all(key.replace(".", "").isdigit() for key in keys):
+    if all(key.replace(" ", "").isdigit() for key in keys):
         name = text.name_key(name)
         return bool(_NAME_OF_IDS.fullmatch(name)) and name in map(text.name_key, column[:10])
     return True
-
-
-def _matching_keys(ids: list[str], listed: list[str]) -> tuple[list[str], list[str]]:
-    """Each id as the label file has it, and a note if R changed some in one of the two files."""
-    keys, listed_keys = list(map(text.fold, ids)), set(map(text.fold, listed))
-    unmatched, spare = set(keys) - listed_keys, listed_keys - set(keys)
-    unclear = {*repeated(map(_as_r_writes, unmatched)), *repeated(map(_as_r_writes, spare))}
-    by_form = {_as_r_writes(key): key for key in spare if _as_r_writes(key) not in unclear}
-    renamed = {key: by_form[form] for key in unmatched if (form := _as_r_writes(key)) in by_form}
-    if not renamed and not listed_keys.intersection(keys):
-        raise UserError(
-            f"R changed ids such as {a_few(ids, 3)}, and some can no longer be told apart."
-        )
-    changed = [sample for sample, key in zip(ids, keys, strict=True) if key in renamed]
-    notes = [f"Matched ids that R had changed: {a_few(changed)}."] if changed else []
-    return [renamed.get(key, key) for key in keys], notes
 
 
 def _is_comment(row: list[str], id_column: int, ids: set[str]) -> bool:
@@ -219,6 +282,8 @@ def _by_id(ids: list[str], values: list[str]) -> dict[str, str]:
     """An id that is listed with two different values gets both, to be refused if they are used."""
     by_id: dict[str, str] = {}
     for key, value in zip(ids, values, strict=True):
-        if text.fold(by_id.setdefault(key, value)) != text.fold(value):
+        if key not in by_id or is_blank(by_id[key]):
+            by_id[key] = value
+        elif not is_blank(value) and text.fold(by_id[key]) != text.fold(value):
             by_id[key] += CONFLICT + value
     return by_id

@@ -4,15 +4,19 @@ import itertools
 import re
 from collections import Counter
 from collections.abc import Iterator, Sequence, Set
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
+from msgspec import structs
+
+from ...core.decisions import Basis, Decision, Setting, refuse_doubts
 from ...core.study import repeated
 from ...errors import UserError, a_few
 from ...formats import geo, text
+from ...formats.layouts import is_id_name
 from ...formats.reading import read_rows
 from ...formats.settings import StudyFiles
-from ...formats.table import Fields, RawTable, are_row_numbers
+from ...formats.table import Fields, RawTable, are_row_numbers, find_name
 from .gene_table import GeneTable
 from .platforms import Rows, gene_of_each_probe, only_gene, without_version
 
@@ -22,6 +26,7 @@ _DATE = re.compile(
     r"|\d\d?[/.]\d\d?[/.]\d{4}",
     re.IGNORECASE,
 )
+_BETWEEN_RANKS = re.compile(r"[|;. ]+")
 
 
 @dataclass(frozen=True)
@@ -29,6 +34,7 @@ class Naming:
     """A gene for each column of a table with samples in rows, or "" where there is none."""
 
     genes: list[str]
+    decision: Decision
     notes: list[str]
     digests: dict[Path, str]  # of the platform and the gene table
     is_mapped: bool = False  # through a platform's table
@@ -62,11 +68,12 @@ class Annotations:
         """By the platform, `gene_column` or the table's own ids. Ids in `keep` stay as they are."""
         if (platform := _platform_of(table, files)) is not None:
             return self._through_platform(table, files, platform, keep)
-        if (named := _named_column(table, files)) is not None:
-            genes = [cell if cell in keep else only_gene(cell) for cell in named]
-            return self._finished(genes, table, files, [], keep)
+        name = _named_column(table, files)
+        if name is not None and (cells := _columns_of_ids(table)[name]) != table.columns:
+            genes = [cell if cell in keep else only_gene(cell) for cell in cells]
+            return self._finished(genes, _taken_from(name, "stated"), table, files, [], keep)
         notes = []
-        if files.gene_column:
+        if files.gene_column and name is None:
             notes.append(f"No column is called {files.gene_column!r}, so the usual ids are used.")
         if table.platform is not None:
             notes.append(f"No table for {table.platform} was given, so the ids are probes.")
@@ -76,17 +83,21 @@ class Annotations:
             only_gene(name) if (name in marks or "///" in name) and name not in keep else name
             for name in table.columns
         ]
-        return self._finished(genes, table, files, notes, keep, table.platform is not None)
+        own = next((n for n, cells in table.column_fields.items() if cells == table.columns), "")
+        decision = _taken_from(own, "shape" if name is None else "stated")
+        return self._finished(
+            genes, decision, table, files, notes, keep, table.platform is not None
+        )
 
     def other_namings(
         self, table: RawTable, files: StudyFiles, keep: Set[str] = frozenset()
     ) -> Iterator[Naming]:
         """A naming from each other column of ids, unless a platform or `gene_column` decides."""
         if _platform_of(table, files) is None and _named_column(table, files) is None:
-            for name, cells in (table.column_fields | _parts_of_ids(table.columns)).items():
+            for name, cells in _columns_of_ids(table).items():
                 if cells != table.columns and not are_row_numbers(cells):
-                    notes = [f"Took the genes from {name!r}, whose ids match best."]
-                    yield self._finished(list(map(only_gene, cells)), table, files, notes, keep)
+                    genes, decision = list(map(only_gene, cells)), _taken_from(name, "known")
+                    yield self._finished(genes, decision, table, files, [], keep)
 
     def _through_platform(
         self, table: RawTable, files: StudyFiles, platform: Path, keep: Set[str]
@@ -102,14 +113,16 @@ class Annotations:
                 problems.append(error)
                 continue
             genes = [gene_of.get(probe, "") for probe in probes]
-            notes = [f"Probes mapped to genes through {platform.name}."]
-            naming = self._finished(genes, table, files, notes, keep)
-            return Naming(naming.genes, naming.notes, naming.digests | {platform: digest}, True)
+            evidence = f"Probes mapped to genes through {platform.name}."
+            decision = Decision("gene_column", files.gene_column or "", "known", evidence)
+            naming = self._finished(genes, decision, table, files, [], keep)
+            return replace(naming, digests=naming.digests | {platform: digest}, is_mapped=True)
         raise problems[0]
 
     def _finished(
         self,
         ids: list[str],
+        decision: Decision,
         table: RawTable,
         files: StudyFiles,
         notes: list[str],
@@ -133,7 +146,7 @@ class Annotations:
             notes, digests = [*notes, *translation_notes], {files.gene_table: gene_table.digest}
         if keep:
             genes = [old if old in keep else new for old, new in zip(ids, genes, strict=True)]
-        return Naming(genes, notes, digests)
+        return Naming(genes, decision, notes, digests)
 
     def current_names(self, genes: Sequence[str], gene_table: Path | None) -> list[str]:
         """What the genes of a list or a signature are called in the tables that are read."""
@@ -141,12 +154,19 @@ class Annotations:
         return self.gene_table(gene_table).translate(names)[0] if gene_table else names
 
 
-def _parts_of_ids(ids: list[str]) -> Fields:
+def _taken_from(name: str, basis: Basis) -> Decision:
+    source = repr(name) if name else "the header"
+    reason = ", whose ids match best" if basis == "known" else ""
+    return Decision("gene_column", name, basis, f"Took the genes from {source}{reason}.")
+
+
+def _columns_of_ids(table: RawTable) -> Fields:
     """Some tools join two kinds of id, as in `TP53|7157` or `ENSG00000141510|TP53`."""
+    ids = table.columns
     if 2 * sum("|" in name for name in ids) <= len(ids):
-        return {}
+        return table.column_fields
     parts = itertools.zip_longest(*(name.split("|")[:6] for name in ids), fillvalue="")
-    return {f"part {number} of the ids": list(part) for number, part in enumerate(parts, 1)}
+    return table.column_fields | {f"part {n} of the ids": list(p) for n, p in enumerate(parts, 1)}
 
 
 def _platform_of(table: RawTable, files: StudyFiles) -> Path | None:
@@ -156,9 +176,8 @@ def _platform_of(table: RawTable, files: StudyFiles) -> Path | None:
         return geo.find_platform_file(files.file[0].parent, table.platform)
 
 
-def _named_column(table: RawTable, files: StudyFiles) -> list[str] | None:
-    fields = {text.name_key(name): cells for name, cells in table.column_fields.items()}
-    return fields.get(text.name_key(files.gene_column)) if files.gene_column else None
+def _named_column(table: RawTable, files: StudyFiles) -> str | None:
+    return find_name(files.gene_column, _columns_of_ids(table)) if files.gene_column else None
 
 
 def _without_ambiguous_dates(genes: list[str]) -> tuple[list[str], list[str]]:
@@ -197,8 +216,11 @@ def agreeing(usual: list[Naming], others: Sequence[Iterator[Naming]]) -> list[Na
 
 
 def spelling_key(gene: str) -> str:
-    """Equal for `HLA-A`, `Hla-a` and the `HLA.A` that R makes of it."""
-    return gene.casefold().replace("-", ".")
+    """Equal for `HLA-A`, `Hla-a` and the `HLA.A` that R makes of it. Lineages likewise."""
+    key = text.in_digits(gene).casefold().replace("-", ".")
+    if "__" in key or ";" in key or "|" in key:
+        return _BETWEEN_RANKS.sub(".", key).strip(".").replace("d__", "k__", 1)
+    return key
 
 
 def respell(genes: Sequence[str], spellings: Sequence[str]) -> list[str]:
@@ -223,3 +245,14 @@ def with_one_spelling(studies: Sequence[list[str]]) -> list[list[str]]:
     spellings = {spelling_key(gene): gene for gene in by_merit}
     shared = [gene for key, gene in spellings.items() if key not in distinct]
     return [respell(genes, shared) for genes in studies]
+
+
+def refuse_row_numbers(naming: Naming, table: RawTable, files: StudyFiles) -> None:
+    """Row numbers would join studies by position. Numbered probes of a platform are ids."""
+    decision = naming.decision
+    is_unnamed = decision.basis == "shape" and not is_id_name(str(decision.value))
+    if is_unnamed and decision.value and table.platform is None and are_row_numbers(naming.genes):
+        rivals: list[Setting] = [name for name in table.column_fields if name != decision.value]
+        doubt = "They only number the rows, so the studies would be joined by position."
+        with text.naming(files.file[0]):
+            refuse_doubts([structs.replace(decision, doubt=doubt, rivals=rivals)])

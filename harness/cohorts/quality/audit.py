@@ -3,17 +3,22 @@
 from collections.abc import Iterator
 
 import numpy as np
+import pandas as pd
 from scipy.stats import rankdata
 
 from ....methods.base import Array
 from ....methods.missing import fill_training_gaps, usable_genes
+from ...core.outcome import Survival
 from ...core.records import Audit, Flag, StudyFacts
 from ...core.study import Collection, Study
 from ...errors import counted
+from .bearings import is_centred
+from .giveaways import lone_predictors
 from .reversed_labels import disagreements
 from .study_map import similarity
 
 _VARIABLE_GENES = 2000
+_WIDE_SHARES = 0.6  # a difference between two studies in the share of a class
 
 
 def audit(collection: Collection, has_classes: bool = True) -> Audit:
@@ -22,7 +27,12 @@ def audit(collection: Collection, has_classes: bool = True) -> Audit:
     flags = [flag for study in collection.studies for flag in _study_flags(study, collection)]
     flags += [Flag("twins", note) for note in collection.twin_notes]
     if has_classes:
-        flags += [*_tiny_classes(collection), *disagreements(collection, ranks)]
+        flags += [*_tiny_classes(collection), *_uneven_classes(collection)]
+        # A study whose values may be reversed would be blamed for its labels.
+        if not any(flag.kind == "doubt" for flag in flags):
+            flags += [*disagreements(collection, ranks), *lone_predictors(collection)]
+    if any(facts.has_listed_genes for facts in collection.preparation.values()):
+        flags.append(Flag("listed genes", "The candidate genes come from a list."))
     studies = [_facts(study, collection) for study in collection.studies]
     alike = similarity(collection, list(ranks.values())) if len(studies) > 1 else None
     return Audit(collection.outcome, len(collection.genes), studies, flags, alike)
@@ -45,6 +55,7 @@ def _facts(study: Study, collection: Collection) -> StudyFacts:
         missing=missing,
         notes=notes,
         quantiles=np.nanpercentile(study.X[:3], [1, 25, 50, 75, 99], axis=1).T.tolist(),
+        decisions=list(preparation.decisions),
     )
 
 
@@ -55,26 +66,38 @@ def _tiny_classes(collection: Collection) -> Iterator[Flag]:
         yield Flag("too small", text, study.name)
 
 
+def _uneven_classes(collection: Collection) -> Iterator[Flag]:
+    outcome = collection.outcome
+    if isinstance(outcome, Survival):
+        return
+    counts = {
+        s.name: np.bincount(s.y, minlength=len(outcome.call_names)) for s in collection.studies
+    }
+    shares = pd.DataFrame(counts, outcome.call_names).T
+    shares = shares.div(shares.sum(axis=1), axis=0).iloc[:, ::-1].round(9)
+    name = (shares.max() - shares.min()).round(9).idxmax()
+    if np.ptp(share := shares[name].to_numpy()) > _WIDE_SHARES:
+        low, high = shares.index[share.argmin()], shares.index[share.argmax()]
+        yield Flag(
+            "class shares",
+            f"Class and study go together: {name!r} is {share.min():.0%} of {low} and "
+            f"{share.max():.0%} of {high}.",
+        )
+
+
 def _study_flags(study: Study, collection: Collection) -> Iterator[Flag]:
     name, preparation = study.name, collection.preparation[study.name]
+    yield from (Flag("doubt", str(each), name) for each in preparation.decisions if each.doubt)
+    yield from (Flag("clinical", caution, name) for caution in preparation.cautions)
     if is_centred(study.X):
         yield Flag("centred", f"{name} looks like log ratios, or centred by gene.", name)
-    if len(study) < 0.8 * (in_file := preparation.samples_in_file):
+    if len(study) + preparation.n_elsewhere < 0.8 * (in_file := preparation.samples_in_file):
         text = f"{name} uses {len(study):,} of the {in_file:,} samples in its file."
         yield Flag("unused samples", text, name)
     without, common = preparation.common_genes_without, preparation.common_genes
     if without > 2 * common:
         text = f"{name} cuts the common genes from {without:,} to {common:,}."
         yield Flag("few genes", text, name)
-
-
-def is_centred(X: Array) -> bool:
-    """Abundances differ far more between genes than between samples, and are not around zero."""
-    if len(X) < 3:
-        return False
-    X = fill_training_gaps(X[:200])
-    around_zero = 0.25 < (X < 0).mean() < 0.75
-    return bool(around_zero and X.mean(axis=0).var() < 2 * X.var(axis=0).mean())
 
 
 def _ranks_of_variable_genes(collection: Collection) -> dict[str, Array]:

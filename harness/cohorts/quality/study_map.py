@@ -9,7 +9,7 @@ from sklearn.decomposition import PCA
 from ....methods.base import Array
 from ...core.records import Similarity
 from ...core.study import Collection
-from ...stats.survival import martingale_residuals
+from .effects import effects, targets
 
 _MOST_SAMPLES = 60  # of a study, so that a large one does not decide the axes
 
@@ -24,21 +24,13 @@ def similarity(collection: Collection, ranks: Sequence[Array]) -> Similarity | N
     places = axes.fit_transform(profiles) / np.sqrt(axes.explained_variance_[0])
     by_study = np.split(places.round(2), np.cumsum([len(chosen) for chosen in rows])[:-1])
     n_classes = len(collection.outcome.call_names)
-    effects = [_effects(r, s.y, n_classes) for s, r in zip(collection.studies, ranks, strict=True)]
-    agreement = pd.DataFrame(np.transpose(effects)).corr().round(3).to_numpy()
+    by_gene = [
+        effects(r, targets(s.y, n_classes)).ravel()
+        for s, r in zip(collection.studies, ranks, strict=True)
+    ]
+    agreement = pd.DataFrame(np.transpose(by_gene)).corr().round(3).to_numpy()
     return Similarity(
         places=[[(x, y) for x, y in each.tolist()] for each in by_study],
         shares=tuple(axes.explained_variance_ratio_.round(3).tolist()),
         agreement=[[None if np.isnan(r) else r for r in row] for row in agreement.tolist()],
     )
-
-
-def _effects(ranks: Array, y: Array, n_classes: int) -> Array:
-    """Each gene's correlation with the outcome, or with each class. NaN where it has none."""
-    if y.dtype.names:
-        targets = martingale_residuals(y["event"], y["time"])[:, None]
-    else:
-        targets = np.eye(n_classes)[y][:, 1:] if n_classes == 2 else np.eye(n_classes)[y]
-    with np.errstate(invalid="ignore"):
-        genes, outcomes = ((a - a.mean(axis=0)) / a.std(axis=0) for a in (ranks, targets))
-    return np.ravel(outcomes.T @ genes / len(y))

@@ -1,152 +1,221 @@
-"""Which samples are one measurement seen twice. No label takes part.
+"""Which samples are from one patient (*twins*), going by their profiles and their ids.
 
-Twins lie far closer to each other than either does to the other samples of its own study. A fixed
-correlation would not do: unrelated samples (*strangers*) on one kind of array can reach 0.99.
+A fixed correlation would not do: unrelated samples (*strangers*) on one kind of array can reach
+0.99. So a twin must stand out from the strangers. One pair does so only by a wide margin, and many
+pairs, or pairs that also share their ids, by a narrow one.
+
+The same code serves two studies, one study, and a signature's record of its training samples.
 """
 
-from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
 from functools import cached_property
-from itertools import combinations
+from typing import NamedTuple
 
 import numpy as np
-from scipy.stats import rankdata
+from scipy.optimize import linear_sum_assignment
+from scipy.special import bdtrc
+from sklearn.utils.extmath import randomized_svd
 
 from ....methods.base import Array
-from ....methods.missing import fill_training_gaps
+from .profiles import unit_rows
 
-_PROFILE_GENES = 1000
-_BLOCK = 1000  # samples whose distances are held at once
-# The largest distance between twins, as a share of the distance to a stranger.
-_SAME_ORDER, _SAME_DEPARTURES = 0.05, 0.2
-# The accepted risk of a twin by accident. With few genes, the two shares are lowered to keep it.
-_CHANCE = 1e-8
+NO_PAIRS = np.empty((0, 2), int)
+
+_BLOCK = 1000  # samples whose correlations are held at once
 _MOST_COPIES = 3  # of a sample in one study, unless they are exact
-_LEAST_COHORT = 5  # samples, for a gene's order among them to mean something
-_LEAST_DISTINCT = 10  # values in a sample, for an equal sample to be no accident
-_NO_PAIRS = np.empty((0, 2), int)
+_STRANGERS_PER_COPY = 4  # With fewer, a class of alike subjects could pass for one patient.
+# The largest distance between twins, as a share of the distance to a stranger.
+_SAME_ORDER, _SAME_PLACES = 0.05, 0.2
+# A lead in correlation, and the values and strangers that make it no accident.
+_WIDE_LEAD, _MANY_VALUES, _MANY_STRANGERS = 0.6, 50, 20
+_CHANCE = 1e-8  # the accepted risk of a twin by accident
+# A lead over the next sample, in SDs of the strangers' correlations, and the share of strangers
+# that have it in real cohorts at most.
+_LEADS = {0.75: 0.4, 1.5: 0.25, 4.0: 0.05}
+_LEAST_PATIENTS = 5  # With fewer, a study's groups of alike samples may be its classes.
+_MOST_CLASSES = 5  # Ids such as S1 may follow the classes in both studies.
+_MOST_COMPONENTS = 20
 
 
-def alike_samples(tables: Sequence[Array]) -> Array:
-    """The (pairs, 2) row numbers of twins, as if the studies' tables were stacked."""
-    genes = _profile_genes(tables)
-    studies = [_Samples(X[:, genes]) for X in tables]
-    starts = np.cumsum([0, *map(len, tables)])[:-1]
-    pairs = [_equal_samples(studies)]
-    pairs += [study.twins + start for study, start in zip(studies, starts, strict=True)]
-    for first, second in combinations(range(len(studies)), 2):
-        pairs.append(studies[first].twins_in(studies[second]) + starts[[first, second]])
-    return np.unique(np.sort(np.concatenate(pairs), axis=1), axis=0)
+@dataclass(frozen=True)
+class Samples:
+    """The samples of one study, as the detector sees them."""
+
+    profiles: Array  # (samples, dimensions), of length one
+    n_values: Array  # distinct values behind each profile
+    ids: Array  # (samples, 2) numbers for the sample's id and for its patient's; -1 if unknown
+    is_sketch: bool = False  # whether the profiles hold only the signs of random sums
+
+    @cached_property
+    def _structure(self) -> tuple[Array, Array]:
+        """The directions in which many samples vary together, and how much of each to remove."""
+        rank = max(min(_MOST_COMPONENTS, min(self.profiles.shape) // 3), 1)
+        _, sizes, directions = randomized_svd(self.profiles, rank, random_state=0)
+        return directions, 1 - sizes[-1] / np.maximum(sizes, 1e-9)
+
+    def sharpened(self, other: "Samples") -> "Samples":
+        """`other` without this study's subtypes and batches, which make strangers alike."""
+        directions, shares = self._structure
+        rest = other.profiles - (other.profiles @ directions.T * shares) @ directions
+        return replace(other, profiles=unit_rows(rest))
+
+    @cached_property
+    def sharp(self) -> "Samples":
+        return self.sharpened(self)
 
 
-def _profile_genes(tables: Sequence[Array]) -> Array:
-    """The genes on which samples are compared, spread evenly over the more variable half.
+class Views(NamedTuple):
+    """Two profiles of each sample: see profiles.py. A small cohort has no places."""
 
-    The most variable genes alone would not do: they can be alike in unrelated samples.
+    orders: Samples
+    places: Samples | None
+
+
+def twins_between(known: Views, new: Views, id_collisions: float = 0) -> Array:
+    """Rows in `known` and in `new` of the twins. Both orders depart from the same usual one.
+
+    `id_collisions` is the chance that two different ids have one number.
     """
-    variability = sum(rankdata(fill_training_gaps(X[:200]).var(axis=0)) for X in tables)
-    order = np.argsort(-variability, kind="stable")
-    if len(order) <= _PROFILE_GENES:
-        return order
-    last = max(len(order) // 2, _PROFILE_GENES) - 1
-    return np.asarray(order[np.linspace(0, last, _PROFILE_GENES).round().astype(int)])
+    pairs = [_clear_twins(known.orders, new.orders, _SAME_ORDER)]
+    if known.places is not None and new.places is not None:
+        pairs.append(_clear_twins(known.places, new.places, _SAME_PLACES))
+        pairs.append(_overlap(known.places, new.places, id_collisions))
+    return np.unique(np.concatenate(pairs), axis=0)
 
 
-def _profiles(X: Array, axis: int) -> Array:
-    """Ranks along an axis, scaled so that the product of two rows is their correlation.
+def twins_within(study: Views) -> Array:
+    pairs = [_clear_twins(study.orders, study.orders, _SAME_ORDER)]
+    if study.places is not None:
+        pairs += [
+            _clear_twins(study.places, study.places, _SAME_ORDER),
+            _repeated_throughout(study.places),
+        ]
+    return np.unique(np.sort(np.concatenate(pairs)), axis=0)
 
-    The order of a sample's genes (axis 1) survives any change of its scale. Its departures, which
-    are its places among its study's samples (axis 0), survive centring and scaling by gene.
+
+class _Nearest(NamedTuple):
+    """For each sample, the most alike samples of a study, the nearest first."""
+
+    rows: Array
+    correlations: Array
+    spread: Array  # the SD of its correlations with all but the nearest
+
+    def leads(self, copies: int = 1) -> Array:
+        """How far the nearest `copies` samples lie ahead of the next one."""
+        gaps = self.correlations[:, copies - 1] - self.correlations[:, copies]
+        return np.asarray(gaps / self.spread)
+
+
+def _nearest(samples: Samples, study: Samples) -> _Nearest:
+    n_others, parts = len(study.profiles) - (samples is study), []
+    for start in range(0, len(samples.profiles), _BLOCK):
+        alike = samples.profiles[start : start + _BLOCK] @ study.profiles.T
+        block = np.arange(len(alike))
+        if samples is study:
+            alike[block, start + block] = 0
+        sums, squares = alike.sum(axis=1), np.einsum("ij,ij->i", alike, alike)
+        if samples is study:
+            alike[block, start + block] = -np.inf
+        rows = np.empty((len(alike), min(_MOST_COPIES + 1, n_others)), int)
+        correlations = np.empty(rows.shape)
+        for place in range(rows.shape[1]):
+            rows[:, place] = alike.argmax(axis=1)
+            correlations[:, place] = alike[block, rows[:, place]]
+            alike[block, rows[:, place]] = -np.inf
+        best, n_rest = correlations[:, 0], n_others - 1
+        variance = (squares - best**2) / n_rest - ((sums - best) / n_rest) ** 2
+        # A few strangers can agree by luck, but never better than the profiles' noise allows.
+        spread = np.sqrt(np.maximum(variance, 1 / np.minimum(samples.n_values[start + block], 256)))
+        parts.append((rows, correlations, spread))
+    return _Nearest(*map(np.concatenate, zip(*parts, strict=True)))
+
+
+def _clear_twins(study: Samples, new: Samples, share: float) -> Array:
+    """Rows in `study` and in `new` of the pairs that are twins each by itself.
+
+    Their distance is under `share` of that to the nearest stranger, or their lead over it is wide.
+    For the twins within a study, give it twice.
     """
-    ranks = rankdata(X, axis=axis)
-    ranks -= ranks.mean(axis=1, keepdims=True)
-    return np.asarray(ranks / np.maximum(np.linalg.norm(ranks, axis=1), 1e-9)[:, None], np.float32)
-
-
-def _distances(first: Array, second: Array) -> Iterator[tuple[Array, Array]]:
-    """Yield blocks of row numbers in `first`, with 1 - their correlations with `second`."""
-    # With few genes, ranks can agree by chance. So distances have a floor: that of two samples that
-    # differ by about one rank in each gene.
-    least = 6 / first.shape[1] ** 2
-    for rows in np.array_split(np.arange(len(first)), len(first) // _BLOCK + 1):
-        distances = np.maximum(1 - first[rows] @ second.T, least)
-        if first is second:
-            distances[np.arange(len(rows)), rows] = np.inf
-        yield rows, distances
-
-
-def _within_reach(first: Array, second: Array, first_reach: Array, second_reach: Array) -> Array:
-    pairs = [_NO_PAIRS]
-    for rows, distances in _distances(first, second):
-        near, columns = np.nonzero(distances < np.fmin.outer(first_reach[rows], second_reach))
-        pairs.append(np.column_stack([rows[near], columns]))
+    n_others = len(study.profiles) - (new is study)
+    if n_others < 2:
+        return NO_PAIRS
+    nearest = _nearest(new, study)
+    n_values = np.minimum(new.n_values, study.n_values[nearest.rows[:, 0]])
+    correlations = nearest.correlations
+    correlations = np.sin(np.pi / 2 * correlations) if study.is_sketch else correlations
+    # With few genes, ranks can agree by chance, and so can come no nearer than about one rank each.
+    distances = np.maximum(1 - correlations, 6 / n_values[:, None] ** 2)
+    share_by_chance = _CHANCE ** (2 / np.maximum(n_values - 2, 1e-3))
+    pairs = [NO_PAIRS]
+    for copies in range(1, distances.shape[1]):
+        if n_others >= _STRANGERS_PER_COPY * copies or (copies == 1 and new is not study):
+            twin, stranger = distances[:, copies - 1], np.minimum(distances[:, copies], 1)
+            is_clear = twin < np.minimum(share, share_by_chance) * stranger
+            if copies == 1 and n_others >= _MANY_STRANGERS:
+                is_clear |= (stranger - twin > _WIDE_LEAD) & (n_values >= _MANY_VALUES)
+            rows = np.flatnonzero(is_clear)
+            pairs += [np.column_stack([nearest.rows[rows, copy], rows]) for copy in range(copies)]
     return np.concatenate(pairs)
 
 
-class _Samples:
-    """One study, on the profile genes."""
-
-    def __init__(self, X: Array) -> None:
-        self.measured, self.X = X, fill_training_gaps(X)
-        self.n_distinct = 1 + (np.diff(np.sort(X, axis=1)) > 0).sum(axis=1)
-        self.orders, self.departures = _profiles(self.X, 1), _profiles(self.X, 0)
-        reach = self._reach(self.orders, _SAME_ORDER, _NO_PAIRS, min(_MOST_COPIES, len(X) - 1))
-        self.twins = _within_reach(self.orders, self.orders, reach, reach)
-
-    @cached_property
-    def order_reach(self) -> Array:
-        return self._reach(self.orders, _SAME_ORDER, self.twins)
-
-    @cached_property
-    def departure_reach(self) -> Array:
-        return self._reach(self.departures, _SAME_DEPARTURES, self.twins)
-
-    def twins_in(self, other: "_Samples") -> Array:
-        pairs = [_within_reach(self.orders, other.orders, self.order_reach, other.order_reach)]
-        if min(len(self.X), len(other.X)) >= _LEAST_COHORT:
-            reaches = self.departure_reach, other.departure_reach
-            pairs += [_within_reach(self.departures, other.departures, *reaches)]
-            pairs += [self._copied_part(other)]
-        return np.concatenate(pairs)
-
-    def _share(self, share: float) -> Array:
-        """`share`, or less for a sample of so few values that a stranger might come as near."""
-        by_chance: Array = _CHANCE ** (2 / np.maximum(self.n_distinct - 2, 1e-3))
-        return by_chance.clip(max=share)
-
-    def _reach(self, profiles: Array, share: float, twins: Array, place: int = 1) -> Array:
-        """How far each sample's twin may be, going by its `place`-th nearest stranger here."""
-        strangers = np.empty(len(profiles))
-        for rows, distances in _distances(profiles, profiles):
-            inside = twins[np.isin(twins[:, 0], rows)]
-            distances[inside[:, 0] - rows[0], inside[:, 1]] = np.inf
-            strangers[rows] = np.partition(distances, place - 1, axis=1)[:, place - 1]
-        return np.where(np.isinf(strangers), np.nan, self._share(share) * np.minimum(strangers, 1))
-
-    def _copied_part(self, other: "_Samples") -> Array:
-        """Twins in a part of a study that was centred by itself, as its cases alone might be.
-
-        Their departures differ, until they are taken among the matched samples only.
-        """
-        best, nearest = np.zeros(len(self.X)), np.zeros(len(self.X), int)
-        for rows, distances in _distances(self.departures, other.departures):
-            best[rows], nearest[rows] = distances.min(axis=1), distances.argmin(axis=1)
-        rows = np.argsort(best, kind="stable")[: (best < 0.7).sum()]
-        rows = rows[np.unique(nearest[rows], return_index=True)[1]]
-        # False matches disturb the ranks of the true ones. So start with a loose limit, and tighten
-        # it as the false matches drop out.
-        for limit in (0.5, 0.3, 0.1, 0.02):
-            if len(rows) < _LEAST_COHORT:
-                return _NO_PAIRS
-            products = _profiles(self.X[rows], 0) * _profiles(other.X[nearest[rows]], 0)
-            rows = rows[1 - products.sum(axis=1) < self._share(limit)[rows]]
-        return np.column_stack([rows, nearest[rows]]) if len(rows) >= _LEAST_COHORT else _NO_PAIRS
+def _repeated_throughout(study: Samples) -> Array:
+    """The twins of a study in which most samples have some, as when each was measured twice."""
+    n_samples = len(study.profiles)
+    most_copies = min(_MOST_COPIES, n_samples // _LEAST_PATIENTS - 1)
+    if most_copies < 1:
+        return NO_PAIRS
+    # Sharpening a small study would remove the patients themselves.
+    samples = study.sharp if n_samples > 2 * _MOST_COMPONENTS * _MOST_COPIES else study
+    nearest, pairs = _nearest(samples, samples), set()
+    for copies in range(1, most_copies + 1):
+        for row in np.flatnonzero(nearest.leads(copies) > max(_LEADS)).tolist():
+            pairs |= {(other, row) for other in nearest.rows[row, :copies].tolist()}
+    mutual = [pair for pair in pairs if pair[::-1] in pairs]
+    n_repeated = len({row for row, _ in mutual})
+    if 2 * n_repeated <= n_samples or n_repeated < 2 * _LEAST_PATIENTS:
+        return NO_PAIRS
+    first_rows = np.flatnonzero(nearest.rows[nearest.rows[:, 0], 0] == np.arange(n_samples))
+    return np.array([*mutual, *zip(nearest.rows[first_rows, 0], first_rows, strict=True)])
 
 
-def _equal_samples(studies: Sequence[_Samples]) -> Array:
-    samples = (sample for study in studies for sample in study.measured)
-    n_distinct = np.concatenate([study.n_distinct for study in studies])
-    first_rows: dict[bytes, int] = {}
-    pairs = np.array(
-        [(first_rows.setdefault(sample.tobytes(), row), row) for row, sample in enumerate(samples)]
-    )
-    return np.asarray(pairs[(pairs[:, 0] != pairs[:, 1]) & (n_distinct >= _LEAST_DISTINCT)])
+def _overlap(study: Samples, new: Samples, id_collisions: float) -> Array:
+    """The twins of two cohorts that share many patients, or that share some under their ids."""
+    if min(len(study.profiles), len(new.profiles)) < 3:
+        return NO_PAIRS
+    study, new = study.sharp, study.sharpened(new)
+    if len(study.profiles) < len(new.profiles):
+        return _overlap_in(new, study, id_collisions)[:, ::-1]
+    return _overlap_in(study, new, id_collisions)
+
+
+def _overlap_in(larger: Samples, smaller: Samples, id_collisions: float) -> Array:
+    nearest, rows = _nearest(smaller, larger), np.arange(len(smaller.profiles))
+    partners, leads = nearest.rows[:, 0], nearest.leads()
+    is_named = _share_an_id(larger.ids[partners], smaller.ids)
+    has_namesake = np.isin(smaller.ids, larger.ids[larger.ids >= 0]).any(axis=1)
+    by_luck = _MOST_CLASSES / len(larger.profiles) + 2 * id_collisions
+    is_overlap = trusts_ids = _is_no_accident(is_named.sum(), has_namesake.sum(), by_luck)
+    is_sure = is_named if trusts_ids else is_named & (leads > max(_LEADS))
+    is_sure = is_sure & (is_sure.sum() > 1)  # One such pair can be an accident.
+    for lead, share in _LEADS.items():
+        if _is_no_accident(len(set(partners[leads > lead])), len(rows), share):
+            is_sure, is_overlap = is_sure | (leads > lead), True
+    if not is_overlap:
+        return np.column_stack([partners[is_sure], rows[is_sure]])
+    # Now the burden turns: a pair is a twin unless it lies far below the typical one.
+    typical = np.median(nearest.correlations[is_sure, 0])
+    least = min(typical - 4 * np.median(nearest.spread), typical / 2)
+    alike = larger.profiles @ smaller.profiles.T
+    are_named = _share_an_id(larger.ids[:, None], smaller.ids) & trusts_ids
+    pairs = np.column_stack(linear_sum_assignment(alike + are_named, maximize=True))
+    namesakes = np.argwhere(are_named & ((alike > least) | (id_collisions == 0)))
+    return np.concatenate([pairs[alike[*pairs.T] > least], namesakes])
+
+
+def _share_an_id(first: Array, second: Array) -> Array:
+    equal = (first[..., :, None] == second[..., None, :]) & (second[..., None, :] >= 0)
+    return np.asarray(equal.any(axis=(-1, -2)))
+
+
+def _is_no_accident(count: int, trials: int, chance: float) -> bool:
+    return bool(count > 0 and chance < 1 and bdtrc(count - 1, trials, chance) < 1e-4)

@@ -1,9 +1,9 @@
 """Samples that appear twice. None may train a model that is tested on its twin."""
 
-import re
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from itertools import combinations
 from typing import Any
 
 import numpy as np
@@ -14,36 +14,66 @@ from ....methods.base import Array
 from ...core.outcome import Outcome
 from ...core.study import Collection, Study
 from ...errors import counted
-from .audit import is_centred
-from .twin_detection import alike_samples
+from . import profiles
+from .bearings import is_centred
+from .twin_detection import NO_PAIRS, Samples, Views, twins_between, twins_within
 
 _EXAMPLES = 3
+_LEAST_DISTINCT = 10  # values in a sample, for an equal sample to be no accident
 
 
 def without_twins(collection: Collection) -> Collection:
     """Keep each patient in one study only, and make twins within a study one patient.
 
     The study that keeps a patient is one that is not centred, then the larger, then the first by
-    name. What was done is recorded in `preparation`, as notes and under `twins`.
+    name. What was done is recorded in `preparation`.
     """
     if any(facts.twins is not None for facts in collection.preparation.values()):
         return collection
     studies = sorted(collection.studies, key=lambda study: (is_centred(study.X), -len(study)))
     twins, kept_studies, preparation = _Twins(studies, collection.outcome), [], {}
     for index, study in enumerate(studies):
-        statements = list(twins.statements(index))
-        facts = collection.preparation[study.name]
+        statements, rows = list(twins.statements(index)), twins.source == index
+        kept, facts = twins.keeper[rows] == index, collection.preparation[study.name]
         preparation[study.name] = replace(
-            facts, twins=statements, notes=[*facts.notes, *statements]
+            facts,
+            twins=statements,
+            notes=[*facts.notes, *statements],
+            n_elsewhere=int((~kept).sum()),
         )
-        rows = twins.source == index
         if not statements:
             kept_studies.append(study)
-        elif len(kept := np.flatnonzero(twins.keeper[rows] == index)):
-            parts = study.name, study.X, study.y, study.samples, study.genes
-            kept_studies.append(Study(*parts, twins.patients[rows]).subset(kept))
+        elif kept.any():
+            kept_studies.append(_regrouped(study, twins.patients[rows]).subset(kept))
     in_order = dict(sorted(preparation.items()))
     return Collection(kept_studies, collection.true_genes, collection.outcome, in_order)
+
+
+def _regrouped(study: Study, groups: Array) -> Study:
+    """Each group is one patient, under the first of its ids if the patients have ids."""
+    if study.patient_ids is None:
+        return study.with_patients(groups)
+    names: dict[int, str] = {}
+    return study.with_patients(map(names.setdefault, groups.tolist(), study.patient_ids))
+
+
+class _Marked:
+    """One study on the marker genes. `start` is the number of its first sample."""
+
+    def __init__(self, study: Study, columns: Array, start: int) -> None:
+        self.X, self.start = study.X[:, columns], start
+        self.n_values, self.ids = profiles.n_distinct_values(self.X), profiles.id_numbers(study)
+        self.usual, self.places = profiles.usual_ranks(self.X), None
+        if len(study) >= profiles.LEAST_COHORT:
+            self.places = self._samples(profiles.places(self.X))
+        self._ranks = profiles.ranks(self.X, self.usual)
+        self.views = self.beside(self)
+
+    def _samples(self, rows: Array) -> Samples:
+        return Samples(profiles.unit_rows(rows), self.n_values, self.ids)
+
+    def beside(self, other: "_Marked") -> Views:
+        return Views(self._samples(self._ranks - other.usual), self.places)
 
 
 class _Twins:
@@ -54,8 +84,7 @@ class _Twins:
         self.names = [f"{sample} of {study.name}" for study in studies for sample in study.samples]
         self.strata = np.concatenate([outcome.strata(study.y) for study in studies])
         self.source = np.repeat(np.arange(len(studies)), [len(study) for study in studies])
-        pairs = [alike_samples([study.X for study in studies]), _same_accession(studies)]
-        self.pairs = np.unique(np.concatenate(pairs), axis=0)
+        self.pairs, self.alike = _find(studies)
         links = np.concatenate([self.pairs, _same_patient(studies)])
         self.patients = _components(links, len(self.names))
         first_rows = np.unique(self.patients, return_index=True)[1]
@@ -71,14 +100,55 @@ class _Twins:
             examples = self._examples(self.pairs[(sides == 1) & ~is_kept])
             yield f"Left out {amount} of {name}, as already in {others} {examples}"
         if len(within := self.pairs[(sides == 2) & is_kept]):
-            examples = self._examples(within)
-            yield f"In {name}, samples that seem to be repeats count as one patient {examples}"
+            yield (
+                f"In {name}, samples that seem to be repeats count as one patient "
+                f"{self._examples(within)} A column of patients (`patient_field`) overrules that, "
+                "unless their values are equal."
+            )
+        if len(alike := self.alike[self.source[self.alike[:, 0]] == index]):
+            yield (
+                f"In {name}, some samples look like repeats, and stay apart because their patients "
+                f"have different ids {self._examples(alike)}"
+            )
 
     def _examples(self, pairs: Array) -> str:
         shown = "; ".join(f"{self.names[a]} and {self.names[b]}" for a, b in pairs[:_EXAMPLES])
         differing = int((self.strata[pairs[:, 0]] != self.strata[pairs[:, 1]]).sum())
         caution = f" The outcomes differ in {counted(differing, 'pair')}." if differing else ""
         return f"({shown}{'; ...' * (len(pairs) > _EXAMPLES)}).{caution}"
+
+
+def _find(studies: Sequence[Study]) -> tuple[Array, Array]:
+    """The pairs of twins, and the pairs that only look so: their patients have different ids."""
+    columns = profiles.marker_columns([study.X for study in studies])
+    starts = np.cumsum([0, *map(len, studies)])[:-1]
+    marked = [_Marked(study, columns, start) for study, start in zip(studies, starts, strict=True)]
+    accessions = [profiles.accession(sample) for study in studies for sample in study.samples]
+    pairs, alike = [_equal_samples(marked), _links(accessions)], [NO_PAIRS]
+    for study, own in zip(studies, marked, strict=True):
+        within = twins_within(own.views)
+        if study.patient_ids is None:
+            pairs.append(own.start + within)
+        else:
+            first, second = np.array(study.patient_ids)[within].T
+            alike.append(own.start + within[first != second])
+    for known, new in combinations(marked, 2):
+        starts = np.array([known.start, new.start])
+        pairs.append(starts + twins_between(known.views, new.beside(known)))
+    found = np.unique(np.sort(np.concatenate(pairs)), axis=0)
+    joined = set(map(tuple, found))
+    apart = [pair for pair in np.concatenate(alike) if tuple(pair) not in joined]
+    return found, np.array(apart, int).reshape(-1, 2)
+
+
+def _equal_samples(studies: Sequence[_Marked]) -> Array:
+    return _links(
+        [
+            sample.tobytes() if n_values >= _LEAST_DISTINCT else None
+            for study in studies
+            for sample, n_values in zip(study.X, study.n_values, strict=True)
+        ]
+    )
 
 
 def _links(keys: Sequence[Any]) -> Array:
@@ -89,12 +159,6 @@ def _links(keys: Sequence[Any]) -> Array:
             positions[key].append(position)
     pairs = [(first, other) for first, *others in positions.values() for other in others]
     return np.array(pairs, int).reshape(-1, 2)
-
-
-def _same_accession(studies: Sequence[Study]) -> Array:
-    # GEO names its raw files GSM123456_anything.CEL.gz.
-    ids = (re.match(r"GSM\d{3,}", name.upper()) for study in studies for name in study.samples)
-    return _links([accession and accession[0] for accession in ids])
 
 
 def _same_patient(studies: Sequence[Study]) -> Array:

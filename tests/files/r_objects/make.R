@@ -53,3 +53,10 @@ save(values, shuffled, about_genes, group, helper, trap, others, file = "workspa
 cohorts <- list(first = eset, second = list(values = counts, group = group))
 save(cohorts, file = "list.rda")
 saveRDS(list(values, 1:2e9), "long_sequence.rds")
+
+# A round id that R prints as 1e+05, bit64's integers, Windows' own encoding, and environments.
+odd <- data.frame(S1 = c(1.5, 2.5), row.names = as.character(c(100000, 7157)))
+odd$S2 <- structure(c(3, 4) * 2^-1074, class = "integer64")
+odd$site <- rawToChar(as.raw(c(0x5a, 0xfc, 0x72, 0x69, 0x63, 0x68)))
+homes <- list(as.environment("package:stats"), asNamespace("stats"), as.environment("package:stats"))
+suppressWarnings(save(homes, odd, file = "odd.rda"))

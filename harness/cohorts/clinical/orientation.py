@@ -1,0 +1,67 @@
+"""Which way round a table is, and which of its columns has the samples' ids."""
+
+from msgspec import structs
+
+from ...core.decisions import Basis, Decision
+from ...core.study import repeated
+from ...formats import text
+from ...formats.settings import StudyFiles
+from ...formats.table import RawTable, find_name
+from .columns import LABEL, SAMPLE
+
+
+def sides(table: RawTable, files: StudyFiles) -> list[str]:
+    """Where the samples may be, the usual place first."""
+    if table.decision("samples_in") and table.samples_in:  # a long table, or one turned already
+        return [table.samples_in]
+    side = files.samples_in if files.samples_in != "long" else None
+    return [known] if (known := side or table.samples_in) else ["columns", "rows"]
+
+
+def oriented(table: RawTable, side: str, files: StudyFiles, why: str) -> RawTable:
+    """The table with its samples in rows. `why` says what showed that they were on that side."""
+    turned = table.with_samples_in_rows(side)
+    if table.decision("samples_in"):
+        return turned
+    basis: Basis = "stated" if files.samples_in else "layout" if table.samples_in else "known"
+    evidence = f"The samples are in {side}{f', since {why}' if basis == 'known' else ''}."
+    decisions = [Decision("samples_in", side, basis, evidence)]
+    # Columns that seemed to describe genes describe samples, if those are the rows.
+    if side == "rows" and (earlier := turned.decision("annotation")):
+        decisions.append(
+            structs.replace(earlier, evidence=earlier.evidence.replace("samples", "genes", 1))
+        )
+    return turned.deciding(*decisions)
+
+
+def were_columns(table: RawTable) -> bool:
+    """Whether the file had the samples in columns."""
+    decision = table.decision("samples_in")
+    return decision is not None and decision.value == "columns"
+
+
+def stated_ids(table: RawTable, files: StudyFiles) -> list[str] | None:
+    """The ids that `sample_column` names, if the table has those columns."""
+    names = [find_name(name, table.row_fields) for name in files.sample_column]
+    if not names or None in names:
+        return None
+    return list(map("_".join, zip(*(table.row_fields[name or ""] for name in names), strict=True)))
+
+
+def with_sample_ids(table: RawTable, files: StudyFiles) -> RawTable:
+    """For a table without labels to go by. Its first column may hold patients or classes."""
+    if (ids := stated_ids(table, files)) is not None:
+        evidence = f"The samples' ids are in {' and '.join(map(repr, files.sample_column))}."
+        decision = Decision("sample_column", list(files.sample_column), "stated", evidence)
+        return table.with_row_names(ids).deciding(decision)
+    for name, cells in table.row_fields.items() if repeated(table.rows) else ():
+        if SAMPLE.fullmatch(text.name_key(name)):
+            table = table.with_row_names(cells)
+            break
+        if cells == table.rows and LABEL.fullmatch(text.name_key(name)):
+            numbered = table.with_row_names([f"row {row + 1}" for row in range(len(cells))])
+            evidence = "The samples have no ids, and go by their rows."
+            return numbered.deciding(Decision("sample_column", "", "shape", evidence))
+    name = next((name for name, cells in table.row_fields.items() if cells == table.rows), "")
+    evidence = f"The samples' ids are in {repr(name) if name else 'the header'}."
+    return table.deciding(Decision("sample_column", name, "shape", evidence))

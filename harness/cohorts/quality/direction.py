@@ -1,0 +1,105 @@
+"""Whether more is higher in each study of a collection. In qPCR's Ct and ΔCt, more is lower."""
+
+from dataclasses import replace
+
+import numpy as np
+from msgspec import structs
+
+from ....methods.missing import fill_training_gaps
+from ...core.decisions import Decision, amended
+from ...core.study import Collection, Look
+from .bearings import BEYOND_CHANCE, Patterns, is_centred
+from .effects import effects, targets
+from .profiles import marker_columns
+
+MOST_ASSAYS = 1000  # genes that a qPCR panel may have
+# Where studies disagree, the one whose own values say least is taken to be the reversed one.
+_TRUST: dict[Look, float] = {"stated": 8, "abundances": 8, "logs": 2, "signed": 1, "cycles": 0.4}
+_SHOWN = 2  # agreement that is worth reporting
+_SCORE_GENES, _BACKWARDS = 50, -2.6
+
+
+def with_directions(collection: Collection) -> Collection:
+    """Add to each study's decision on the scale what shows its direction, or a doubt about it."""
+    facts, preparation = collection.preparation, dict(collection.preparation)
+    agreements = _agreements(collection)
+    for name, agreement in agreements.items():
+        scale = next(decision for decision in facts[name].decisions if decision.key == "scale")
+        if facts[name].look == "stated":
+            continue
+        if doubt := _doubt(collection, name, agreement):
+            scale = Decision("scale", "ct", "known", doubt, _QUESTION, [scale.value])
+        else:
+            evidence = f"{scale.evidence} {_support(facts[name].look, agreement)}"
+            scale = structs.replace(scale, evidence=evidence.strip())
+        preparation[name] = replace(facts[name], decisions=amended(facts[name].decisions, scale))
+    return Collection(collection.studies, None, collection.outcome, preparation)
+
+
+_QUESTION = "Are they Ct, ΔCt or ΔΔCt values, in which more is lower?"
+
+
+def _agreements(collection: Collection) -> dict[str, float]:
+    """Each study's with the others, once any that are reversed have been turned over."""
+    if len(collection.studies) == 1:
+        return dict.fromkeys(collection.names, 0.0)
+    columns = marker_columns([study.X for study in collection.studies])
+    patterns = {study.name: Patterns.of(study.X[:, columns]) for study in collection.studies}
+    trust = {name: _TRUST[collection.preparation[name].look] for name in patterns}
+    weights = dict(trust)
+    while True:
+        agreements = {}
+        for name, own in patterns.items():
+            others = [0 if other == name else weight for other, weight in weights.items()]
+            agreements[name] = own.agreement(Patterns.pooled([*patterns.values()], others))
+        suspects = [n for n in patterns if weights[n] > 0 and agreements[n] < -BEYOND_CHANCE]
+        if not suspects:
+            return agreements
+        # Of two studies that look alike, the one with lower values was more likely negated.
+        name = min(
+            suspects,
+            key=lambda n: (trust[n], round(agreements[n]), np.nanmean(collection[n].X[:3])),
+        )
+        weights[name] *= -1
+
+
+def _doubt(collection: Collection, name: str, agreement: float) -> str:
+    facts = collection.preparation[name]
+    looks = {each.look for other, each in collection.preparation.items() if other != name}
+    is_like_ct = facts.look == "cycles"
+    if agreement < -BEYOND_CHANCE:
+        also = ", and its values lie where Ct values do" * is_like_ct
+        return f"The genes of {name} run against the other studies' order{also}."
+    if agreement > _SHOWN and looks != {"cycles"}:
+        return ""
+    if is_like_ct and facts.genes_in_file <= MOST_ASSAYS:
+        return f"The values of {name} lie where Ct values do, and nothing shows their direction."
+    is_apart = facts.look == "signed" and looks - {"signed"} and is_centred(collection[name].X)
+    if is_apart and _outcome_agreement(collection, name) < _BACKWARDS:
+        return (
+            f"The values of {name} are centred, so they cannot show their direction, and the other "
+            "studies predict its outcome backwards."
+        )
+    return ""
+
+
+def _outcome_agreement(collection: Collection, name: str) -> float:
+    """Of a study's outcome with a score from the other studies, in standard errors."""
+    n_classes, study = len(collection.outcome.call_names), collection[name]
+    evidence = sum(
+        np.nan_to_num(effects(fill_training_gaps(s.X), targets(s.y, n_classes))) * np.sqrt(len(s))
+        for s in collection.studies
+        if s is not study
+    )
+    least = np.sort(np.abs(evidence))[:, -min(_SCORE_GENES, len(study.genes)), None]
+    scores = fill_training_gaps(study.X) @ np.where(np.abs(evidence) >= least, evidence, 0).T
+    correlations = np.diag(effects(scores, targets(study.y, n_classes)))
+    return float(np.nan_to_num(correlations).mean() * np.sqrt(len(study)))
+
+
+def _support(look: Look, agreement: float) -> str:
+    if agreement > _SHOWN:
+        return "More is higher, as in the other studies."
+    return (
+        "" if look == "abundances" else "More is taken to be higher, as nothing speaks against it."
+    )

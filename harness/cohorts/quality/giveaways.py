@@ -1,0 +1,86 @@
+"""Features that give the outcome away, such as a copy of the label or a score made from it."""
+
+from collections.abc import Iterator
+from typing import Any
+
+import numpy as np
+
+from ....methods.base import Array
+from ....methods.missing import fill_training_gaps
+from ...core.outcome import Survival
+from ...core.predictions import Predictions
+from ...core.records import Flag
+from ...core.study import Collection, Study
+from ...errors import UserError, a_few
+from ...metrics import auc, c_index
+from .effects import effects, targets
+
+_LEAST_SAMPLES = 20
+_MOST_FEATURES = 3  # that give it away together
+_LEAST_AUC, _LEAST_C = 0.95, 0.8
+_RIVALS_SHARE = 0.7  # of such a feature's lead over guessing, that the next feature has at most
+
+
+def refuse_copies_of_the_outcome(collection: Collection) -> None:
+    """No measurement has just one value in each class, or equals the survival time."""
+    strata = {study.name: collection.outcome.strata(study.y) for study in collection.studies}
+    studies = [s for s in collection.studies if (np.bincount(strata[s.name]) >= 2).sum() >= 2]
+    if sum(map(len, studies)) < _LEAST_SAMPLES:
+        return
+    as_class = as_time = np.arange(len(collection.genes))
+    for study in studies:
+        _, firsts, classes = np.unique(strata[study.name], return_index=True, return_inverse=True)
+        as_class = as_class[np.ptp(study.X[firsts][:, as_class], axis=0) > 0]
+        for sample, first in zip(study.X, firsts[classes], strict=True):
+            as_class = as_class[sample[as_class] == study.X[first, as_class]]
+        if isinstance(collection.outcome, Survival):
+            times = study.y["time"]
+            in_order = study.X[np.argsort(times)][:, as_time]
+            steps = np.sign(np.diff(in_order, axis=0))
+            as_time = as_time[(steps == np.sign(np.diff(np.sort(times)))[:, None]).all(axis=0)]
+    suspects = {*as_class, *(as_time if isinstance(collection.outcome, Survival) else ())}
+    if suspects:
+        names = a_few(collection.genes[gene] for gene in sorted(suspects))
+        raise UserError(
+            f"{names} is the label itself, among the genes. List it as `clinical` in studies.yaml."
+        )
+
+
+def lone_predictors(collection: Collection) -> Iterator[Flag]:
+    """A flag if a few features each predict nearly perfectly, and no other comes near them."""
+    outcome = collection.outcome
+    studies = [study for study in collection.studies if outcome.training_size(study.y) >= 2]
+    if sum(map(len, studies)) < _LEAST_SAMPLES or len(collection.genes) <= _MOST_FEATURES:
+        return
+    outcomes = [targets(study.y, len(outcome.call_names)) for study in studies]
+    evidence: Any = sum(
+        np.nan_to_num(effects(fill_training_gaps(study.X), own)) * len(study)
+        for study, own in zip(studies, outcomes, strict=True)
+    )
+    strongest, sides = np.abs(evidence).max(axis=0), np.abs(evidence).argmax(axis=0)
+    genes = np.argsort(-strongest, kind="stable")[: _MOST_FEATURES + 1]
+    values = [
+        np.nanmean(
+            [
+                _alone(study, own[:, sides[gene]], gene, np.sign(evidence[sides[gene], gene]))
+                for study, own in zip(studies, outcomes, strict=True)
+            ]
+        )
+        for gene in genes
+    ]
+    metric, least = (c_index, _LEAST_C) if isinstance(outcome, Survival) else (auc, _LEAST_AUC)
+    n_found = int(np.argmin(np.append(np.array(values) >= least, False)))
+    if not 0 < n_found <= _MOST_FEATURES:
+        return
+    worst, rival = min(values[:n_found]), max(values[n_found:])
+    if rival - 0.5 < _RIVALS_SHARE * (worst - 0.5):
+        names = a_few(collection.genes[gene] for gene in genes[:n_found])
+        subject = f"One feature alone, {names}," if n_found == 1 else f"Each of {names} alone"
+        figures = f"mean {metric.title} {worst:.2f}; the next has {rival:.2f}"
+        yield Flag("one feature", f"{subject} predicts the outcome ({figures}).")
+
+
+def _alone(study: Study, target: Array, gene: int, sign: float) -> float:
+    scores = sign * fill_training_gaps(study.X[:, [gene]])[:, 0]
+    metric, y = (c_index, study.y) if study.y.dtype.names else (auc, target.astype(int))
+    return float(metric(Predictions(y, np.zeros(len(y), int), scores)))

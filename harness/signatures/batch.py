@@ -1,0 +1,28 @@
+"""New samples, as a signature is applied to them."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import pandas as pd
+
+from ..core.decisions import Decision
+from ..core.study import Look
+from ..errors import a_few
+
+
+@dataclass(frozen=True)
+class Batch:
+    """The prepared samples of one file or study."""
+
+    name: str
+    values: pd.DataFrame  # samples by the signature's `genes_to_read`
+    absent: Sequence[str]  # genes that its files do not even list
+    n_genes: int  # in its files
+    look: Look
+    decisions: Sequence[Decision] = ()
+
+    @property
+    def other_measures(self) -> str:
+        """A sentence on what else its file holds, such as AnnData's layers."""
+        rivals = next((each.rivals for each in self.decisions if each.key == "column"), [])
+        return f" The file also holds {a_few(rivals)}: see --column." if rivals else ""
