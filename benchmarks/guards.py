@@ -121,7 +121,7 @@ def runs():
 
 
 def copies(folder):
-    """Each study is trained on in turn, and shown its own copy, the other studies and its other half."""
+    """Each study is trained on, and shown its own copy, the other studies and its other half."""
     collection, rng = StudyFolder(folder)(), np.random.default_rng(SEED)
     method = next(method for method in METHODS.values() if method.serves(collection.outcome))
 

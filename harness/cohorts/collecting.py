@@ -49,6 +49,7 @@ class Cohort:
         values: Array = np.empty((len(rows), len(genes)))
         for sample, row in zip(values, rows, strict=True):
             data.values[row].take(columns, out=sample, mode="wrap")
+        values.flags.writeable = False  # so that the study need not copy them
         samples = [data.samples[row] for row in rows]
         patients = self.patients and [self.patients[row] for row in rows]
         study = Study(

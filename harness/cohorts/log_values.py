@@ -205,7 +205,7 @@ def _as_logs(values: Array, scale: str, all_rows: Array) -> Array:
 
 
 def _per_million(counts: Array) -> Array:
-    totals = np.nansum(counts, axis=1, keepdims=True)
+    totals = counts.sum(axis=1, keepdims=True, where=~np.isnan(counts))
     return np.asarray(1e6 / np.where(totals > 0, totals, 1))
 
 

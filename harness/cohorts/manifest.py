@@ -217,7 +217,7 @@ def _match_files(
         studies.append(StudyFiles(name, **settings))
     if orphans := [path.name for stem in labels if stem not in used for path in labels[stem]]:
         raise UserError(
-            f"no study file has the name of labels {a_few(orphans)}. If it is there, save it in "
-            f"one of the formats {', '.join(FORMATS)}."
+            f"no study file has the name of labels {a_few(orphans)}. If it is there, name it as "
+            f"`file` in studies.yaml, or save it in one of the formats {', '.join(FORMATS)}."
         )
     return studies

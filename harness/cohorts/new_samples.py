@@ -16,7 +16,7 @@ from ..formats.settings import StudyFiles, only_file
 from ..formats.table import RawTable
 from .clinical.covariates import without_covariates
 from .clinical.orientation import oriented, sides, with_sample_ids
-from .genes.annotation import without_annotation
+from .genes.annotation import without_annotation, without_footers
 from .genes.gene_table import is_gene_table
 from .genes.naming import Annotations, Naming, respell, spelling_key
 from .log_values import Prepared, prepare
@@ -80,7 +80,7 @@ def read_new_samples(
             f"ids are like {a_few(table.columns, 3)}. If those are probes, give --platform; if "
             "they are ids of another kind, --gene-table with NCBI's gene_info or HGNC's table."
         )
-    table = without_covariates(without_annotation(table, files), files, set(genes))
+    table = without_covariates(without_footers(without_annotation(table, files)), files, set(genes))
     naming = naming_for(genes, table, files, annotations)[0]
     prepared = prepare(with_sample_ids(table, files), files, naming)
     return select_genes(prepared, genes, annotations.current_names(genes, files.gene_table))

@@ -41,7 +41,7 @@ class Study:
     ----------
     name : str
     X : array or DataFrame of shape (samples, genes)
-        NaN marks a missing value. It is copied, so later changes to it do not reach the study.
+        NaN marks a missing value. Later changes to it do not reach the study.
     y : array of shape (samples,)
         1 for a case and 0 for a control; 0, 1, 2, ... for several classes; or `survival_labels`.
     samples, genes : lists of names, optional
@@ -80,8 +80,10 @@ class Study:
         if isinstance(X, pd.DataFrame):
             samples = X.index if samples is None else samples
             genes = X.columns if genes is None else genes
+        is_frozen = isinstance(X, np.ndarray) and X.flags.owndata and not X.flags.writeable
         try:
-            values, labels = np.array(X, np.float64, order="C"), as_labels(y)
+            values = np.array(X, np.float64, order="C", copy=None if is_frozen else True)
+            labels = as_labels(y)
         except UserError as error:
             raise UserError(f"Study {name!r}: {error}") from None
         if values.ndim != 2 or values.size == 0 or labels.shape != (len(values),):

@@ -1,5 +1,6 @@
 """Delimited text, cut into columns by Arrow."""
 
+import io
 from collections.abc import Sequence, Set
 from typing import Any
 
@@ -37,14 +38,18 @@ def _read_columns(lines: Sequence[str], separator: str, width: int) -> list[Colu
             ragged.append(row)
         return "skip"
 
-    body = "\n".join([*lines, ""]).encode()
+    body = io.BytesIO()
+    body.writelines(f"{line}\n".encode() for line in lines)
     names = [str(index) for index in range(width)]
     # Arrow copies a block as it parses. Blocks of few rows would cut each column into many pieces.
     block_size = min(max(2**24, 1000 * max(map(len, lines), default=0)), 2**28)
+    is_large = body.tell() > 2 * block_size
     try:
         table = pyarrow.csv.read_csv(
-            pa.py_buffer(body),
-            pyarrow.csv.ReadOptions(column_names=names, use_threads=False, block_size=block_size),
+            pa.py_buffer(body.getbuffer()),
+            pyarrow.csv.ReadOptions(
+                column_names=names, use_threads=is_large, block_size=block_size
+            ),
             pyarrow.csv.ParseOptions(
                 delimiter=separator, newlines_in_values=True, invalid_row_handler=on_ragged
             ),
@@ -57,6 +62,7 @@ def _read_columns(lines: Sequence[str], separator: str, width: int) -> list[Colu
     if ragged:
         raise UserError(
             f"the row that starts {ragged[0].text[:40]!r} has {ragged[0].actual_columns} cells, "
-            f"and the others have {width}. Is the file cut short, or a separator out of place?"
+            f"and the others have {width}. Is the file cut short, or a separator out of place? "
+            "If it holds several tables, save the one of values alone."
         )
     return list(table.columns)

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Sequence
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 
 import numpy as np
@@ -17,6 +18,7 @@ from .numbers import Column
 from .table import Fields, RawTable, are_row_numbers, as_text
 
 _MOST_MIXED_COLUMNS = 50
+_MANY_ROWS = 5000  # from which on a column is worth a thread
 _ROW_DIGITS = 6  # Entrez ids have up to nine
 _PLACE = re.compile(r"(chr)?(\d\d?|[XY]|MT?)([pq][\d.pq-]*)?", re.IGNORECASE)
 
@@ -71,11 +73,12 @@ def table_from_frame(frame: pd.DataFrame) -> RawTable:
     if any(frame.index.names) or not frame.index.equals(pd.RangeIndex(len(frame))):
         names = [name or "" for name in frame.index.names]
         frame = frame.reset_index(names=names, allow_duplicates=True)
+    is_number = np.array([dtype.kind in "iuf" for dtype in frame.dtypes], bool)
+    numeric = iter(frame.loc[:, is_number].to_numpy(np.float64, na_value=np.nan).T)
+    other = frame.loc[:, ~is_number].astype(object)
+    worded = iter(other.where(other.notna(), None).to_numpy().T.tolist())
     columns = [
-        pa.chunked_array([cells.to_numpy(np.float64, na_value=np.nan)])
-        if cells.dtype.kind in "iuf"
-        else as_column(cells.astype(object).where(cells.notna(), None).tolist())
-        for _, cells in frame.items()
+        pa.chunked_array([next(numeric)]) if flag else as_column(next(worded)) for flag in is_number
     ]
     return table_from_columns(Header(list(map(as_text, frame.columns)), len(columns), 0), columns)
 
@@ -84,7 +87,12 @@ def table_from_columns(
     header: Header, columns: Sequence[Column], decimal: str | None = None, separator: str = ","
 ) -> RawTable:
     """Columns of text become fields. A bad cell is an error only once its column is used."""
-    unnamed = [_Named(n, cells, numbers.quick_numbers(cells)) for n, cells in enumerate(columns)]
+    # The values go straight to their place, since touching fresh memory costs as much as parsing.
+    grid = np.empty((len(columns), len(columns[0]) if columns else 0))
+    with ThreadPoolExecutor(pa.cpu_count()) as pool:
+        each = pool.map if grid.shape[1] > _MANY_ROWS else map
+        plain = each(numbers.quick_numbers, columns, grid)
+        unnamed = list(map(_Named, range(len(columns)), columns, plain))
     named = _name_columns(header.names, unnamed)
     _find_kinds([column for column in named if column.values is None])
     id_column = _id_column(named)
@@ -97,7 +105,10 @@ def table_from_columns(
         examples = a_few(cell for cells in fields.values() for cell in cells[:2])
         raise UserError(f"no column holds numbers. Its cells are like {examples}.")
     text_rows = _text_rows(numeric)
-    values, problems = _parse(numeric, ids, text_rows, decimal, separator)
+    problems = _parse(grid, numeric, ids, text_rows, decimal, separator)
+    first, last = numeric[0].position, numeric[-1].position
+    is_one_block = last - first + 1 == len(numeric)
+    values = grid[first : last + 1] if is_one_block else grid[[c.position for c in numeric]]
     # A column of grades such as 1, 2 and 3a may yet be wanted as text.
     fields |= {column.name: column.texts() for column in list(problems)[:_MOST_MIXED_COLUMNS]}
     column_fields = {row[0]: [row[c.position] for c in numeric] for row in header.descriptions}
@@ -201,26 +212,28 @@ def _text_rows(numeric: list[_Named]) -> list[int]:
 
 
 def _parse(
-    numeric: list[_Named], ids: list[str], text_rows: list[int], decimal: str | None, separator: str
-) -> tuple[Array, dict[_Named, str]]:
-    """Values of shape (columns, rows), and what is wrong in each column that cannot be read."""
-    written = [column.cells for column in numeric if numbers.is_text(column.cells)]
-    mark = decimal or numbers.decimal_mark(written, separator)
-    values, problems = np.empty((len(numeric), len(ids))), {}
-    hard = []
-    for position, column in enumerate(numeric):
-        if column.values is None or (mark == "," and numbers.is_text(column.cells)):
-            hard.append(position)
-        else:
-            values[position], column.values = column.values, None
-    if hard:
-        parsed = numbers.parse(numbers.joined([numeric[position].cells for position in hard]), mark)
-        values[hard], misfits = (flat.reshape(len(hard), -1) for flat in parsed)
-        misfits[:, text_rows] = False
-        for index in np.flatnonzero(misfits.any(axis=1)):
-            column, row = numeric[hard[index]], int(misfits[index].argmax())
-            problems[column] = (
-                f"{column.cells[row].as_py()[:40]!r} in row {ids[row]!r}, column {column.name!r} "
-                f"is not a number with {mark!r} as its decimal mark. Correct it, or empty it."
-            )
-    return values, problems
+    grid: Array,
+    numeric: list[_Named],
+    ids: list[str],
+    text_rows: list[int],
+    decimal: str | None,
+    separator: str,
+) -> dict[_Named, str]:
+    """Put in the grid the columns that are not plainly written. Returns what is wrong in any."""
+    written = [column for column in numeric if numbers.is_text(column.cells)]
+    mark = decimal or numbers.decimal_mark([column.cells for column in written], separator)
+    hard = [column for column in written if column.values is None or mark == ","]
+    if not hard:
+        return {}
+    parsed = numbers.parse(numbers.joined([column.cells for column in hard]), mark)
+    values, misfits = (flat.reshape(len(hard), -1) for flat in parsed)
+    grid[[column.position for column in hard]] = values
+    misfits[:, text_rows] = False
+    problems = {}
+    for index in np.flatnonzero(misfits.any(axis=1)):
+        column, row = hard[index], int(misfits[index].argmax())
+        problems[column] = (
+            f"{column.cells[row].as_py()[:40]!r} in row {ids[row]!r}, column {column.name!r} "
+            f"is not a number with {mark!r} as its decimal mark. Correct it, or empty it."
+        )
+    return problems

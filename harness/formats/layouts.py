@@ -31,11 +31,11 @@ _ANNOTATION = re.compile(
     r"|log ?2? ?(fc|fold ?change)|fold ?change|lfcse|stat|padj|fdr"
     r"|(.* )?((adj )?[pq] ?val(ue)?s?|detection( ?p ?val(ue)?)?)( \d+)?"
 )
-# Rows that count what no gene got, and the sums that spreadsheets add.
+# Rows that count what no gene got, and the summaries that spreadsheets add.
 _TOTAL = re.compile(
     r"(__)?(no_feature|ambiguous|too_low_aqual|not_aligned|alignment_not_unique)"
     r"|n_(unmapped|multimapping|nofeature|ambiguous)|totals?|sum|grand total"
-    r"|(unmapped|unintegrated|ungrouped)(\|.*)?",
+    r"|mean|average|median|lod|(unmapped|unintegrated|ungrouped)(\|.*)?",
     re.IGNORECASE,
 )
 # HUMAnN repeats each feature's row for each taxon that has a share in it.
@@ -62,6 +62,16 @@ _USUAL = {
 _HUMANN: dict[str, str | None] = {
     f"* abundance {unit}".strip(): None for unit in ("", "rpks", "cpm", "relab")
 }
+_FRAGPIPE: dict[str, str | None] = dict.fromkeys(
+    (
+        *("* maxlfq intensity", "* razor intensity", "* intensity", "intensity"),
+        *("* unique intensity", "* total intensity"),
+    ),
+    "linear",
+)
+_MAXQUANT: dict[str, str | None] = dict.fromkeys(
+    ("reporter intensity corrected *", "lfq intensity *", "intensity *", "ibaq *"), "linear"
+)
 _CYCLES = dict.fromkeys(
     ("ct", "cq", "cp", "cт", "c t", "crt", "ct mean", "cq mean", "mean ct"), "ct"
 )
@@ -90,19 +100,19 @@ LAYOUTS = (
     Layout(
         "MaxQuant",
         ("protein ids",),
-        {"lfq intensity *": "linear", "intensity *": "linear", "ibaq *": "linear"},
+        _MAXQUANT,
         controls={"reverse": r"\+", "potential contaminant": r"\+", "contaminant": r"\+"},
     ),
     Layout(
         "FragPipe",
         ("protein id", "protein probability"),
-        {"* maxlfq intensity": "linear", "* intensity": "linear", "intensity": "linear"},
+        _FRAGPIPE,
         ids="gene",
         controls={"protein": "contam_|rev_"},
     ),
     Layout(
         "Proteome Discoverer",
-        ("accession", "psms"),
+        ("accession", "calc pi"),
         {"abundances normalized *": "linear", "abundance *": "linear"},
         controls={"contaminant": "true"},
     ),

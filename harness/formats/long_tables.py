@@ -1,7 +1,7 @@
 """Tables with a row for each sample and gene, as instruments for qPCR and proteins export them."""
 
 import re
-from collections.abc import Iterator, Set
+from collections.abc import Iterable, Iterator, Set
 from dataclasses import dataclass, replace
 from itertools import combinations
 
@@ -52,6 +52,10 @@ class _Key:
         return np.unique(self.codes, return_index=True)[1]
 
     @property
+    def is_sparse(self) -> bool:
+        return "" in self.values and bool(np.mean(self.codes == self.values.index("")) > 0.3)
+
+    @property
     def names_replicates(self) -> bool:
         return bool(_REPLICATE.search(text.name_key(self.name)))
 
@@ -66,32 +70,61 @@ def widened(table: RawTable, files: StudyFiles, known: Set[str]) -> RawTable:
     if not is_stated and (files.samples_in or not _may_be_long(table, known)):
         return table
     used = _without_unused_wells(table)
-    keys = _keys(used, files)
-    numbers = list(map(_Key.of, used.columns, used.values.T))
-    grids = [*_grids(keys)] or _grids_with_numbers(keys, numbers)
-    pair = max(grids, key=lambda pair: _merit(pair, files, known), default=None)
-    if pair is None:
+    keys, numbers = _keys(used, files), list(map(_Key.of, used.columns, used.values.T))
+    if (pair := _sample_and_gene(keys, numbers, files, known)) is None:
         if is_stated:
             raise UserError("no two of its columns pair samples with genes.")
         return table
-    samples, genes = sorted(pair, key=lambda key: _is_sample_key(key, files), reverse=True)
-
+    samples, genes = pair
     varying = [n.name for n in numbers if not (samples.settles(n) or genes.settles(n))]
     named = next(filter(None, (find_name(measure, used.columns) for measure in MEASURES)), None)
     is_plain = named or 0 < len(varying) <= _FEW_MEASURES or all(is_id_name(k.name) for k in pair)
-    if not (is_stated or is_plain):
+    if not (is_stated or is_plain or files.sample_column):
         return table
     measure = _measure(used, files, named, varying or used.columns)
-    others = [key for key in (*keys, *numbers) if key not in pair and key.name != measure.value]
-    genes = _with_distinct_cells(samples, genes, others, files)
-    wide = _pivoted(used, samples, genes, others, str(measure.value)).deciding(measure)
+    values = next(number for number in numbers if number.name == measure.value)
+    others = [key for key in (*keys, *numbers) if key not in (*pair, values)]
+    if not samples.crossed(genes).settles(values):
+        genes = _with_distinct_cells(samples, genes, others, files)
     evidence = f"A long table, with a row for each {samples.name!r} and {genes.name!r}."
-    wide = wide.deciding(
-        Decision("samples_in", "long", "stated" if is_stated else "shape", evidence)
-    )
-    if _is_sample_key(samples, files) > _is_sample_key(genes, files):
-        return replace(wide, samples_in="rows")
-    return wide
+    layout = Decision("samples_in", "long", "stated" if is_stated else "shape", evidence)
+    wide = _pivoted(used, samples, genes, others, values.name).deciding(layout, measure)
+    knows_samples = _is_sample_key(samples, files) > _is_sample_key(genes, files)
+    return replace(wide, samples_in="rows" if knows_samples else None)
+
+
+def _sample_and_gene(
+    keys: list[_Key], numbers: list[_Key], files: StudyFiles, known: Set[str]
+) -> tuple[_Key, _Key] | None:
+    """The likelier one to name the samples comes first. The labels may yet turn them."""
+    grids = [*_grids(keys)] or [*_grids_with_numbers(keys, numbers)]
+    pair = max(grids, key=lambda pair: _merit(pair, files, known), default=None)
+    if pair is None:
+        return None
+    first, second = sorted(pair, key=lambda key: _is_sample_key(key, files), reverse=True)
+    depth = len(first.codes) / len(first.crossed(second).values)
+    if depth <= _MOST_REPLICATES or _is_sample_key(first, files)[0]:
+        return first, second
+    if _n_known(pair, known) < 2 or _has_a_row_each(keys, known):
+        return None
+    # A row for each peptide or fragment, say. Many of its columns pair with the genes.
+    genes = max(pair, key=lambda key: _n_known([key], known))
+    rivals: list[Setting] = [
+        key.name for each in grids if genes in each for key in each if key is not genes
+    ]
+    evidence = f"It has many rows for each {genes.name!r}, as a long table of peptides has."
+    doubt = "Which column names the samples? Give `gene_column` and `column` too."
+    refuse_doubts([Decision("sample_column", rivals[0], "shape", evidence, doubt, rivals[1:])])
+    return None
+
+
+def _has_a_row_each(keys: list[_Key], known: Set[str]) -> bool:
+    """Whether the rows are the known samples or genes themselves, as in a wide table."""
+    return any(2 * len(key.values) > len(key.codes) and _n_known([key], known) > 1 for key in keys)
+
+
+def _n_known(keys: Iterable[_Key], known: Set[str]) -> int:
+    return max(len(known & set(map(text.fold, key.values))) for key in keys)
 
 
 def _may_be_long(table: RawTable, known: Set[str]) -> bool:
@@ -130,15 +163,16 @@ def _grids(keys: list[_Key]) -> Iterator[tuple[_Key, _Key]]:
     n_rows = len(keys[0].codes) if keys else 0
     if any(key.names_samples and len(key.values) == n_rows for key in keys):
         return
-    keys = [key for key in keys if not key.names_replicates]
+    keys = [key for key in keys if not (key.names_replicates or key.is_sparse)]
     for first, second in combinations(keys, 2):
         fewer, more = sorted((first, second), key=lambda key: len(key.values))
         n_cells = len(fewer.values) * len(more.values)
         # A constant column meets any other, so it counts only if it is said to name the sample.
         is_varied = len(fewer.values) > 1 or (fewer.names_samples and len(more.values) > 1)
-        if is_varied and n_rows / _MOST_REPLICATES <= n_cells < 2 * n_rows:
-            n_filled = len(first.crossed(second).values)
-            if 2 * n_filled > n_cells and (len(fewer.values) == 1 or not more.settles(fewer)):
+        if is_varied and n_cells < 2 * n_rows:
+            # Of two samples, half the cells are filled even if no gene has both.
+            least = max(n_cells / 2, min(0.8 * n_cells, 1.6 * len(more.values)))
+            if len(first.crossed(second).values) > least:
                 yield first, second
 
 
@@ -163,7 +197,7 @@ def _merit(pair: tuple[_Key, _Key], files: StudyFiles, known: Set[str]) -> tuple
     roles = [_is_sample_key(key, files) for key in pair]
     return (
         sum(is_sample or not is_no_gene for is_sample, is_no_gene, _ in roles),
-        max(len(known & set(map(text.fold, key.values))) for key in pair),
+        _n_known(pair, known),
         sum(is_id_name(key.name) for key in pair),
         len(pair[0].values) * len(pair[1].values),
     )
@@ -189,13 +223,19 @@ def _with_distinct_cells(samples: _Key, genes: _Key, others: list[_Key], files: 
     """
     cells = samples.crossed(genes)
     for key in others:
-        is_grouping = 2 * len(key.values) <= len(key.codes)
-        splits = is_grouping and len(cells.crossed(key).values) > 1.2 * len(cells.values)
-        if not splits or key.names_replicates:
+        n_split = len(cells.crossed(key).values)
+        if (
+            n_split == len(cells.values)
+            or key.names_replicates
+            or 2 * len(key.values) > len(key.codes)
+        ):
             continue
         if key.settles(genes) and len(key.values) * len(samples.values) < 2 * len(key.codes):
             return genes.crossed(key)
-        is_design = len(key.values) <= _MOST_REPLICATES or key.settles(samples)
+        # Each visit or tissue of a patient has all the genes. A flag marks only some wells.
+        genes_each = len(cells.values) / len(samples.values)
+        is_design = n_split > 0.9 * genes_each * len(samples.crossed(key).values)
+        is_design = is_design and (len(key.values) <= _MOST_REPLICATES or key.settles(samples))
         if is_design and not files.sample_column:
             evidence = f"A {samples.name!r} has several rows for each {genes.name!r}."
             doubt = f"They differ in {key.name!r}, so they may be samples and not replicates."

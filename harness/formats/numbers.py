@@ -32,16 +32,16 @@ def joined(columns: Sequence[Column]) -> Column:
     return pa.chunked_array([chunk for column in columns for chunk in column.chunks], pa.string())
 
 
-def quick_numbers(column: Column) -> Array | None:
-    """The values, if all are written in the plainest way. Nearly all are, and this is fast."""
+def quick_numbers(column: Column, out: Array) -> Array | None:
+    """`out` with the values, if all are written in the plainest way, as nearly all are."""
     try:
-        return np.asarray(column.cast(pa.float64()))
+        out[:] = column.cast(pa.float64())
     except pa.ArrowInvalid:
-        pass
-    try:
-        return np.asarray(pc.if_else(pc.is_in(column, _MISSING), None, column).cast(pa.float64()))
-    except pa.ArrowInvalid:
-        return None
+        try:
+            out[:] = pc.if_else(pc.is_in(column, _MISSING), None, column).cast(pa.float64())
+        except pa.ArrowInvalid:
+            return None
+    return out
 
 
 def _tidy(cells: Column) -> Column:

@@ -20,7 +20,7 @@ from .table import Fields, RawTable, as_text
 
 _R_FORMATS = (".rds", ".rda", ".rdata")
 _BINARY_FORMATS = (".xlsx", ".parquet", ".h5ad", *_R_FORMATS)
-FORMATS = (".csv", ".tsv", ".txt", ".tab", ".gct", ".adat", *_BINARY_FORMATS)
+FORMATS = (".csv", ".tsv", ".txt", ".tab", ".shared", ".gct", ".adat", *_BINARY_FORMATS)
 # What tools add to a sample's name.
 _TOOL_ENDING = re.compile(
     r"([._-]|(?=ReadsPerGene))(ReadsPerGene\.out|quant(\.genes)?|abundance|genes|isoforms|htseq"

@@ -238,3 +238,10 @@ def test_a_workbook_that_spans_too_many_cells_is_refused_before_they_are_read(
     workbook.save(tmp_path / "A.xlsx")
     with pytest.raises(UserError, match="16,384 columns, and the limit"):
         read_table(tmp_path / "A.xlsx")
+
+
+def test_a_limit_on_the_address_space_is_named_with_the_file(tmp_path, monkeypatch):
+    TABLE.to_csv(tmp_path / "A.csv")
+    monkeypatch.setattr("resource.getrlimit", lambda _: (2**27, 2**27))
+    with pytest.raises(UserError, match=r"A\.csv: .* may use 0\.12"):
+        read_table(tmp_path / "A.csv")

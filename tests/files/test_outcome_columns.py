@@ -116,7 +116,13 @@ def test_events_as_people_keep_them(tmp_path, censored, happened):
 
 @pytest.mark.parametrize(
     ("name", "censored", "happened"),
-    [("status", 1, 2), ("status", 2, 1), ("censored", 1, 0), ("status", "A", "D")],
+    [
+        ("status", 1, 2),
+        ("status", 2, 1),
+        ("censored", 1, 0),
+        ("OS_CNSR", 1, 0),
+        ("status", "A", "D"),
+    ],
 )
 def test_an_ambiguous_coding_is_refused_with_the_setting(tmp_path, name, censored, happened):
     label(tmp_path, "A", time=TIMES, **{name: np.where(HAPPENED, happened, censored)})
@@ -188,3 +194,42 @@ def test_real_collections_of_each_outcome(shared):
     labels = pd.read_csv(shared / "data/survival/aml_rfs/Alliance.labels.csv", index_col=0)
     expected = labels.loc[list(relapses["Alliance"].samples), ["event", "time"]]
     assert relapses["Alliance"].y.tolist() == list(expected.itertuples(index=False))
+
+
+def test_under_a_name_that_says_nothing_the_times_must_support_the_coding(tmp_path):
+    times = np.where(HAPPENED, TIMES, TIMES + 20)
+    label(tmp_path, "A", time=times, ind=HAPPENED * 1, flag=~HAPPENED * 1)
+    y = StudyFolder(tmp_path, time="time", event="ind")()["A"].y
+    assert y["event"].tolist() == HAPPENED.tolist()
+    with pytest.raises(UserError, match="`event_value: 1` or `event_value: 0`"):
+        StudyFolder(tmp_path, time="time", event="flag")()
+
+
+def test_a_time_with_a_plus_is_censored(tmp_path):
+    label(tmp_path, "A", os=[f"{t}{'+' * (not e)}" for t, e in zip(TIMES, HAPPENED, strict=True)])
+    y = StudyFolder(tmp_path, time="os")()["A"].y
+    assert y.tolist() == list(zip(HAPPENED, TIMES, strict=True))
+
+
+def test_times_that_contradict_the_status_or_each_other_are_flagged(tmp_path):
+    death = np.where(HAPPENED | (np.arange(12) == 3), TIMES + 5, np.nan)
+    label(tmp_path, "A", contact=TIMES, death=death, dead=HAPPENED)
+
+    def cautions(*time):
+        return StudyFolder(tmp_path, time=time, event="dead")().preparation["A"].cautions
+
+    (contradiction,) = cautions("death", "contact")
+    assert "'S04' had a time in 'death'" in contradiction
+    assert "8 samples with an event had a later time in 'death'" in cautions("contact", "death")[0]
+
+
+def test_a_blank_in_a_repeated_row_conflicts_with_nothing(tmp_path):
+    about = pd.DataFrame({"time": TIMES, "event": HAPPENED}, TABLE.columns)
+    save(
+        tmp_path,
+        "A",
+        TABLE,
+        pd.concat([about[:2].assign(time="'--"), about, about[:4].assign(time="NA")]),
+    )
+    y = StudyFolder(tmp_path, time="time", event="event")()["A"].y
+    assert y["time"].tolist() == TIMES.tolist()

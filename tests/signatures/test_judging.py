@@ -10,7 +10,7 @@ import pytest
 from scipy.stats import rankdata
 
 from cohort_files import cohort
-from crossstudy.harness import Collection, Predictions, Study, TwoClasses
+from crossstudy.harness import Collection, Predictions, Study, Survival, TwoClasses, survival_labels
 from crossstudy.harness.formats.settings import StudyFiles
 from crossstudy.harness.signatures import stability
 from crossstudy.harness.signatures.applying import predict
@@ -172,3 +172,19 @@ def test_a_call_worked_out_from_the_page_alone_is_predicts(kind, tmp_path):
     example = pd.concat(worked.set_index(g)[v].astype(float) for g, v in sides if g in worked)
     stated = float(re.search(r"The score is (-?[\d.]*\d)", page)[1])
     assert score_by_hand(page, example) == pytest.approx(stated, abs=1e-4)
+
+
+def test_a_hazard_ratio_has_one_interval_and_only_scored_studies_are_counted():
+    rng = np.random.default_rng(0)
+    scores = rng.normal(size=30)
+    times = rng.exponential(np.exp(-scores))
+    events = {"B": np.ones(30), "C": times == times.max(), "D": np.zeros(30)}
+    studies = {
+        name: Predictions(survival_labels(event, times), (scores > 0) * 1, scores)
+        for name, event in events.items()
+    }
+    performance = Performance(Survival(), studies, is_locked=True)
+    own = performance.intervals["B"]
+    np.testing.assert_allclose(np.exp(own["log_hazard_ratio"]), own["hazard_ratio"])
+    summary = performance.verdict().summary
+    assert summary.startswith("In 1 study") and "D has no C index: it has no event" in summary

@@ -5,8 +5,9 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 
 import pandas as pd
+from msgspec import structs
 
-from ...core.decisions import Basis, Decision
+from ...core.decisions import Basis, Decision, Setting, refuse_doubts
 from ...errors import UserError, a_few, counted, unknown
 from ...formats import text
 from ...formats.layouts import is_id_name
@@ -93,12 +94,18 @@ class Described:
             if named := [name for name in names if text.fold(name) == "label"]:
                 return taken(named[0], "name")
             if holding := self._holding_classes(names):
+                decision = taken(next(iter(holding)), "known", ", which holds the classes")
                 if len(set(holding.values())) == 1:
-                    return taken(next(iter(holding)), "known", ", which holds the classes")
-                break
+                    return decision
+                evidence = f"Study {self.files.name!r}: {a_few(holding)} each hold classes."
+                rivals: list[Setting] = [name for name in holding if name != decision.value]
+                doubtful = structs.replace(
+                    decision, evidence=evidence, doubt="They differ.", rivals=rivals
+                )
+                refuse_doubts([doubtful])
         raise UserError(
-            f"Study {self.files.name!r}: say which values are the classes, and if several fields "
-            f"hold them, the label_field. Its fields are:{listing(label_choices(fields))}"
+            f"Study {self.files.name!r}: say which values are the classes, or name its "
+            f"label_field in studies.yaml. Its fields are:{listing(label_choices(fields))}"
         )
 
     def _holding_classes(self, names: Iterable[str]) -> dict[str, tuple[str, ...]]:

@@ -9,6 +9,7 @@ from ...formats import text
 _WORD = re.compile(r"[^\W_]+")
 _R_PREFIX = re.compile(r"x(?=[\W\d_])")
 _AS_FLOAT = re.compile(r"(?<=\d)[.,]0+\Z")
+_MOST_HEADER_ROWS = 4
 _MOST_WORDS = 5  # of a name that a tool has added to
 
 
@@ -52,8 +53,11 @@ def counterparts(ids: Sequence[str], listed: Sequence[str]) -> list[str]:
     if 2 * len({*own_keys} & {*other_keys}) <= min(len(set(own)), len(others)):
         if short := shortened_to(own, set(other_keys)):
             own_keys = short
-        elif short := shortened_to(others[1:], set(own_keys)):  # The first may be a header.
-            other_keys = [other_keys[0], *(shortened_to(others, set(own_keys)) or ["", *short])[1:]]
+        else:  # A title and a header lack what all the listed ids share.
+            for start in range(min(_MOST_HEADER_ROWS, len(others))):
+                if short := shortened_to(others[start:], set(own_keys)):
+                    other_keys[start:] = short
+                    break
     exact = {*own} & {*others}
     spare = [(k, name) for k, name in zip(other_keys, others, strict=True) if name not in exact]
     unmatched = {name: k for k, name in zip(own_keys, own, strict=True) if name not in exact}

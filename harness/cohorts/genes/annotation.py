@@ -12,12 +12,18 @@ import pandas as pd
 from scipy.sparse.csgraph import connected_components
 
 from ....methods.base import Array
+from ...core.decisions import Decision
+from ...errors import a_few
 from ...formats import text
 from ...formats.layouts import NAME_IN_FILE, no_samples
 from ...formats.settings import StudyFiles
 from ...formats.table import RawTable
 from ..clinical.orientation import were_columns
 
+_MEASURE_WORD = re.compile(
+    r"raw|norm(ali[sz]ed)?|scaled|corrected|total|unique|razor|spectral|counts?|reads|intensity"
+    r"|abundances?|area|height|signal|(max)?lfq|ibaq|[tc]pm|[fr]pkm|log2?"
+)
 _GENES = 1000  # whose values are looked at
 _LARGEST_RATIO = 20  # between the typical values of two samples
 _MANY_GENES = 100  # from which on any two samples' values correlate, unless they are centred
@@ -30,6 +36,8 @@ def without_annotation(
 
     Labels settle it for the samples that they list, and then the others are left out in any case.
     """
+    if is_listed is None and were_columns(table):
+        _refuse_several_measures(table, files)
     is_settled = files.annotation is not None or not were_columns(table)
     is_settled = is_settled or NAME_IN_FILE in table.row_fields  # by a tool's layout
     if is_settled or len(table.rows) < 2 or (is_listed is not None and is_listed.all()):
@@ -51,6 +59,34 @@ def without_annotation(
     described = table.transposed().with_columns_as_fields(~is_sample).transposed()
     with text.naming(files.file[0]):
         return replace(described, samples_in="rows").deciding(no_samples(names, "shape", doubt))
+
+
+def _refuse_several_measures(table: RawTable, files: StudyFiles) -> None:
+    """Columns whose names differ only in words such as `raw` and `normalized` are one sample's."""
+    names = table.row_fields.get(NAME_IN_FILE, table.rows)
+    words = [text.name_key(name).split() for name in names]
+    samples = [" ".join(w for w in each if not _MEASURE_WORD.fullmatch(w)) for each in words]
+    if files.annotation is None and 0 < len(set(samples) - {""}) <= len(set(names)) / 1.5:
+        measures = dict.fromkeys(" ".join(filter(_MEASURE_WORD.fullmatch, each)) for each in words)
+        first, *others = filter(None, measures) if len(measures) > 1 else [""]
+        evidence = f"Its columns, such as {a_few(names, 3)}, hold several measures of each sample."
+        with text.naming(files.file[0]):
+            table.deciding(
+                Decision("column", first, "name", evidence, "Which?" * bool(first), [*others])
+            )
+
+
+def without_footers(table: RawTable) -> RawTable:
+    """Where each sample's row has some text, last rows that have none are summaries."""
+    others = [cells for cells in table.row_fields.values() if cells != table.rows]
+    is_bare = np.array([not any(cells) for cells in zip(*others, strict=True)], bool)
+    n_last = int(is_bare[::-1].argmin()) if len(others) > 1 else 0
+    if were_columns(table) or not 0 < n_last == is_bare.sum() <= len(is_bare) / 4:
+        return table
+    note = (
+        f"Left out {a_few(table.rows[-n_last:])}, at the foot: no column describes them as samples."
+    )
+    return table.keep_rows(~is_bare).noting(note)
 
 
 _DOUBT = (

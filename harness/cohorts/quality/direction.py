@@ -10,11 +10,11 @@ from ...core.decisions import Decision, amended
 from ...core.study import Collection, Look
 from .bearings import BEYOND_CHANCE, Patterns, is_centred
 from .effects import effects, targets
-from .profiles import marker_columns
 
 MOST_ASSAYS = 1000  # genes that a qPCR panel may have
 # Where studies disagree, the one whose own values say least is taken to be the reversed one.
 _TRUST: dict[Look, float] = {"stated": 8, "abundances": 8, "logs": 2, "signed": 1, "cycles": 0.4}
+_GENES = 1000  # that are compared
 _SHOWN = 2  # agreement that is worth reporting
 _SCORE_GENES, _BACKWARDS = 50, -2.6
 
@@ -43,7 +43,7 @@ def _agreements(collection: Collection) -> dict[str, float]:
     """Each study's with the others, once any that are reversed have been turned over."""
     if len(collection.studies) == 1:
         return dict.fromkeys(collection.names, 0.0)
-    columns = marker_columns([study.X for study in collection.studies])
+    columns = slice(None, None, max(1, len(collection.genes) // _GENES))
     patterns = {study.name: Patterns.of(study.X[:, columns]) for study in collection.studies}
     trust = {name: _TRUST[collection.preparation[name].look] for name in patterns}
     weights = dict(trust)
