@@ -8,7 +8,7 @@ from ...formats import text
 
 _WORD = re.compile(r"[^\W_]+")
 _R_PREFIX = re.compile(r"x(?=[\W\d_])")
-_AS_FLOAT = re.compile(r"(?<=\d)[.,]0+\Z")
+_AS_FLOAT = re.compile(r"(?<=\d)[.,]0+(?= |\Z)")
 _MOST_HEADER_ROWS = 4
 _MOST_WORDS = 5  # of a name that a tool has added to
 

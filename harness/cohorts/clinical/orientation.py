@@ -5,6 +5,7 @@ from msgspec import structs
 from ...core.decisions import Basis, Decision
 from ...core.study import repeated
 from ...formats import text
+from ...formats.layouts import is_id_name
 from ...formats.settings import StudyFiles
 from ...formats.table import RawTable, find_name
 from .columns import LABEL, SAMPLE
@@ -54,14 +55,16 @@ def with_sample_ids(table: RawTable, files: StudyFiles) -> RawTable:
         evidence = f"The samples' ids are in {' and '.join(map(repr, files.sample_column))}."
         decision = Decision("sample_column", list(files.sample_column), "stated", evidence)
         return table.with_row_names(ids).deciding(decision)
-    for name, cells in table.row_fields.items() if repeated(table.rows) else ():
-        if SAMPLE.fullmatch(text.name_key(name)):
-            table = table.with_row_names(cells)
-            break
-        if cells == table.rows and LABEL.fullmatch(text.name_key(name)):
-            numbered = table.with_row_names([f"row {row + 1}" for row in range(len(cells))])
-            evidence = "The samples have no ids, and go by their rows."
-            return numbered.deciding(Decision("sample_column", "", "shape", evidence))
-    name = next((name for name, cells in table.row_fields.items() if cells == table.rows), "")
+    fields = table.row_fields
+    name = next((name for name, cells in fields.items() if cells == table.rows), "")
+    are_distinct = not repeated(table.rows)
+    if not are_distinct or (name and not is_id_name(name)):
+        named = (n for n in fields if SAMPLE.fullmatch(text.name_key(n)) or n == "index")
+        name = next((n for n in named if not (are_distinct and repeated(fields[n]))), name)
+        table = table.with_row_names(fields.get(name, table.rows))
+    if repeated(table.rows) and LABEL.fullmatch(text.name_key(name)):
+        numbered = table.with_row_names([f"row {row + 1}" for row in range(len(table.rows))])
+        evidence = "The samples have no ids, and go by their rows."
+        return numbered.deciding(Decision("sample_column", "", "shape", evidence))
     evidence = f"The samples' ids are in {repr(name) if name else 'the header'}."
     return table.deciding(Decision("sample_column", name, "shape", evidence))
