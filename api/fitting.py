@@ -9,6 +9,7 @@ from threadpoolctl import threadpool_limits
 
 from ..harness.core.method import Method
 from ..harness.core.outcome import Outcome, TwoClasses
+from ..harness.core.records import QUALIFYING_FLAGS
 from ..harness.digests import seed_from
 from ..harness.errors import UserError
 from ..harness.files import refuse_existing
@@ -118,6 +119,10 @@ def fit_composed(composed: Composed, saves: bool) -> Signature:
     }
     labels = training_labels(cohorts.source.studies, collection.outcome)
     record = structs.replace(fitted.signature, provenance=provenance, labels=labels)
+    if (verdict := record.verdict) is not None:
+        limits = [str(flag) for flag in cohorts.audit.flags if flag.kind in QUALIFYING_FLAGS]
+        verdict = structs.replace(verdict, cautions=[*limits, *verdict.cautions])
+        record = structs.replace(record, verdict=verdict)
     signature = Signature(record, fitted.model.studies, training)
     if saves:
         signature.save(paths[0], overwrite=overwrite)

@@ -18,6 +18,7 @@ from ..harness.errors import UserError, a_few, unknown
 from ..harness.files import as_csv, write_together
 from ..harness.formats.in_memory import table_from_object
 from ..harness.formats.settings import StudyFiles, parse_settings
+from ..harness.formats.text import fold
 from ..harness.running.code_digests import versions
 from ..harness.signatures import applying, recalibrating
 from ..harness.signatures.fitting import Training
@@ -108,7 +109,9 @@ class Signature(Shown):
                 allow_missing,
                 self._beside,
                 self._prevalence(prevalence),
-                None if is_stored else table_from_object(samples, "the table", files),
+                None
+                if is_stored
+                else table_from_object(samples, "the table", files, set(map(fold, self.genes))),
             )
         for text in notes:
             note(text)

@@ -74,7 +74,13 @@ def unseen_files(folder):
             if not method.serves(collection.outcome):
                 continue
             signature = fit_signature(name, method, others, seed=0, threads=1).signature
-            tables = {"whole file": whole, "own genes": as_frame(test)[signature.rule.gene_names]}
+            logs = as_frame(test)
+            tables = {
+                "whole file": whole,
+                "centred": logs - logs.mean(),
+                "one sample": whole[:1],
+                "own genes": logs[signature.rule.gene_names],
+            }
             for given, table in tables.items():
                 negated = calls(signature, -table)
                 yield {
@@ -89,7 +95,9 @@ def unseen_files(folder):
 
 
 def signatures():
-    table = over_collections(unseen_files).groupby(["given", "method"]).sum()
+    table = over_collections(unseen_files)
+    table["method"] = np.where(table["method"] == "meta_tsp", "one pair", "the others")
+    table = table.groupby(["given", "method"]).sum()
     show("A signature of the other studies, on each study's file", table.reset_index())
 
 

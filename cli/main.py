@@ -93,8 +93,9 @@ def build_parser() -> tuple[argparse.ArgumentParser, dict[str, argparse.Argument
     predict.add_argument("--column", "--layer", help="the measure, or AnnData's layer, to read")
     for flag, about in (
         ("--sample-column", "the columns of the samples' ids"),
-        ("--annotation", "all the columns of numbers that describe genes"),
-        ("--clinical", "all the columns of numbers that describe samples"),
+        ("--annotation", "further columns of numbers that describe genes"),
+        ("--clinical", "further columns of numbers that describe samples"),
+        ("--measured", "columns that are samples or genes, whatever they look like"),
     ):
         predict.add_argument(flag, nargs="*", metavar="COLUMN", help=about)
     predict.add_argument(

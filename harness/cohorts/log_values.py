@@ -8,10 +8,11 @@ import numpy as np
 import pandas as pd
 
 from ...methods.base import Array
-from ..core.decisions import Decision
+from ..core.decisions import Decision, amended
 from ..core.study import Look, repeated
 from ..errors import UserError, a_few, counted
 from ..formats import text
+from ..formats.layouts import without_failed_wells
 from ..formats.settings import StudyFiles
 from ..formats.table import RawTable
 from .genes.naming import Naming
@@ -49,7 +50,10 @@ def prepare(table: RawTable, files: StudyFiles, naming: Naming) -> Prepared:
     with text.naming(files.file[0]):
         if twice := repeated(map(text.fold, table.rows)):
             raise UserError(f"several samples are called {a_few(twice)}. Give each its own id.")
-        table = table.deciding(naming.decision, _scale(table, files))
+        # A doubt about the scale changes no call of a signature, so only `run` and `fit` refuse it.
+        table = replace(
+            table, decisions=amended(table.decisions, naming.decision, _scale(table, files))
+        )
         table = _with_blanks_settled(table, files.blanks)
         known_scale, scale = files.scale or table.scale, _scale_of(table)
         notes = [*table.notes, *naming.notes]
@@ -57,6 +61,7 @@ def prepare(table: RawTable, files: StudyFiles, naming: Naming) -> Prepared:
         if not groups.genes:
             raise UserError("no named gene has a value.")
         values = table.values if groups.used.all() else table.values[:, groups.used]
+        values = without_failed_wells(values) if scale == "ct" else values
         if groups.has_repeats:
             values = _merged(values, groups, known_scale, _kind_of_rows(table, naming), notes)
         logs = _as_logs(values, scale, table.values)
@@ -81,7 +86,12 @@ def _scale(table: RawTable, files: StudyFiles) -> Decision:
             f" They look like logs but for {counted(int(is_large.sum()), 'large value')}, as of "
             f"{table.columns[gene]!r} in {table.rows[sample]!r}."
         )
-    return Decision("scale", scale, "shape", evidence)
+        is_unlogged = is_large.mean(axis=1) > 0.2
+        if is_unlogged.any() and np.ptp(table.values[is_large]) > 0:  # One value is a code.
+            samples = a_few(np.array(table.rows)[is_unlogged])
+            doubt = f"Are {samples} unlogged, among logs? If so, put all on one scale."
+            return Decision("scale", scale, "shape", f"{files.name}: {evidence}", doubt)
+    return Decision("scale", scale, "shape", evidence, is_assumed=scale == "log")
 
 
 def _scale_of(table: RawTable) -> str:

@@ -136,6 +136,11 @@ def _keep_one_outcome(written: _Written, given: Settings) -> None:
     for settings in everywhere:
         for key in (key for outcome in OUTCOME_KEYS if outcome not in chosen for key in outcome):
             settings.pop(key, None)
+    # How one column codes the events says nothing of another.
+    if "event" in given and given["event"] != written.shared.get("event", given["event"]):
+        for settings in everywhere:
+            if settings is written.shared or "event" not in settings:
+                settings.pop("event_value", None)
 
 
 def _respelled(classes: Spellings, others: Spellings) -> Spellings:

@@ -45,7 +45,7 @@ class NewSamples:
             or d.value == "long"
             or (d.key, d.basis) == ("gene_column", "known")
         ]
-        return [*map(str, decisions), *self.whole.notes]
+        return [*(each.evidence for each in decisions), *self.whole.notes]
 
 
 def read_new_samples(

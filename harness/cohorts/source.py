@@ -19,10 +19,11 @@ from ..errors import UserError, a_few
 from ..formats.settings import StudyFiles
 from .clinical.class_coding import Coded, Labelled, code_classes
 from .clinical.columns import Described, label_choices
+from .clinical.covariates import oddities, without_covariates
 from .clinical.patients import find_patients
 from .clinical.survival_coding import code_survival
 from .collecting import Cohort, collect, over_common_genes
-from .genes.candidates import over_candidates
+from .genes.candidates import listed_genes, over_candidates
 from .genes.gene_table import HOW_TO_GET_ONE
 from .genes.naming import Annotations, Naming, agreeing, refuse_row_numbers
 from .log_values import prepare
@@ -110,7 +111,7 @@ class StudySource(ABC):
 
     def without_classes(self) -> Collection:
         """Every sample as a control, with the labels found in its study's notes: for inspection."""
-        studies = self._describe()
+        studies = self._describe(listed_genes(self.genes))
         coded = list(map(_as_controls, studies))
         return self._over_common_genes(studies, coded, TwoClasses())
 
@@ -121,7 +122,9 @@ class StudySource(ABC):
         `preparation`. If the folder has no gene table, one is looked for in `folders`.
         """
         annotations = Annotations()
-        studies = [replace(s, files=with_gene_table(s.files, folders)) for s in self._describe()]
+        studies = [
+            replace(s, files=with_gene_table(s.files, folders)) for s in self._describe(genes)
+        ]
         outcome, coded = self._code(studies, may_lack_a_class=True)
         namings = self._each(studies, lambda s: naming_for(genes, s.table, s.files, annotations)[0])
         current = [annotations.current_names(genes, study.files.gene_table) for study in studies]
@@ -138,7 +141,7 @@ class StudySource(ABC):
 
     @cached_property
     def _collection(self) -> Collection:
-        studies = self._describe()
+        studies = self._describe(listed_genes(self.genes))
         outcome, coded = self._code(studies)
         collection = self._over_common_genes(studies, coded, outcome)
         limits.give_back_memory()
@@ -157,8 +160,19 @@ class StudySource(ABC):
             raise UserError("\n".join(problems))
         return results
 
-    def _describe(self) -> list[Described]:
+    def _describe(self, wanted: Sequence[str] = ()) -> list[Described]:
+        """`wanted` are the only genes that will be used, if that is known."""
         tables = self._each(self.studies, self._read_study)
+        odd = {each.files.name: oddities(each.table, each.files) for each in tables}
+        genes = set().union(*(odd[each.files.name].genes(each.table) for each in tables))
+
+        def genes_only(study: Described) -> Described:
+            own = odd[study.files.name]
+            return replace(
+                study, table=without_covariates(study.table, study.files, {*wanted}, own, genes)
+            )
+
+        tables = self._each(tables, genes_only)
         _check_exclusions(self._each(tables, Described.excluded))
         parts = self._each(tables, lambda table: table.without_excluded().by_study())
         studies = [study for studies in parts for study in studies if study.table.rows]
@@ -196,6 +210,7 @@ class StudySource(ABC):
                 cautions=[*outcomes.cautions, *patients.cautions],
                 samples_in_file=study.samples_in_file,
                 genes_in_file=len(data.genes),
+                seeks_alike=study.files.twins != "equal",
                 has_listed_genes=self.genes is not None,
             )
             name = study.files.name

@@ -12,29 +12,31 @@ from ..core.outcome import OUTCOME_KEYS
 from ..core.study import Preparation
 from ..formats import text
 from ..formats.settings import setting_key
-from .manifest import as_written, manifests_in, outcome_keys
+from .manifest import as_written, manifests_in
 
 
 def stated_manifest(
     folder: Path, arguments: Mapping[str, Any], preparation: Mapping[str, Preparation]
 ) -> tuple[Path, str]:
-    """Its path and its content. What the folder's own file and the arguments say is kept."""
+    """Its path and its content. All that the folder's own file says is kept."""
     existing = manifests_in(folder)
     top = as_written(existing[0]) if existing else {}
     written = top.pop("studies", None) or {}
-    if chosen := outcome_keys(arguments.keys()):  # A file describes one outcome unless it is asked.
-        others = {key for keys in OUTCOME_KEYS if keys not in chosen for key in keys}
-        arguments = {
-            k: v for k, v in arguments.items() if not others & top.keys() or k not in chosen[0]
-        }
-    lines = [*_lines(top | dict(arguments), ""), "studies:"]
+    said = {setting_key(key) for own in written.values() for key in own or ()} | top.keys()
+    # The file's own outcome stays. If another was asked for, nothing that goes with it is written.
+    outcome = {key for keys in OUTCOME_KEYS for key in keys}
+    has_other_outcome = bool(said & outcome and arguments.keys() & outcome)
+    skipped = {*outcome, "label_field"} if has_other_outcome else set()
+    given = {key: value for key, value in arguments.items() if key not in skipped | top.keys()}
+    lines = [*_lines(top | given, ""), "studies:"]
     entries = {text.fold(facts.entry): facts.entry for facts in preparation.values()}
     for name in (entries | {text.fold(name): name for name in written}).values():
         own = {setting_key(key): value for key, value in (written.get(name) or {}).items()}
         parts = [f.decisions for f in preparation.values() if text.fold(f.entry) == text.fold(name)]
         lines += [f"  {_lines({name: 0}, '')[0].removesuffix(' 0')}", *_lines(own, "    ")]
         for decision in _common(parts):
-            lines += [] if decision.basis == "stated" or decision.key in own else _stated(decision)
+            is_said = decision.basis == "stated" or decision.key in {*own, *top, *skipped}
+            lines += [] if is_said else _stated(decision)
     return next(iter(existing), folder / "studies.yaml"), "".join(f"{line}\n" for line in lines)
 
 
@@ -46,8 +48,8 @@ def _common(parts: Sequence[Sequence[Decision]]) -> Iterator[Decision]:
 
 
 def _stated(decision: Decision) -> list[str]:
-    """A doubt is for the user to settle, and some things no key can state."""
-    if decision.doubt or decision.value in ("", [""]):
+    """A statement would switch off the checks of what is only assumed, or in doubt."""
+    if decision.doubt or decision.is_assumed or decision.value in ("", [""]):
         return comment([str(decision)])
     return [*comment([decision.evidence]), *_lines({decision.key: decision.value}, "    ")]
 

@@ -15,16 +15,17 @@ from ..core.outcome import Survival, TwoClasses
 from ..core.study import Collection, Study, repeated
 from ..errors import UserError, a_few
 from ..formats.in_memory import as_fields, is_annotated, table_from_object
+from ..formats.names import PATIENT, SAMPLE
 from ..formats.settings import StudyFiles, parse_settings
 from ..formats.table import RawTable, as_text
 from ..formats.text import fold, name_key
-from .clinical.columns import PATIENT, SAMPLE, Described, is_blank, label_key
+from .clinical.columns import Described, is_blank, label_key
 from .clinical.covariates import without_covariates
 from .clinical.ids import counterparts
 from .manifest import Manifest, outcome_keys
 from .source import Genes, StudySource
 
-_SHAPING_KEYS = ("column", "sample_column", "gene_column", "samples_in", "annotation")
+_SHAPING_KEYS = ("column", "sample_column", "gene_column", "samples_in", "annotation", "measured")
 _MOST_CLASSES = 50  # with more labels than this, they are not taken for classes unasked
 
 
@@ -79,7 +80,7 @@ class StudyTables(StudySource):
         table = self._tables[files.name]
         if not table.row_fields and not files.field_names:
             raise UserError(f"Study {files.name!r} has no labels. Give it as (X, y).")
-        return Described(files, without_covariates(table, files), [], len(table.rows))
+        return Described(files, table, [], len(table.rows))
 
     def _evident_outcome(self, files: StudyFiles) -> dict[str, Any]:
         """Events and times, 0 and 1, or a study of three classes need no word on what to predict.
@@ -121,7 +122,20 @@ def _is_bare(study: Any) -> bool:
 
 def _labelled(name: str, study: Any, files: StudyFiles) -> RawTable:
     X, y = study if _is_pair(study) else (study, None)
-    table = table_from_object(X, name, files).with_samples_in_rows("rows")
+    listed = (
+        set(map(fold, map(as_text, y.index))) if isinstance(y, pd.Series | pd.DataFrame) else set()
+    )
+    table = table_from_object(X, name, files, listed)
+    # Only a long table may have come out with its samples in columns.
+    is_turned = (
+        table.decision("samples_in")
+        and not table.samples_in
+        and (
+            listed & set(map(fold, table.columns))
+            or len(table.column_fields) > len(table.row_fields)
+        )
+    )
+    table = table.with_samples_in_rows("columns" if is_turned else "rows")
     if isinstance(X, pd.DataFrame) and isinstance(X.index, pd.RangeIndex):
         named = [c for key, c in table.row_fields.items() if SAMPLE.fullmatch(name_key(key))]
         table = table.with_row_names(named[0]) if named else table

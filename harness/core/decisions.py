@@ -36,6 +36,7 @@ class Decision(Struct, frozen=True, omit_defaults=True):
     evidence: str  # a sentence
     doubt: str = ""  # why it may be wrong, if that could change a call or a figure
     rivals: list[Setting] = []  # the other values that the key could take here
+    is_assumed: bool = False  # for want of evidence, so that it must not be written as a statement
 
     @property
     def line(self) -> str:
@@ -44,6 +45,8 @@ class Decision(Struct, frozen=True, omit_defaults=True):
     @property
     def remedy(self) -> str:
         choices = [f"`{self.key}: {_written(each)}`" for each in (self.value, *self.rivals[:5])]
+        if self.key in ("annotation", "clinical"):
+            choices.append(f"`measured: {_written(self.value)}`")
         option = "--" + self.key.replace("_", "-")
         also = f" (for `predict`, {option})" if self.key in PREDICT_KEYS else ""
         also = f", or give data.{self.key}=" if self.key == "event_value" else also
@@ -55,7 +58,8 @@ class Decision(Struct, frozen=True, omit_defaults=True):
 
 # The keys that `predict` has as options.
 PREDICT_KEYS = (
-    "platform", "gene_column", "gene_table", "sample_column", "annotation", "clinical", "column",
+    "platform", "gene_column", "gene_table", "sample_column", "annotation", "clinical", "measured",
+    "column",
     "scale", "blanks", "samples_in", "sheet", "decimal",
 )  # fmt: skip
 

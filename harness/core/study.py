@@ -192,6 +192,7 @@ class Preparation:
     common_genes: int = 0
     common_genes_without: int = 0  # had this study been left out
     twins: Sequence[str] | None = None  # notes on its repeated samples; None if not yet looked for
+    seeks_alike: bool = True  # whether twins may differ in their values
     n_elsewhere: int = 0  # samples that were left out because another study has their patients
     has_listed_genes: bool = False  # whether the user gave the candidates
 

@@ -13,7 +13,7 @@ from ...methods.base import Array
 from ..errors import UserError, a_few
 from . import numbers
 from .header import Header, is_named_like
-from .layouts import is_id_name
+from .names import is_id_name
 from .numbers import Column
 from .table import Fields, RawTable, are_row_numbers, as_text
 
@@ -172,7 +172,7 @@ def _id_column(named: list[_Named]) -> _Named:
     candidates = [column for column in named if column.is_text or column.has_ids]
     if first not in candidates:
         cells = first.texts()
-        are_whole = all(cell.isdigit() for cell in cells if cell)
+        are_whole = all(cell.isdecimal() for cell in cells if cell)
         is_sample = first.name[-1:].isdigit() and is_named_like(
             first.name, [column.name for column in named[1:]]
         )
@@ -180,16 +180,20 @@ def _id_column(named: list[_Named]) -> _Named:
             raise UserError(f"its first column, {first.name!r}, holds values. Put the ids there.")
         if not candidates or (are_whole and not is_sample):
             # Numbers under no name of ids may be a data frame's old row numbers, gaps and all.
-            may_be_rows = max(map(len, cells)) <= _ROW_DIGITS
-            better = [c for c in candidates if may_be_rows and _holds_ids(c) and _is_compact(c)]
+            better = [column for column in candidates if _outranks(column, cells)]
             candidates = better or [first, *candidates]
     usable = (c for c in candidates if _holds_ids(c) and not are_row_numbers(c.texts()))
     return next(usable, candidates[0])
 
 
-def _is_compact(column: _Named) -> bool:
-    """Descriptions have spaces, and most ids have none."""
-    return is_id_name(column.name) or 2 * sum(" " in c for c in column.texts()) < len(column.cells)
+def _outranks(column: _Named, numbered: list[str]) -> bool:
+    """Whether it names the rows better than some numbers do, which could be Entrez ids."""
+    if not _holds_ids(column) or max(map(len, numbered)) > _ROW_DIGITS:
+        return False
+    if is_id_name(column.name) or max(int(cell or 0) for cell in numbered) <= 5 * len(numbered):
+        return True
+    cells = column.texts()  # Descriptions have spaces, and biotypes repeat.
+    return 2 * sum(" " in cell for cell in cells) < len(cells) < 2 * len(set(cells))
 
 
 def _holds_ids(column: _Named) -> bool:

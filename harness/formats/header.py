@@ -7,7 +7,8 @@ from dataclasses import dataclass, field
 
 from ..errors import UserError
 from . import numbers, text
-from .layouts import headerless_columns, is_id_name
+from .layouts import headerless_columns
+from .names import is_id_name
 
 Row = list[str]
 

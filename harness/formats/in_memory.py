@@ -1,5 +1,6 @@
 """Arrays, DataFrames and AnnData as tables. Their samples are in rows."""
 
+from collections.abc import Set
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
@@ -24,8 +25,13 @@ def is_annotated(data: Any) -> bool:
     return all(hasattr(data, name) for name in ("X", "obs", "var"))
 
 
-def table_from_object(data: Any, name: str, files: StudyFiles) -> RawTable:
-    """A copy of its values. A DataFrame's columns of text describe the samples."""
+def table_from_object(
+    data: Any, name: str, files: StudyFiles, known: Set[str] = frozenset()
+) -> RawTable:
+    """A copy of its values. A DataFrame's columns of text describe the samples.
+
+    `known` has the folded names of samples or genes, as for a file.
+    """
     if isinstance(data, Study):
         table = RawTable(data.X, list(data.samples), list(data.genes), scale="log")
     elif is_annotated(data):
@@ -34,7 +40,7 @@ def table_from_object(data: Any, name: str, files: StudyFiles) -> RawTable:
         )
     elif isinstance(data, pd.DataFrame | pd.Series):
         table = _frame_table(
-            data.to_frame().T if isinstance(data, pd.Series) else data, name, files
+            data.to_frame().T if isinstance(data, pd.Series) else data, name, files, known
         )
     else:
         values = _values(data, name, is_borrowed=True)
@@ -76,13 +82,13 @@ def as_fields(frame: Any) -> Fields:
     return {str(name): list(map(as_text, column)) for name, column in cells.items()}
 
 
-def _frame_table(frame: pd.DataFrame, name: str, files: StudyFiles) -> RawTable:
+def _frame_table(frame: pd.DataFrame, name: str, files: StudyFiles, known: Set[str]) -> RawTable:
     frame = frame.infer_objects()
     is_number = np.array([dtype.kind in "iuf" for dtype in frame.dtypes], bool)
     values = frame.loc[:, is_number].to_numpy(np.float64, copy=True, na_value=np.nan)
     rows, columns = (list(map(as_text, ids)) for ids in (frame.index, frame.columns[is_number]))
     table = RawTable(values, rows, columns, as_fields(frame.loc[:, ~is_number]))
-    if is_number.any() and (wide := widened(table, files, set())) is not table:
+    if is_number.any() and (wide := widened(table, files, known)) is not table:
         return wide
     if 2 * is_number.sum() <= len(is_number):
         examples = a_few(frame.columns[~is_number], 3)

@@ -6,31 +6,19 @@ from collections.abc import Set
 from dataclasses import dataclass, field, replace
 from functools import cache
 
+import numpy as np
+
+from ...methods.base import Array
 from ..core.decisions import Basis, Decision, Setting
 from ..errors import UserError, a_few, unknown
 from . import text
+from .names import is_annotation_name
 from .settings import StudyFiles
 from .table import RawTable, Side, among
 
 ONE_SAMPLE = "value"  # the name of a lone column that has none
 NAME_IN_FILE = "name in the file"
 
-_THING = (
-    "gene|genes|symbol|probe|probe ?set|feature|transcript|protein|entrez|ensembl|ncbi|hgnc|hugo"
-    "|refseq|locus|locuslink|tax|otu|target|tracking|sample|patient|subject|id|name"
-)
-_ID_NAME = re.compile(
-    rf"(?!ids$)(({_THING}) ?)+(s|ref|stable id|identifier)?"  # IDS is a gene
-    r"|index|row ?names|composite element ref"
-)
-# Columns of numbers that describe a gene, or the quality of its values.
-_ANNOTATION = re.compile(
-    r"description|chr(om(osome)?)?( name)?|strand|(gene |tx|chrom ?)?(start|end|stop)( position)?"
-    r"|pos(ition)?|mapinfo|width|(eff(ective)?|gene|transcript|exon)? ?len(gth)?"
-    r"|gc (content|percent)|(base ?|row ?)?mean|average|median|ave ?expr|log ?cpm"
-    r"|log ?2? ?(fc|fold ?change)|fold ?change|lfcse|stat|padj|fdr"
-    r"|(.* )?((adj )?[pq] ?val(ue)?s?|detection( ?p ?val(ue)?)?)( \d+)?"
-)
 # Rows that count what no gene got, and the summaries that spreadsheets add.
 _TOTAL = re.compile(
     r"(__)?(no_feature|ambiguous|too_low_aqual|not_aligned|alignment_not_unique)"
@@ -72,9 +60,7 @@ _FRAGPIPE: dict[str, str | None] = dict.fromkeys(
 _MAXQUANT: dict[str, str | None] = dict.fromkeys(
     ("reporter intensity corrected *", "lfq intensity *", "intensity *", "ibaq *"), "linear"
 )
-_CYCLES = dict.fromkeys(
-    ("ct", "cq", "cp", "cт", "c t", "crt", "ct mean", "cq mean", "mean ct"), "ct"
-)
+_CYCLES = dict.fromkeys(("ct", "cq", "cт", "c t", "crt", "ct mean", "cq mean", "mean ct"), "ct")
 # The column of values in a table of one sample, or in a long table.
 MEASURES: dict[str, str | None] = {
     **_CYCLES,
@@ -135,10 +121,6 @@ LAYOUTS = (
 _NO_TOOL = Layout("", (), {})
 
 
-def is_id_name(name: str) -> bool:
-    return bool(_ID_NAME.fullmatch(text.name_key(name)))
-
-
 def headerless_columns(first_row: list[str], n_numbers: int) -> list[str] | None:
     """Names for the columns of STAR's and HTSeq's counts, which come without any."""
     if first_row[0] == "N_unmapped" and n_numbers == 3:
@@ -168,10 +150,6 @@ def _fits(layout: Layout, table: RawTable) -> bool:
     return all(any(pattern.fullmatch(name) for pattern in patterns) for name in table.columns)
 
 
-def is_annotation_name(name: str) -> bool:
-    return bool(_ANNOTATION.fullmatch(text.name_key(name)))
-
-
 def apply_layout(table: RawTable, sample: str, files: StudyFiles, known: Set[str]) -> RawTable:
     """Keep one measure of each sample, and the rows of genes.
 
@@ -180,24 +158,33 @@ def apply_layout(table: RawTable, sample: str, files: StudyFiles, known: Set[str
     """
     if table.decision("column"):  # a layer, or a long table's column of values
         return _genes_only(table, _NO_TOOL)
-    is_annotation = [is_annotation_name(c) and text.fold(c) not in known for c in table.columns]
-    if files.annotation is not None:
-        is_annotation = among(files.annotation, table.columns)
+    is_listed = among(files.annotation or (), table.columns)
+    is_usual = [is_annotation_name(c) and text.fold(c) not in known for c in table.columns]
+    is_annotation = (
+        is_listed | (files.annotation != ()) & ~among(files.measured, table.columns) & is_usual
+    )
     measured = table.with_columns_as_fields(is_annotation)
     if not measured.columns:
         raise UserError(f"its only numbers, {a_few(table.columns)}, describe genes, not samples.")
     layout = next((x for x in LAYOUTS if _fits(x, table if x.marks else measured)), _NO_TOOL)
     chosen = _one_measure(measured, layout, sample, files.column, known)
-    if chosen is measured and any(is_annotation):
+    if chosen is measured and is_annotation.any():
         names = list(itertools.compress(table.columns, is_annotation))
-        basis: Basis = "name" if files.annotation is None else "stated"
+        basis: Basis = "stated" if (is_listed == is_annotation).all() else "name"
         chosen = chosen.deciding(no_samples(names, basis))
     return _genes_only(chosen, layout)
 
 
-def no_samples(names: list[str], basis: Basis, doubt: str = "") -> Decision:
-    evidence = f"Left out columns that are no samples: {a_few(names, 12)}."
-    return Decision("annotation", names, basis, evidence, doubt, [[]])
+def no_samples(names: list[str], basis: Basis) -> Decision:
+    evidence = f"Left out {a_few(names, 12)}, which are no measurements."
+    return Decision("annotation", names, basis, evidence)
+
+
+def without_failed_wells(cycles: Array) -> Array:
+    """Instruments write 0 or 999 for a failed well. In ΔCt, 0 is a value like any other."""
+    is_code = (cycles == 0) | (cycles >= 99)
+    given = cycles[~np.isnan(cycles) & ~is_code]
+    return np.where(is_code, np.nan, cycles) if given.size and np.median(given) > 15 else cycles
 
 
 def _one_measure(

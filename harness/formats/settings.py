@@ -15,8 +15,18 @@ CHOICES = {
     "samples_in": ("columns", "rows", "long"),
     "decimal": (".", ","),
     "blanks": ("missing", "zero"),
+    "twins": ("alike", "equal"),
 }
-_LISTS = ("case", "control", "time", "event_value", "sample_column", "annotation", "clinical")
+_LISTS = (
+    "case",
+    "control",
+    "time",
+    "event_value",
+    "sample_column",
+    "annotation",
+    "clinical",
+    "measured",
+)
 _OTHER_NAMES = {"object": "sheet", "layer": "column"}
 
 Spellings = dict[str, tuple[str, ...]]  # class -> the labels that stand for it
@@ -44,11 +54,14 @@ class StudyFiles:
     gene_column: str | None = None
     gene_table: Path | None = None
     sample_column: tuple[str, ...] = ()  # Several are joined.
-    annotation: tuple[str, ...] | None = None  # the columns of numbers that describe genes
-    clinical: tuple[str, ...] | None = None  # those that describe samples
+    # Columns of numbers that describe genes, or samples, beside those that are found; () for none.
+    annotation: tuple[str, ...] | None = None
+    clinical: tuple[str, ...] | None = None
+    measured: tuple[str, ...] = ()  # those that are samples or genes, whatever they look like
     column: str | None = None
     scale: str | None = None
     blanks: str | None = None
+    twins: str | None = None
     samples_in: str | None = None
     sheet: str | None = None
     decimal: str | None = None

@@ -29,14 +29,25 @@ def as_text(value: object) -> str:
 def find_name(name: str, names: Iterable[str]) -> str | None:
     """The one among `names` that a user means, whatever its letter case and punctuation."""
     names = list(names)
-    spellings = (other for key in (fold, name_key) for other in names if key(other) == key(name))
+    spellings = (
+        other for key in (str, fold, name_key) for other in names if key(other) == key(name)
+    )
     return next(spellings, None)
 
 
-def among(stated: Iterable[str], names: list[str]) -> list[bool]:
+def joined_cells(names: Iterable[str], fields: Fields) -> list[str] | None:
+    """Ids that several fields make together. None unless all of those are there."""
+    columns = [fields.get(find_name(name, fields) or "") for name in names]
+    if not columns or None in columns:
+        return None
+    return list(map("_".join, zip(*filter(None, columns), strict=True)))
+
+
+def among(stated: Iterable[str], names: list[str]) -> Array:
     """Which of the names a setting lists. Those of other studies may be listed too."""
-    keys = set(map(name_key, stated))
-    return [name_key(name) in keys for name in names]
+    exact = set(names)
+    meant = {name if name in exact else find_name(name, names) for name in stated}
+    return np.array([name in meant for name in names], bool)
 
 
 def are_row_numbers(cells: list[str]) -> bool:

@@ -2,9 +2,11 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cached_property
 
 import pandas as pd
 
+from ..cohorts.scale import is_centred
 from ..core.decisions import Decision
 from ..core.study import Look
 from ..errors import a_few
@@ -20,6 +22,10 @@ class Batch:
     n_genes: int  # in its files
     look: Look
     decisions: Sequence[Decision] = ()
+
+    @cached_property
+    def is_centred(self) -> bool:
+        return is_centred(self.values.dropna(axis=1, how="all").to_numpy())
 
     @property
     def other_measures(self) -> str:

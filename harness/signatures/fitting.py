@@ -8,6 +8,7 @@ import numpy as np
 import pandas as pd
 from msgspec import structs
 
+from ..cohorts.quality.direction import MOST_ASSAYS
 from ..cohorts.quality.profiles import N_MARKERS, marker_columns
 from ..core.calibration import fit_calibration
 from ..core.method import Method
@@ -71,6 +72,9 @@ def fit_signature(
     signature = _with_checks(
         SignatureRecord(outcome, as_rule(name, model), {"method": name}), model
     )
+    facts = [collection.preparation[study.name] for study in studies]
+    could_be_ct = all(f.look == "signed" and f.genes_in_file <= MOST_ASSAYS for f in facts)
+    signature = structs.replace(signature, assumed_direction=could_be_ct)
     tested = {}
     if folds := held_out_folds(studies, outcome, seed):
         (tested,) = held_out_predictions([method], folds, studies, outcome, seed, threads)

@@ -92,6 +92,7 @@ class SignatureRecord(Struct, frozen=True, omit_defaults=True):
     recalibrations: list[Recalibration] = []
     usual_orders: list[UsualOrder] = []  # the one over most genes comes first
     bearings: Bearings | None = None
+    assumed_direction: bool = False  # whether the training values could all have been ΔCt
     trained_like_ct: bool = False  # in version 2, which took Ct values for logs unless it was told
     fingerprints: Fingerprints | None = None
 

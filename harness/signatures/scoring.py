@@ -9,7 +9,6 @@ import pandas as pd
 from ...methods.base import Array
 from ...methods.pairs.voting import pair_votes
 from ...methods.rules import ClassRules, LinearRule, PairRule, Rule
-from ..cohorts.quality.bearings import is_centred
 from ..errors import UserError, a_few
 from .batch import Batch
 from .direction import check_direction
@@ -39,9 +38,9 @@ def score_batch(signature: SignatureRecord, batch: Batch, allow_missing: bool) -
     for part in parts:
         missing = _too_much_missing(part, batch.values[part.gene_names].to_numpy())
         reasons = np.where(reasons == "", missing, reasons)
-    is_unusual = np.zeros(len(X), bool)
+    is_unusual, notes = np.zeros(len(X), bool), list[str]()
     if (reasons == "").any():
-        is_reversed, is_unusual = check_direction(signature, batch)
+        is_reversed, is_unusual, notes = check_direction(signature, batch)
         reasons[is_reversed & (reasons == "")] = "its genes run against their usual order"
     rows = np.flatnonzero(reasons == "")
     scores = np.full(
@@ -56,8 +55,8 @@ def score_batch(signature: SignatureRecord, batch: Batch, allow_missing: bool) -
         for reason in dict.fromkeys(reasons[reasons != ""])
     ]
     is_called = reasons == ""
-    notes = list(_gaps(parts[0], np.isnan(X[is_called]), samples[is_called]))
-    if is_centred(batch.values.dropna(axis=1, how="all").to_numpy()):
+    notes += _gaps(parts[0], np.isnan(X[is_called]), samples[is_called])
+    if batch.is_centred:
         notes.append(
             "Caution: the values look centred by gene. The training studies must have been too."
             + batch.other_measures

@@ -18,24 +18,26 @@ from ..cohorts.quality.twin_detection import Samples, Views, twins_between
 from ..core.study import Study
 
 _PLACE_BYTES = 128
-_ID_TAGS = 256  # So many ids share each tag that none can be read from it.
+_SAMPLES_PER_TAG = 5  # so that no sketch can be tied to an id, even with a list of the ids
 _LEAST_GENES = 4
 _GENES_FOR_ONE_SAMPLE = 14  # With fewer, a stranger could share a sample's ranks by chance.
 _LEAST_MEASURED = 0.25
 _KEY_GENES, _LEAST_UNIQUE, _LEAST_COHORT = 8, 4, 8
 
 
-class Sketch(Struct, frozen=True, order=True, array_like=True):
+class Sketch(Struct, frozen=True, array_like=True):
     """A sample's two profiles, each as the signs of random sums of it (Charikar 2002)."""
 
     order: Annotated[str, Meta(pattern=r"^[0-9a-f]{64}\Z")]
     places: Annotated[str, Meta(pattern=r"^([0-9a-f]{256})?\Z")] = ""
-    tags: tuple[int, int] = (-1, -1)  # of its id, and of its patient's
+    tag: int = -1  # of its patient's id, or else of its own
+    patient: int = -1  # equal in the sketches of one patient
 
 
 class StudySketches(Struct, frozen=True):
     centre: list[Annotated[int, Meta(ge=0, le=2 * profiles.N_MARKERS)]]  # mean ranks, doubled
     samples: list[Sketch]
+    n_tags: Annotated[int, Meta(ge=1)] = 1
 
     def __post_init__(self) -> None:
         if len({len(sample.places) for sample in self.samples}) > 1:
@@ -47,27 +49,33 @@ class StudySketches(Struct, frozen=True):
         orders = _as_hex(_signs(profiles.ranks(study.X, centre) - centre, study.genes))
         if len(study) >= profiles.LEAST_COHORT:
             places = _as_hex(_signs(profiles.places(study.X), study.genes, _PLACE_BYTES))
-        tags = map(tuple, _tags(study).tolist())
-        # Of equal samples one is enough, and several would hide each other.
-        sketches = {s.order + s.places: s for s in map(Sketch, orders, places, tags)}
-        return cls(centre.tolist(), sorted(sketches.values()))
+        patients = profiles.patients(study).tolist()
+        n_tags = max(len(set(patients)) // _SAMPLES_PER_TAG, 1)
+        tags = _tags(study, n_tags)[:, 0 if study.patient_ids is None else 1].tolist()
+        # The sketches' order, and the patients' numbers, must not follow those of the ids.
+        rows, numbers = sorted(zip(orders, places, tags, patients, strict=True)), dict[int, int]()
+        sketches = [Sketch(*row[:3], numbers.setdefault(row[3], len(numbers))) for row in rows]
+        return cls(centre.tolist(), sketches, n_tags)
 
     def twins_in(self, study: Study) -> Array:
         """The rows of the study's samples that are among these."""
         X, centre, genes = study.X, np.array(self.centre), study.genes
-        n_values, tags = profiles.n_distinct_values(X), _tags(study)
-        own_tags = np.array([sample.tags for sample in self.samples])
+        n_values, tags = profiles.n_distinct_values(X), _tags(study, self.n_tags)
+        own_tags = np.array([[sample.tag] for sample in self.samples])
+        patients = np.array([n if s.patient < 0 else s.patient for n, s in enumerate(self.samples)])
 
         def stored(codes: Iterable[str]) -> Samples:
             packed = np.frombuffer(bytes.fromhex("".join(codes)), np.uint8)
             signs = 2.0 * np.unpackbits(packed).reshape(len(own_tags), -1) - 1
             return Samples(
-                profiles.unit_rows(signs), np.full(len(signs), len(genes)), own_tags, True
+                profiles.unit_rows(signs), np.full(len(signs), len(genes)), own_tags, patients, True
             )
 
         def sketched(rows: Array, n_bytes: int | None = None) -> Samples:
             signs = 2.0 * _signs(rows, genes, n_bytes) - 1
-            return Samples(profiles.unit_rows(signs), n_values, tags, True)
+            return Samples(
+                profiles.unit_rows(signs), n_values, tags, profiles.patients(study), True
+            )
 
         orders = stored(sample.order for sample in self.samples)
         # Without places of its own, as in version 2, a sample's order is the next best thing.
@@ -77,7 +85,7 @@ class StudySketches(Struct, frozen=True):
         if len(X) >= profiles.LEAST_COHORT:
             n_bytes = _PLACE_BYTES if has_places else None
             new = new._replace(places=sketched(profiles.places(X), n_bytes))
-        return twins_between(known, new, 1 / _ID_TAGS)[:, 1]
+        return twins_between(known, new, (1 + (study.patient_ids is not None)) / self.n_tags)[:, 1]
 
 
 class Sketches(Struct, frozen=True):
@@ -163,9 +171,9 @@ def _as_hex(signs: Array) -> list[str]:
     return [row.tobytes().hex() for row in np.packbits(signs, axis=1)]
 
 
-def _tags(study: Study) -> Array:
+def _tags(study: Study, n_tags: int) -> Array:
     numbers = profiles.id_numbers(study)
-    return np.where(numbers < 0, -1, numbers % _ID_TAGS)
+    return np.where(numbers < 0, -1, numbers % n_tags)
 
 
 def _digest(text: str) -> str:

@@ -8,7 +8,7 @@ import pandas as pd
 
 from ...methods.ranking import onto_reference
 from ...methods.rules import LinearRule, PairRule
-from ..cohorts.quality.bearings import is_centred
+from ..cohorts.scale import is_centred
 from ..core.study import Study
 from .record import SignatureRecord
 

@@ -56,7 +56,10 @@ def test_written_decisions_are_stated_and_give_the_same_studies(tmp_path):
     after = cs.read(tmp_path)
     assert after().digest == before().digest
     for name in after.names:
-        assert {basis for value, basis in decisions(after, name).values() if value} == {"stated"}
+        unstated = {
+            key for key, (value, basis) in decisions(after, name).items() if basis != "stated"
+        }
+        assert unstated <= {"patient_field", "gene_column"}  # None, and the header.
 
 
 def test_a_doubt_is_written_as_a_question_and_stays_one(tmp_path):
@@ -74,12 +77,12 @@ def test_a_doubt_is_written_as_a_question_and_stays_one(tmp_path):
 def test_a_column_among_clinical_ones_that_looks_like_a_gene_is_asked_about(tmp_path):
     about = pd.DataFrame({"Age": AGES, "CEA": TABLE.iloc[0] + 0.1, "Sex": AGES % 2})
     save(tmp_path, "A", about.join(TABLE.T), LABELS)
-    with pytest.raises(
-        UserError, match=r"'CEA' could be genes.*`clinical: \['Age', 'CEA', 'Sex'\]`"
-    ):
+    with pytest.raises(UserError, match="`clinical: 'CEA'` or `measured: 'CEA'`"):
         read(tmp_path)
-    describe(tmp_path, "clinical: [Age, CEA, Sex]")
+    describe(tmp_path, "clinical: CEA")
     assert_holds(read(tmp_path)["A"], TABLE, LABELS)
+    describe(tmp_path, "measured: CEA")
+    assert len(read(tmp_path).genes) == 41
     describe(tmp_path, "clinical: []")
     assert len(read(tmp_path).genes) == 43
 
@@ -226,3 +229,36 @@ def test_somascans_file_gives_the_samples_without_its_controls(tmp_path):
     )
     LABELS.to_csv(tmp_path / "A.labels.csv")
     assert_holds(read(tmp_path)["A"], TABLE, LABELS)
+
+
+def test_a_wide_table_is_not_long_because_two_facts_cross(tmp_path):
+    panel = TABLE[:3].T.assign(label=LABELS, sex=["f", "m"] * 6)
+    panel.rename_axis("barcode").to_csv(tmp_path / "A.csv")
+    assert_holds(read(tmp_path)["A"], TABLE[:3], LABELS)
+
+
+def test_ids_never_meet_through_a_bare_number(tmp_path):
+    table = TABLE.set_axis([f"Lib_{n}" for n in range(1, 13)], axis=1)
+    about = pd.DataFrame({"patient": range(12, 0, -1), "label": LABELS.to_numpy()})
+    save(tmp_path, "A", table, about.set_index("patient"))
+    with pytest.raises(UserError, match="none of its ids"):
+        read(tmp_path)
+
+
+def test_a_gene_with_an_odd_name_stays_if_another_study_has_it(tmp_path):
+    genes = ["Leptin", *GENES]
+    table, labels = cohort(0, genes=genes)
+    save(tmp_path, "A", table.T, labels)
+    with pytest.raises(UserError, match="`measured: 'Leptin'`"):
+        read(tmp_path)
+    save(tmp_path, "B", *cohort(1, genes=genes))
+    assert_holds(read(tmp_path)["A"], table, labels)
+
+
+def test_what_is_only_assumed_or_goes_with_another_column_is_not_fixed(tmp_path):
+    about = pd.DataFrame({"t": AGES, "dead": 1 - AGES % 2, "CNSR": AGES % 2}, LABELS.index)
+    save(tmp_path, "A", TABLE, about)
+    written = cs.read(tmp_path, time="t", event="dead").save_decisions().read_text()
+    assert "scale:" not in written and "patient_field:" not in written
+    study = cs.read(tmp_path, time="t", event="CNSR", event_value=0)["A"]
+    assert study.y["event"].tolist() == (AGES % 2 == 0).tolist()

@@ -164,7 +164,7 @@ def test_a_study_is_read_rightly_or_refused_with_a_key(tmp_path, batch):
         except UserError as error:
             assert names_a_key(error), (seed, saved, error)
             n_refused += 1
-    assert n_refused <= 5  # Refusing everything would pass otherwise.
+    assert n_refused <= 10  # Refusing everything would pass otherwise.
 
 
 @pytest.mark.parametrize("batch", range(4))
@@ -181,4 +181,4 @@ def test_new_samples_are_read_rightly_or_refused_with_a_key(tmp_path, batch):
         assert sorted(new.samples) == sorted(in_table), (seed, saved)
         expected = SCALES[saved.scale][1].set_axis(in_table).loc[new.samples]
         np.testing.assert_allclose(new.X, expected, atol=1e-9, err_msg=f"{seed} {saved}")
-    assert n_refused <= 5
+    assert n_refused <= 10

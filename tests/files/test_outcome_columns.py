@@ -201,7 +201,7 @@ def test_under_a_name_that_says_nothing_the_times_must_support_the_coding(tmp_pa
     label(tmp_path, "A", time=times, ind=HAPPENED * 1, flag=~HAPPENED * 1)
     y = StudyFolder(tmp_path, time="time", event="ind")()["A"].y
     assert y["event"].tolist() == HAPPENED.tolist()
-    with pytest.raises(UserError, match="`event_value: 1` or `event_value: 0`"):
+    with pytest.raises(UserError, match="`event_value: 0` or `event_value: 1`"):
         StudyFolder(tmp_path, time="time", event="flag")()
 
 

@@ -47,6 +47,7 @@ def with_a_well_at_zero(X):
 REVERSED = {
     "Ct": lambda X: 35 - X,
     "Ct with a well at 0": with_a_well_at_zero,
+    "Ct with wells at 999": lambda X: (35 - X).mask(np.resize(np.arange(17) == 3, X.shape), 999),
     "ΔCt": lambda X: 16 - X,
     "ΔCt around zero": lambda X: 8 - X,
     "ΔΔCt": lambda X: -centred(X),
@@ -122,3 +123,20 @@ def test_a_gene_that_is_zero_throughout_is_named(capsys):
     locked = signature("meta_ktsp", "two classes")
     locked.predict(logs(9).assign(**{locked.genes[0]: 0}))
     assert f"{locked.genes[0]!r} is 0 in every sample" in capsys.readouterr().err
+
+
+def test_sparse_values_that_are_centred_keep_their_direction():
+    def sparse(seed):
+        return (logs(seed) - 9).clip(lower=0)
+
+    locked = cs.fit({f"T{n}": (sparse(n), IS_CASE) for n in range(3)}, "recommended")
+    assert locked.predict(centred(sparse(9)))["prediction"].notna().all()
+    with pytest.raises(UserError, match="run against"):
+        locked.predict(-centred(sparse(9)))
+
+
+def test_a_signature_of_what_could_be_delta_ct_takes_no_ct_values_on_trust():
+    studies = {f"T{n}": (8 - logs(n), IS_CASE) for n in range(3)}
+    locked = cs.fit(studies, "meta_tsp", bootstraps=0)
+    with pytest.raises(UserError, match="may themselves have been ΔCt"):
+        locked.predict(8 - logs(9)[locked.genes], scale="ct")

@@ -1,5 +1,7 @@
 """Noise never looks perfect through a patient on both sides, or a feature that tells all."""
 
+import json
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -83,7 +85,7 @@ def test_the_same_ids_with_alike_profiles_are_the_same_patients(n_shared):
     assert sizes == {"A": 40, "C": 40} | ({"B": 40 - n_shared} if n_shared < 40 else {})
 
 
-@pytest.mark.parametrize("copies", [2, 3])
+@pytest.mark.parametrize("copies", [2, 3, 6])
 def test_patients_who_were_each_measured_again_are_found_unless_they_are_named(copies):
     patients = np.repeat(np.arange(30), copies)
     X = (A.iloc[patients] + noise(7, 0.5, len(patients))).set_axis(range(len(patients)))
@@ -159,3 +161,28 @@ def test_run_equals_fit_then_predict_and_no_call_depends_on_another_sample():
         scores = run[run["test"] == "C"].set_index("sample")["score"][X.index]
         np.testing.assert_allclose(scores, signature.predict(X)["score"], atol=1e-9)
         np.testing.assert_allclose(scores[n_changed:], plain[n_changed:], atol=1e-9)
+
+
+def test_replicates_do_not_hide_a_copy():
+    rows = np.repeat(np.arange(40), 5)
+    again = (A.iloc[rows] + noise(7, 0.5, 200)).set_axis([f"V{n}" for n in range(200)])
+    assert "Left out all of A, as already in V" in flags(STUDIES | {"V": (again, LABELS[rows])})
+    locked = cs.fit({"V": (again, LABELS[rows])}, "recommended", case="tumor")
+    with pytest.raises(UserError, match="left out 40 of 40"):
+        locked.validate({"site": (A + noise(8, 0.5, 1), LABELS)})
+
+
+def test_ids_that_follow_shared_subtypes_make_no_twins_and_a_key_overrules_the_search():
+    subtypes = noise(5, size=20).repeat(5, axis=0)
+    studies = {name: (null_study(ord(name), 100) + subtypes, np.arange(100) % 2) for name in "DE"}
+    assert [len(study) for study in cs.read(studies)] == [100, 100]
+    copied = STUDIES | {"copy": (A + noise(7, 0.3), LABELS)}
+    assert len(cs.read(copied, case="tumor")) == 3
+    assert len(cs.read(copied, case="tumor", twins="equal")) == 4
+
+
+def test_a_signature_ties_no_sketch_to_one_id(signature, tmp_path):
+    record = json.loads(signature.save(tmp_path / "s.json").read_text())
+    (study, *_) = record["fingerprints"]["sketches"][0]["studies"]
+    assert len({tag for _, _, tag, _ in study["samples"]}) <= len(study["samples"]) / 5
+    assert "S17" not in json.dumps(record)

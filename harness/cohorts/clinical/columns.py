@@ -10,16 +10,10 @@ from msgspec import structs
 from ...core.decisions import Basis, Decision, Setting, refuse_doubts
 from ...errors import UserError, a_few, counted, unknown
 from ...formats import text
-from ...formats.layouts import is_id_name
+from ...formats.names import PATIENT, STUDY, is_id_name
 from ...formats.settings import StudyFiles
 from ...formats.table import Fields, RawTable, find_name
 
-PATIENT = re.compile(r"(patient|subject|donor|individual) ?(id|identifier|no|nr|number|code)?")
-SAMPLE = re.compile(r"sample ?(id|name|identifier)?")
-STUDY = re.compile(r"study")
-LABEL = re.compile(
-    r"label|class|group|condition|diagnosis|disease|phenotype|status|subtype|outcome"
-)
 _NO_VALUE = {
     "", "na", "n a", "nan", "null", "unknown", "missing", "not available", "not applicable",
     "not reported", "not evaluated", "discrepancy",

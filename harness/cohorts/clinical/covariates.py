@@ -9,17 +9,18 @@ import re
 from collections import Counter
 from collections.abc import Set
 from dataclasses import replace
+from typing import NamedTuple
 
 import numpy as np
 
 from ....methods.base import Array
-from ...core.decisions import Basis, Decision
+from ...core.decisions import Basis, Decision, refuse_doubts
 from ...errors import UserError, a_few
 from ...formats import text
+from ...formats.names import LABEL, PATIENT, STUDY
 from ...formats.settings import StudyFiles
 from ...formats.table import RawTable, among
 from ..scale import LARGEST_LOG, look_logged, some_values
-from .columns import LABEL, PATIENT, STUDY
 from .orientation import were_columns
 
 # No gene has one of these names, or one that starts with such a word. DIO3-OS is a gene.
@@ -30,70 +31,106 @@ _USUAL_NAME = re.compile(
     rf"|os|pfs|dfs|rfs|dmfs)( [a-z]+){{0,4}}|{PATIENT.pattern}|{STUDY.pattern}|{LABEL.pattern}"
 )
 _SYMBOL = re.compile(r"[A-Z\d]([A-Z\d.@-]|orf)*")
+_ACCESSION = re.compile(r"(ENS[A-Z]*|cg|ILMN_|ASV_?|OTU_?)\d+(\.\d+)?")
 _NUMBERED = re.compile(r"([^\W\d]*[a-z]_?)[. -]?\d[\d._-]*")
+_DIGIT, _PHRASE = re.compile(r"\d"), re.compile(r"[ _%]|[a-z]{2}[A-Z][a-z]")
+_ID_FORMS = ("lineage", "accession", "numbered")
 _PLAIN_FORMS = ("lower case", "words")  # Metabolites have such names, and so has anything else.
 _SAMPLES = 200  # whose values are looked at
 _LONGEST_GAP = 2  # columns like genes, among those that are not
 
 
+class Oddities(NamedTuple):
+    """Of each column of a table with samples in rows."""
+
+    is_stated: Array  # to describe the samples
+    is_sure: Array
+    is_doubtful: Array
+
+    def genes(self, table: RawTable) -> set[str]:
+        return set(itertools.compress(table.columns, ~(self.is_sure | self.is_doubtful)))
+
+
+def oddities(table: RawTable, files: StudyFiles) -> Oddities:
+    is_stated = among((*files.field_names, *(files.clinical or ())), table.columns)
+    if files.clinical == () or not table.values.size:
+        return Oddities(is_stated, is_stated, np.zeros_like(is_stated))
+    is_sure, is_doubtful = _odd_columns(table, is_stated)
+    is_free = ~among(files.measured, table.columns)
+    return Oddities(is_stated, is_sure & is_free, is_doubtful & is_free)
+
+
 def without_covariates(
-    table: RawTable, files: StudyFiles, genes: Set[str] = frozenset()
+    table: RawTable,
+    files: StudyFiles,
+    wanted: Set[str] = frozenset(),
+    odd: Oddities | None = None,
+    elsewhere: Set[str] = frozenset(),
 ) -> RawTable:
     """Turn those columns into fields. The table has its samples in rows, whatever the file had.
 
-    `genes` are a signature's. They stay, and then no other column could change a call.
+    `wanted` are a signature's genes or the candidates. They stay, and no other column could change
+    a call. A doubtful column is a gene if it is one `elsewhere`, in another study.
     """
-    is_gene = np.array([name in genes for name in table.columns], bool)
-    is_aside = np.array(among((*files.field_names, *(files.clinical or ())), table.columns), bool)
-    basis: Basis = "stated"
-    unsure: list[str] = []
-    if files.clinical is None and table.values.size:
-        is_odd, is_unsure = _odd_columns(table, is_aside, were_columns(table))
-        basis = "shape" if (is_odd & ~is_aside).any() else basis
-        is_aside |= is_odd | is_unsure
-        unsure = [] if genes else list(itertools.compress(table.columns, is_unsure))
-    names = list(itertools.compress(table.columns, is_aside & ~is_gene))
-    if not names:
+    odd = odd or oddities(table, files)
+    is_aside = odd.is_sure | odd.is_doubtful & bool(wanted)
+    is_aside &= odd.is_stated | [name not in wanted for name in table.columns]
+    unsure = [
+        name for name in itertools.compress(table.columns, odd.is_doubtful) if name not in elsewhere
+    ]
+    if unsure and not wanted:
+        evidence = (
+            f"{files.file[0]}: {a_few(unsure, 12)} stand beside the genes, and are unlike them."
+        )
+        refuse_doubts(
+            [Decision("clinical", unsure, "shape", evidence, "Do they describe the samples?")]
+        )
+    if not (names := list(itertools.compress(table.columns, is_aside))):
         return table
     evidence = f"Took {a_few(names, 12)} for facts about the samples, not for genes."
-    doubt = f"But {a_few(unsure)} could be genes." if unsure else ""
-    rivals = [name for name in names if name not in unsure]
-    described = table.with_columns_as_fields(is_aside & ~is_gene)
+    described = table.with_columns_as_fields(is_aside)
     if not described.columns:
         raise UserError(
             f"{files.file[0]}: {evidence} That leaves no gene, and covariates cannot be modelled "
             "as such. To use those columns as the features, say `clinical: []` in studies.yaml."
         )
     described = replace(described, row_fields=described.row_fields | table.row_fields)
-    with text.naming(files.file[0]):
-        return described.deciding(Decision("clinical", names, basis, evidence, doubt, [rivals]))
+    basis: Basis = "shape" if (is_aside & ~odd.is_stated).any() else "stated"
+    return described.deciding(Decision("clinical", names, basis, evidence))
 
 
-def _odd_columns(table: RawTable, is_named: Array, genes_are_rows: bool) -> tuple[Array, Array]:
-    """The columns that are no genes, and those that only their place among them makes doubtful."""
+def _odd_columns(table: RawTable, is_stated: Array) -> tuple[Array, Array]:
+    """The columns that are surely no genes, and those that show only one weak sign of it."""
     keys = list(map(text.name_key, table.columns))
-    is_sure = is_named | [bool(_USUAL_NAME.fullmatch(key)) for key in keys]
+    is_sure = is_stated | [bool(_USUAL_NAME.fullmatch(key)) for key in keys]
     forms = _forms(table.columns)
     usual = _usual_form(list(itertools.compress(forms, ~is_sure)))
-    has_odd_name = np.array([usual is not None and form != usual for form in forms])
+    genes_forms = {usual, "symbol"} if usual == "numbered" else {usual}
+    has_odd_name = np.array([usual is not None and form not in genes_forms for form in forms])
     alike = ~(is_sure | has_odd_name)
     if alike.sum() < 2:
         return is_sure, np.zeros_like(is_sure)
-    is_other_kind, is_too_large, is_outside = _odd_values(table.values, alike)
-    # ESR1 may be both a field and a gene.
-    is_field = np.isin(keys, list(map(text.name_key, table.row_fields)))
-    is_sure |= (has_odd_name | is_field) & (is_other_kind | is_too_large)
-    if genes_are_rows:
+    is_coded, is_fractional, is_too_large, is_far = _odd_values(table.values, alike)
+    fields = set(map(text.name_key, table.row_fields))
+    is_field = np.array([key in fields for key in keys])  # ESR1 may be both a field and a gene.
+    is_sure |= (has_odd_name | is_field) & (is_coded | is_fractional | is_too_large)
+    if were_columns(table):  # Facts about samples are rare among rows of genes.
         return is_sure, np.zeros_like(is_sure)
-    is_sure |= is_too_large
-    # Symbols with digits come in many forms, such as hsa-mir-21 and what Excel makes of MARCH1.
-    has_digit = np.array([usual == "symbol" and bool(re.search(r"\d", k)) for k in keys])
-    is_plainly_odd = has_odd_name & (is_outside | (usual not in _PLAIN_FORMS) & ~has_digit)
-    is_odd_at_edge = is_sure | is_other_kind | is_plainly_odd
-    at_edge = _at_start(is_odd_at_edge, has_odd_name)
-    at_edge |= _at_start(is_odd_at_edge[::-1], has_odd_name[::-1])[::-1]
-    is_odd = is_sure | at_edge & (is_odd_at_edge | has_odd_name)
-    return is_odd, at_edge & ~is_odd
+    # Genes' own names vary most where they have digits, as p53, hsa-mir-21 and UCG-002 do.
+    is_worded = has_odd_name & [not _DIGIT.search(key) for key in keys]
+    is_phrase = is_worded & [bool(_PHRASE.search(name)) for name in table.columns]
+    has_ids = usual in _ID_FORMS
+    is_plainly_odd = is_sure | has_odd_name & is_far | is_worded & has_ids
+    if usual in ("symbol", *_ID_FORMS):
+        is_plainly_odd |= is_phrase | is_too_large
+    is_word = is_worded & [name[1:].islower() for name in table.columns]
+    is_odd = is_plainly_odd | is_coded | is_too_large | is_word & (usual == "symbol")
+    at_edge = _at_start(is_odd, has_odd_name) | _at_start(is_odd[::-1], has_odd_name[::-1])[::-1]
+    # One odd sign is enough for a column that stands among those that are plainly odd.
+    is_enclosed = _at_start(is_plainly_odd, is_odd | has_odd_name)
+    is_enclosed |= _at_start(is_plainly_odd[::-1], (is_odd | has_odd_name)[::-1])[::-1]
+    is_sure |= is_enclosed & (is_odd | has_odd_name)
+    return is_sure, at_edge & ~is_sure
 
 
 def _at_start(is_odd: Array, is_suspect: Array) -> Array:
@@ -115,9 +152,14 @@ def _forms(names: list[str]) -> list[str]:
     def form(name: str) -> str:
         if "__" in name:
             return "lineage"
+        if _ACCESSION.fullmatch(name):
+            return "accession"
         return "symbol" if _SYMBOL.fullmatch(name) else "lower case" if name.islower() else "words"
 
-    return ["numbered" if stem in common else form(n) for n, stem in zip(names, stems, strict=True)]
+    return [
+        "numbered" if stem in common and not _ACCESSION.fullmatch(name) else form(name)
+        for name, stem in zip(names, stems, strict=True)
+    ]
 
 
 def _usual_form(forms: list[str]) -> str | None:
@@ -134,21 +176,26 @@ def _usual_form(forms: list[str]) -> str | None:
     return usual if span.count(usual) >= max(0.8 * len(span), 4) else None
 
 
-def _odd_values(values: Array, are_genes: Array) -> tuple[Array, Array, Array]:
-    """Which columns hold another kind of number than the genes, too large ones, or other sizes."""
+def _odd_values(values: Array, are_genes: Array) -> tuple[Array, Array, Array, Array]:
+    """Which columns are whole numbers among fractions, fractions among counts, too large for the
+    genes' logs, or far from the genes in size."""
     some = values[:: max(1, len(values) // _SAMPLES)]
     is_given = ~np.isnan(some) & (some != 0)
     n_given, n_whole = is_given.sum(axis=0), (is_given & (np.rint(some) == some)).sum(axis=0)
     share_whole = (n_whole[are_genes].sum() + 1) / (n_given[are_genes].sum() + 2)
     is_varied = np.fmax.reduce(some, axis=0) > np.fmin.reduce(some, axis=0)
-    is_whole = (n_whole == n_given) & is_varied & (share_whole**n_given < 1e-4)
+    is_coded = (n_whole == n_given) & is_varied & (share_whole**n_given < 1e-4)
     are_counts = np.mean((n_whole == n_given)[are_genes]) > 0.95 and n_given[are_genes].sum() > 20
-    is_other_kind = is_whole | (are_counts & (2 * n_whole < n_given))
 
     is_too_large = np.fmax.reduce(values, axis=0) > LARGEST_LOG
-    are_few = 0 < 4 * is_too_large[are_genes].sum() + is_too_large.any() <= are_genes.sum()
-    is_too_large &= are_few and look_logged(some_values(some[:, are_genes & ~is_too_large]))
+    are_logs = are_genes & ~is_too_large
+    are_few = is_too_large.any() and 3 * are_logs.sum() >= 2 * are_genes.sum()
+    is_too_large &= are_few and look_logged(some_values(some[:, are_logs]))
 
     means = np.nansum(some, axis=0) / (~np.isnan(some)).sum(axis=0).clip(1)
-    is_outside = (means < means[are_genes].min()) | (means > means[are_genes].max())
-    return is_other_kind, is_too_large, is_outside
+    usual = means[are_genes & ~is_too_large]
+    low, high = usual.min(), usual.max()
+    margin = (high - low) / 3
+    # Unlogged values reach down towards zero, so there it is the ratio that counts.
+    is_far = (means < max(low - margin, low / 10 if low > 0 else -np.inf)) | (means > high + margin)
+    return is_coded, are_counts & (2 * n_whole < n_given), is_too_large, is_far

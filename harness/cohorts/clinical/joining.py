@@ -7,12 +7,12 @@ import numpy as np
 from ... import limits
 from ...errors import UserError, a_few, counted
 from ...formats import gsea, text
+from ...formats.names import LABEL
 from ...formats.reading import read_tables
 from ...formats.settings import StudyFiles
 from ...formats.table import Fields, RawTable
 from ..genes.annotation import without_annotation
-from .columns import LABEL, Described, label_key
-from .covariates import without_covariates
+from .columns import Described, label_key
 from .orientation import oriented, sides, with_sample_ids
 from .sample_sheet import LabelFile
 
@@ -22,13 +22,11 @@ def read_study(files: StudyFiles) -> Described:
     table = read_tables(files, {cell for each in label_files for cell in each.cells})
     if not files.labels:
         table = with_sample_ids(_with_own_labels(table, files), files)
-        described = Described(files, table, [], len(table.rows))
-    elif not label_files:
+        return Described(files, table, [], len(table.rows))
+    if not label_files:
         side = sides(table, files)[0]
-        described = _with_cls_labels(oriented(table, side, files, "CLS labels follow them"), files)
-    else:
-        described = _with_label_files(table, label_files, files)
-    return replace(described, table=without_covariates(described.table, files))
+        return _with_cls_labels(oriented(table, side, files, "CLS labels follow them"), files)
+    return _with_label_files(table, label_files, files)
 
 
 def _with_own_labels(table: RawTable, files: StudyFiles) -> RawTable:

@@ -1,14 +1,12 @@
 """Which way round a table is, and which of its columns has the samples' ids."""
 
-from msgspec import structs
-
 from ...core.decisions import Basis, Decision
 from ...core.study import repeated
+from ...errors import unknown
 from ...formats import text
-from ...formats.layouts import is_id_name
+from ...formats.names import LABEL, SAMPLE, is_id_name
 from ...formats.settings import StudyFiles
-from ...formats.table import RawTable, find_name
-from .columns import LABEL, SAMPLE
+from ...formats.table import RawTable, joined_cells
 
 
 def sides(table: RawTable, files: StudyFiles) -> list[str]:
@@ -26,13 +24,7 @@ def oriented(table: RawTable, side: str, files: StudyFiles, why: str) -> RawTabl
         return turned
     basis: Basis = "stated" if files.samples_in else "layout" if table.samples_in else "known"
     evidence = f"The samples are in {side}{f', since {why}' if basis == 'known' else ''}."
-    decisions = [Decision("samples_in", side, basis, evidence)]
-    # Columns that seemed to describe genes describe samples, if those are the rows.
-    if side == "rows" and (earlier := turned.decision("annotation")):
-        decisions.append(
-            structs.replace(earlier, evidence=earlier.evidence.replace("samples", "genes", 1))
-        )
-    return turned.deciding(*decisions)
+    return turned.deciding(Decision("samples_in", side, basis, evidence))
 
 
 def were_columns(table: RawTable) -> bool:
@@ -41,20 +33,14 @@ def were_columns(table: RawTable) -> bool:
     return decision is not None and decision.value == "columns"
 
 
-def stated_ids(table: RawTable, files: StudyFiles) -> list[str] | None:
-    """The ids that `sample_column` names, if the table has those columns."""
-    names = [find_name(name, table.row_fields) for name in files.sample_column]
-    if not names or None in names:
-        return None
-    return list(map("_".join, zip(*(table.row_fields[name or ""] for name in names), strict=True)))
-
-
 def with_sample_ids(table: RawTable, files: StudyFiles) -> RawTable:
     """For a table without labels to go by. Its first column may hold patients or classes."""
-    if (ids := stated_ids(table, files)) is not None:
+    if (ids := joined_cells(files.sample_column, table.row_fields)) is not None:
         evidence = f"The samples' ids are in {' and '.join(map(repr, files.sample_column))}."
         decision = Decision("sample_column", list(files.sample_column), "stated", evidence)
         return table.with_row_names(ids).deciding(decision)
+    if files.sample_column and not table.decision("column"):  # A long table has used it already.
+        raise unknown("sample_column", " + ".join(files.sample_column), table.row_fields)
     fields = table.row_fields
     name = next((name for name, cells in fields.items() if cells == table.rows), "")
     are_distinct = not repeated(table.rows)

@@ -7,14 +7,20 @@ from typing import NamedTuple
 from ...core.decisions import Basis, Decision, Setting, refuse_doubts
 from ...errors import a_few, counted
 from ...formats import text
-from .columns import CONFLICT, PATIENT, Described, is_blank, label_key
+from ...formats.names import PATIENT
+from .columns import CONFLICT, Described, is_blank, label_key
 from .ids import id_key
 
-# A word for a person, in a longer name such as `bcr_patient_barcode`.
-_PERSON = re.compile(r"patient|subj|donor|individual|participant|\bcase\b|animal|mouse")
+# Such as `bcr_patient_barcode`, `USUBJID` and `case_submitter_id`, but not `patient_age`.
+_PERSON = re.compile(
+    r"(.* )?((patient|u?subj(ect)?|donor|individual|participant|animal|mouse|host|pt)"
+    r" ?(id|no|nr|number|code|barcode|name|uuid)?|case( submitter)? ?id|mrn)"
+)
 _TCGA_SAMPLE = re.compile(r"(TCGA\W\w\w\W\w{4})\W\d\d", re.IGNORECASE)
 _CODE = re.compile(r"(?=.*\d)(?=.*[^\W\d])[\w.-]+")  # letters and digits, as in P12
-_NO_PERSON = re.compile(r"well|pos|plate|batch|slide|chip|array|lane|run|date|stage|tnm|grade|code")
+_NO_PERSON = re.compile(
+    r"well|pos|plate|batch|slide|chip|array|lane|run|date|stage|tnm|grade|site|group"
+)
 _LEAST_PATIENTS = 4
 
 
@@ -34,7 +40,9 @@ def find_patients(study: Described) -> Patients:
     elif basis != "stated" and any(barcodes := list(map(_TCGA_SAMPLE.match, rows))):
         cells, source, basis = [m[1] if m else "" for m in barcodes], "TCGA's barcodes", "layout"
     else:
-        decision = Decision("patient_field", [], basis, "No column names the patients.")
+        decision = Decision(
+            "patient_field", [], basis, "No column names the patients.", is_assumed=True
+        )
         return Patients(None, decision, [] if basis == "stated" else _cautions(study))
     ids = [
         f"sample {study.files.name} {sample}" if is_blank(cell) or cell == "-" else text.fold(cell)
@@ -50,40 +58,37 @@ def find_patients(study: Described) -> Patients:
 
 
 def _patient_field(study: Described) -> tuple[str, Basis]:
-    """The column with a usual name; else one of codes that is named after a person, or that the
-    samples' ids start with."""
+    """The column with a usual name; else one named after a person; else one that starts the ids."""
     fields, classes = study.table.row_fields, set(map(label_key, study.files.class_labels))
-    keys = {name: text.name_key(name) for name in fields}
-    usual = [n for n in fields if PATIENT.fullmatch(keys[n]) and _are_ids(fields[n], classes)]
-    likely = [
-        name
-        for name in _repeating_codes(study)
-        if _PERSON.search(keys[name]) or _start_the_ids(fields[name], study.table.rows)
+    ids = [name for name, cells in fields.items() if _are_ids(cells, classes)]
+    named = [name for name in ids if PATIENT.fullmatch(text.name_key(name))]
+    named = named or [name for name in ids if _PERSON.fullmatch(text.name_key(name))]
+    names = named or [
+        n for n in _repeating_codes(study) if _start_the_ids(fields[n], study.table.rows)
     ]
-    names = usual or likely
     if len({_grouping(fields[name]) for name in names}) > 1:
         evidence = f"Study {study.files.name!r}: {a_few(names)} could each name the patient."
         rivals: list[Setting] = [*names[1:]]
         doubt = "They group the samples differently."
         refuse_doubts([Decision("patient_field", names[0], "name", evidence, doubt, rivals)])
-    return next(iter(names), ""), "name" if usual else "shape"
+    return next(iter(names), ""), "name" if named else "shape"
 
 
 def _repeating_codes(study: Described) -> list[str]:
-    """The columns that put the samples in many small groups, under codes or a person's numbers."""
+    """The columns that put the samples in many small groups, under codes such as P12."""
     names = []
     for name, cells in study.table.row_fields.items():
         counts = Counter(cell for cell in cells if not is_blank(cell) and CONFLICT not in cell)
-        is_small = max(_LEAST_PATIENTS, len(cells) / 6) <= len(counts) < counts.total()
-        is_id_name = re.search(rf"({_PERSON.pattern}) ?(id|no|nr|number)?$", text.name_key(name))
-        if is_small and all(_CODE.fullmatch(c) or (is_id_name and c.isdecimal()) for c in counts):
+        is_small = max(_LEAST_PATIENTS, len(cells) / 3.5) <= len(counts) < counts.total()
+        is_design = _NO_PERSON.search(text.name_key(name))
+        if is_small and not is_design and all(map(_CODE.fullmatch, counts)):
             names.append(name)
     return names
 
 
 def _start_the_ids(cells: list[str], samples: list[str]) -> bool:
     pairs = zip(cells, samples, strict=True)
-    return all(id_key(sample).startswith(id_key(cell)) for cell, sample in pairs)
+    return all(f"{id_key(sample)} ".startswith(f"{id_key(cell)} ") for cell, sample in pairs)
 
 
 def _cautions(study: Described) -> list[str]:
@@ -93,7 +98,6 @@ def _cautions(study: Described) -> list[str]:
         f"{len(fields[name]):,} samples. If they name the patients, give it as `patient_field`; "
         "`patient_field: []` says that they do not."
         for name in _repeating_codes(study)
-        if not _NO_PERSON.search(text.name_key(name).replace("barcode", ""))
     ]
 
 

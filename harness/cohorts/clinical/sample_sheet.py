@@ -2,7 +2,7 @@
 
 import itertools
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import NamedTuple
@@ -11,12 +11,13 @@ from ...core.decisions import Basis, Decision
 from ...core.study import repeated
 from ...errors import UserError, a_few, counted
 from ...formats import text
+from ...formats.names import PATIENT, SAMPLE
 from ...formats.reading import read_rows
 from ...formats.settings import StudyFiles
-from ...formats.table import Fields, RawTable, are_row_numbers, find_name
-from .columns import CONFLICT, PATIENT, SAMPLE, is_blank
+from ...formats.table import Fields, RawTable, are_row_numbers, find_name, joined_cells
+from .columns import CONFLICT, is_blank
 from .ids import counterparts, id_key
-from .orientation import oriented, sides, stated_ids
+from .orientation import oriented, sides
 
 _MOST_HEADER_ROWS = 50
 _MOST_UNLABELLED = 20  # ids in the table for each one in the label file, for it to list samples
@@ -57,11 +58,16 @@ class LabelFile:
 
     def join(self, table: RawTable, files: StudyFiles) -> tuple[RawTable, Fields, set[int]]:
         """Return the table with samples in rows, this file's fields, and the rows that it lists."""
-        rows, match = self._locate_ids(table, files)
+        # `sample_column` is the first label file's, if that has it, and else the table's.
+        is_first = not table.decision("sample_column")
+        is_own = is_first and _stated_column(self.rows, files.sample_column) is not None
+        rows, match = self._locate_ids(
+            table, files, () if is_own or not is_first else files.sample_column
+        )
         names_samples = not table.samples_in and all(match.ids) and not repeated(match.ids)
         table = oriented(table, match.side, files, "the labels list them")
         table = table.with_row_names(match.ids) if names_samples else table
-        column = _stated_column(rows, files)
+        column = _stated_column(rows, files.sample_column) if is_first else None
         if column is None:
             column = _among_rivals(match.column, rows, set(map(text.fold, match.ids)))
         rows = [row for row in rows if len(row) > column]
@@ -84,20 +90,22 @@ class LabelFile:
             table = table.noting(
                 f"No values for {counted(len(absent), 'labelled id')}: {a_few(absent)}."
             )
-        if not table.decision("sample_column"):
+        if is_first:
             name = "".join(header[column : column + 1])
             table = table.deciding(_how_joined(name, match.ids, keys, files))
         table = replace(table, digests=table.digests | {self.path: self.digest})
         return table, _fields(header, body, column, keys), {n for n, key in enumerate(keys) if key}
 
-    def _locate_ids(self, table: RawTable, files: StudyFiles) -> tuple[Rows, _Match]:
+    def _locate_ids(
+        self, table: RawTable, files: StudyFiles, stated: Sequence[str]
+    ) -> tuple[Rows, _Match]:
         """Find the ids in both files. Each further way is tried only if few have met so far."""
         ways = (
             (self.rows, False),
             (_columns(self.rows), False),  # They run along a row.
             (self.rows, True),
         )
-        candidates = list(_candidate_ids(table, files))
+        candidates = list(_candidate_ids(table, files, stated))
         found = [(rows, _matches(candidates, rows, loosely)) for rows, loosely in ways[:1]]
         if not _suffice(found[0][1], self.rows):
             joined = _with_joined_columns(self.rows, candidates)
@@ -131,9 +139,9 @@ def _suffice(matches: list[_Match], rows: Rows) -> bool:
     return any(2 * m.n_common > max(min(len(m.ids), len(rows)), 2) for m in matches)
 
 
-def _stated_column(rows: Rows, files: StudyFiles) -> int | None:
-    for row in rows[:_MOST_HEADER_ROWS] if files.sample_column else ():
-        if name := find_name(_JOINT.join(files.sample_column), row):
+def _stated_column(rows: Rows, names: Sequence[str]) -> int | None:
+    for row in rows[:_MOST_HEADER_ROWS] if names else ():
+        if name := find_name(_JOINT.join(names), row):
             # R's write.table leaves out the first column's name.
             return row.index(name) + (len(row) == len(rows[-1]) - 1)
     return None
@@ -152,10 +160,10 @@ class _Ids(NamedTuple):
     keys: set[str]
 
 
-def _candidate_ids(table: RawTable, files: StudyFiles) -> Iterator[_Ids]:
+def _candidate_ids(table: RawTable, files: StudyFiles, names: Sequence[str]) -> Iterator[_Ids]:
     for side in sides(table, files):
         turned = table.with_samples_in_rows(side)
-        stated = None if table.decision("sample_column") else stated_ids(turned, files)
+        stated = joined_cells(names, turned.row_fields)
         fields = [(name, ids) for name, ids in turned.row_fields.items() if ids != turned.rows]
         for name, ids in [(None, stated)] if stated else [*fields, (None, turned.rows)]:
             yield _Ids(side, name, ids, set(map(id_key, set(ids))) - {""})

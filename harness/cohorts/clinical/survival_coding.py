@@ -27,9 +27,11 @@ _CENSORED = re.compile(
 _ANSWERS = {"1": True, "true": True, "t": True, "yes": True, "y": True}
 _ANSWERS |= {"0": False, "false": False, "f": False, "no": False, "n": False}
 # What a column's name suggests that its 1, or its "yes", means. It only raises or stills a doubt.
-_NAMES_CENSORING = re.compile(r"c[e]?ns|\bcsr|zens|alive|living|survived|free\b|lost|\bno[nt]?\b")
+_NAMES_CENSORING = re.compile(
+    r"c[e]?ns|\bcsr|zens|alive|living|survived|survivor|free\b(?! surv)|lost|\bno[nt]?\b"
+)
 _NAMES_EVENT = re.compile(
-    r"event|stat|dea[dt]|died|decea|mort|relap|recur|progr|metast|outcome|surv|\b(os|[a-z]+[fs][si])\b"
+    r"event|stat|dea[dt]|died|decea|mort|relap|recur|progr|metast|outcome|\b(os|[a-z]+[fs][si])\b"
 )
 _WITH_UNIT = re.compile(r"(.*?\d) ?(d|days?|w|weeks?|m|mos?|months?|y|yrs?|years?)", re.IGNORECASE)
 
@@ -140,9 +142,10 @@ def _events(
     doubt = _doubt(name, events, times) if is_guess else ""
     values, others = (sorted(set(map(_event_key, each))) for each in (happened, censored))
     basis: Basis = "stated" if is_stated else "name" if is_guess else "shape"
-    decision = Decision("event_value", values or "", basis, evidence, doubt, [others])
-    refuse_doubts([decision])
-    return events, decision
+    if doubt:
+        evidence = f"{name!r} holds {label_counts(cells)}."
+        refuse_doubts([Decision("event_value", others, basis, evidence, doubt, [values])])
+    return events, Decision("event_value", values or "", basis, evidence)
 
 
 def _usual_meaning(key: str) -> bool | None:
@@ -157,13 +160,13 @@ def _doubt(name: str, events: Array, times: Array) -> str:
     """A 1 or a "yes" may answer either question: did the event happen, or is the time censored?"""
     key = text.name_key(name)
     if _NAMES_CENSORING.search(key):
-        return f"But under the name {name!r}, it may be the other way round."
+        return "Its name suggests that it marks the censored samples. Which value marks the event?"
     happened, censored = (times[(events == code) & ~np.isnan(times)] for code in (1, 0))
     if _NAMES_EVENT.search(key) or not (len(happened) and len(censored)):
         return ""
     if np.median(happened) < np.median(censored):  # Follow-up mostly outlasts the events.
         return ""
-    return f"But neither the name {name!r} nor the times show that it is not the other way round."
+    return "Neither its name nor the times show which value marks the event."
 
 
 def _check_both_kinds_have_times(events: Array, times: Array) -> None:

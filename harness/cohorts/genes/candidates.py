@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from ...core.study import Collection
 from ...errors import UserError, a_few
@@ -9,13 +10,16 @@ from ...formats import text
 from ...formats.reading import read_gene_list
 from .naming import respell
 
+if TYPE_CHECKING:
+    from ...signatures.record import SignatureRecord
+
 
 def over_candidates(
     collection: Collection, given: Path | list[str], current: Callable[[Sequence[str]], list[str]]
 ) -> Collection:
     """`current` gives what the listed genes are called in the studies' gene table."""
-    listed = _read(given, collection) if isinstance(given, Path) else given
-    genes = collection.genes
+    _refuse_its_own_studies(given, collection)
+    listed, genes = listed_genes(given), collection.genes
     candidates = sorted(set(genes) & {*respell(listed, genes), *respell(current(listed), genes)})
     if len(candidates) < 2:
         raise UserError(
@@ -26,21 +30,29 @@ def over_candidates(
     return Collection(studies, None, collection.outcome, collection.preparation)
 
 
-def _read(path: Path, collection: Collection) -> list[str]:
-    """A list, or the genes of a signature. Those would flatter the studies that chose them."""
-    if text.format_of(path) != ".json":
-        return read_gene_list(path)
-    from ...signatures.record import SignatureRecord  # Signatures are made of cohorts.
+def listed_genes(given: Path | list[str] | None) -> list[str]:
+    if not isinstance(given, Path):
+        return given or []
+    return signature.rule.gene_names if (signature := _signature(given)) else read_gene_list(given)
 
-    signature = SignatureRecord.read(path)
-    seen = [
-        study.name
-        for study in collection.studies
-        if signature.has_seen(study, collection.preparation[study.name].sha256).any()
-    ]
-    if seen:
+
+def _signature(given: Path | list[str]) -> "SignatureRecord | None":
+    if not isinstance(given, Path) or text.format_of(given) != ".json":
+        return None
+    from ...signatures.record import SignatureRecord  # It imports this package in turn.
+
+    return SignatureRecord.read(given)
+
+
+def _refuse_its_own_studies(path: Path | list[str], collection: Collection) -> None:
+    """A signature's genes would flatter the studies that chose them."""
+    signature, facts = _signature(path), collection.preparation
+    if seen := [
+        s.name
+        for s in collection.studies
+        if signature and signature.has_seen(s, facts[s.name].sha256).any()
+    ]:
         raise UserError(
             f"The genes of {path} were chosen on samples of {a_few(seen)}, so they cannot be "
             "tested there. Use other studies, or see the signature's own held-out figures."
         )
-    return signature.rule.gene_names

@@ -13,7 +13,7 @@ from ...core.decisions import Basis, Decision, Setting, refuse_doubts
 from ...core.study import repeated
 from ...errors import UserError, a_few
 from ...formats import geo, text
-from ...formats.layouts import is_id_name
+from ...formats.names import is_id_name
 from ...formats.reading import read_rows
 from ...formats.settings import StudyFiles
 from ...formats.table import Fields, RawTable, are_row_numbers, find_name

@@ -12,7 +12,7 @@ from ...core.outcome import Survival
 from ...core.records import Audit, Flag, StudyFacts
 from ...core.study import Collection, Study
 from ...errors import counted
-from .bearings import is_centred
+from ..scale import is_centred
 from .giveaways import lone_predictors
 from .reversed_labels import disagreements
 from .study_map import similarity
@@ -27,10 +27,14 @@ def audit(collection: Collection, has_classes: bool = True) -> Audit:
     flags = [flag for study in collection.studies for flag in _study_flags(study, collection)]
     flags += [Flag("twins", note) for note in collection.twin_notes]
     if has_classes:
-        flags += [*_tiny_classes(collection), *_uneven_classes(collection)]
+        flags += [
+            *_tiny_classes(collection),
+            *_uneven_classes(collection),
+            *lone_predictors(collection),
+        ]
         # A study whose values may be reversed would be blamed for its labels.
         if not any(flag.kind == "doubt" for flag in flags):
-            flags += [*disagreements(collection, ranks), *lone_predictors(collection)]
+            flags += disagreements(collection, ranks)
     if any(facts.has_listed_genes for facts in collection.preparation.values()):
         flags.append(Flag("listed genes", "The candidate genes come from a list."))
     studies = [_facts(study, collection) for study in collection.studies]

@@ -16,25 +16,29 @@ from ....methods.missing import fill_training_gaps
 
 # Agreement is in standard errors. From here on it is no accident, even if a pattern is only noise.
 BEYOND_CHANCE = 3.3
-_LEAST_GENES, _LEAST_SAMPLES, _MOST_SAMPLES = 4, 6, 200
+LEAST_SAMPLES = 6  # for skews
+_LEAST_GENES, _MOST_SAMPLES = 4, 200
 
 
 class Patterns(NamedTuple):
-    """A number for each gene, or NaN where there is none."""
+    """A number for each gene, or NaN where there is none. The first two are ranks, around zero."""
 
-    levels: Array  # as ranks, around zero
+    medians: Array
+    means: Array
     skews: Array
 
     @classmethod
     def of(cls, X: Array) -> Self:
         X = X[:: max(1, len(X) // _MOST_SAMPLES)]
         is_measured, filled = ~np.isnan(X).all(axis=0), fill_training_gaps(X)
-        medians = np.where(is_measured, np.median(filled, axis=0), np.nan)
-        levels = pd.Series(medians).rank(pct=True).to_numpy() - 0.5
+        medians, means = np.where(
+            is_measured, [np.median(filled, axis=0), filled.mean(axis=0)], np.nan
+        )
         skews = np.full(X.shape[1], np.nan)
-        if len(X) >= _LEAST_SAMPLES and is_measured.any():
+        if len(X) >= LEAST_SAMPLES and is_measured.any():
             skews[is_measured] = _skews((filled - medians)[:, is_measured])
-        return cls(levels, skews)
+        ranks = pd.DataFrame([medians, means]).rank(axis=1, pct=True).to_numpy() - 0.5
+        return cls(ranks[0], ranks[1], skews)
 
     @classmethod
     def pooled(cls, patterns: Sequence["Patterns"], weights: Sequence[float]) -> Self:
@@ -43,16 +47,21 @@ class Patterns(NamedTuple):
         totals = (~np.isnan(stacked) * np.abs(weights)[:, None, None]).sum(axis=0)
         return cls(*np.nansum(stacked, axis=0) / np.where(totals > 0, totals, np.nan))
 
-    def agreements(self, other: "Patterns") -> list[float]:
-        """Of the levels and of the skews. NaN where there is too little to compare."""
-        return [_agreement(own, theirs) for own, theirs in zip(self, other, strict=True)]
+    def agreements(self, other: "Patterns") -> tuple[float, float]:
+        """Of the levels and of the skews. NaN where there is too little to compare.
+
+        Once genes are centred by their means, their medians show only their skews, and the other
+        way round. So the levels count only as far as both bear them out.
+        """
+        medians, means, skews = map(_agreement, self, other)
+        return float(np.median([medians, means, 0])), skews
 
     def agreement(self, other: "Patterns") -> float:
-        """Of both together. Levels that leave no doubt decide alone, since skews are noisier."""
-        levels, _ = both = self.agreements(other)
-        known = [each for each in both if not np.isnan(each)]
+        """Of both together. Clear levels decide alone, unless clear skews speak against them."""
+        levels, skews = self.agreements(other)
         if abs(levels) > BEYOND_CHANCE:
-            return levels
+            return 0.0 if -skews * np.sign(levels) > max(BEYOND_CHANCE, abs(levels) / 2) else levels
+        known = [each for each in (levels, skews) if abs(each) > 0]
         return float(sum(known) / np.sqrt(len(known))) if known else 0.0
 
 
@@ -74,12 +83,3 @@ def _agreement(first: Array, second: Array) -> float:
     # Ranks of a few genes can agree perfectly by chance.
     correlation = both.corr("spearman").iloc[0, 1] * (1 - 2 / len(both) ** 2)
     return float(np.arctanh(correlation) * np.sqrt((len(both) - 3) / 1.06))
-
-
-def is_centred(X: Array) -> bool:
-    """Abundances differ far more between genes than between samples, and are not around zero."""
-    if len(X) < 3:
-        return False
-    X = fill_training_gaps(X[:200])
-    around_zero = 0.25 < (X < 0).mean() < 0.75
-    return bool(around_zero and X.mean(axis=0).var() < 2 * X.var(axis=0).mean())

@@ -8,12 +8,19 @@ from msgspec import structs
 from ....methods.missing import fill_training_gaps
 from ...core.decisions import Decision, amended
 from ...core.study import Collection, Look
-from .bearings import BEYOND_CHANCE, Patterns, is_centred
+from ..scale import is_centred
+from .bearings import BEYOND_CHANCE, Patterns
 from .effects import effects, targets
 
 MOST_ASSAYS = 1000  # genes that a qPCR panel may have
-# Where studies disagree, the one whose own values say least is taken to be the reversed one.
-_TRUST: dict[Look, float] = {"stated": 8, "abundances": 8, "logs": 2, "signed": 1, "cycles": 0.4}
+# The majority decides which study is reversed. Of two, it is the one whose own values say less.
+_TRUST: dict[Look, float] = {
+    "stated": 1.5,
+    "abundances": 1.2,
+    "logs": 1,
+    "signed": 0.9,
+    "cycles": 0.5,
+}
 _GENES = 1000  # that are compared
 _SHOWN = 2  # agreement that is worth reporting
 _SCORE_GENES, _BACKWARDS = 50, -2.6
@@ -25,15 +32,16 @@ def with_directions(collection: Collection) -> Collection:
     agreements = _agreements(collection)
     for name, agreement in agreements.items():
         scale = next(decision for decision in facts[name].decisions if decision.key == "scale")
-        if facts[name].look == "stated":
+        if facts[name].look == "stated" or scale.doubt:
             continue
         if doubt := _doubt(collection, name, agreement):
             scale = Decision("scale", "ct", "known", doubt, _QUESTION, [scale.value])
         else:
             evidence = f"{scale.evidence} {_support(facts[name].look, agreement)}"
-            scale = structs.replace(scale, evidence=evidence.strip())
+            is_shown = agreement > _SHOWN or facts[name].look == "abundances"
+            scale = structs.replace(scale, evidence=evidence.strip(), is_assumed=not is_shown)
         preparation[name] = replace(facts[name], decisions=amended(facts[name].decisions, scale))
-    return Collection(collection.studies, None, collection.outcome, preparation)
+    return Collection(collection.studies, collection.true_genes, collection.outcome, preparation)
 
 
 _QUESTION = "Are they Ct, ΔCt or ΔΔCt values, in which more is lower?"
@@ -58,7 +66,7 @@ def _agreements(collection: Collection) -> dict[str, float]:
         # Of two studies that look alike, the one with lower values was more likely negated.
         name = min(
             suspects,
-            key=lambda n: (trust[n], round(agreements[n]), np.nanmean(collection[n].X[:3])),
+            key=lambda n: (round(agreements[n] / trust[n], 6), np.nanmean(collection[n].X[:3])),
         )
         weights[name] *= -1
 
@@ -69,6 +77,8 @@ def _doubt(collection: Collection, name: str, agreement: float) -> str:
     is_like_ct = facts.look == "cycles"
     if agreement < -BEYOND_CHANCE:
         also = ", and its values lie where Ct values do" * is_like_ct
+        if len(collection.studies) == 2:
+            also += ". It is that study or the other which is reversed"
         return f"The genes of {name} run against the other studies' order{also}."
     if agreement > _SHOWN and looks != {"cycles"}:
         return ""
@@ -78,7 +88,8 @@ def _doubt(collection: Collection, name: str, agreement: float) -> str:
     if is_apart and _outcome_agreement(collection, name) < _BACKWARDS:
         return (
             f"The values of {name} are centred, so they cannot show their direction, and the other "
-            "studies predict its outcome backwards."
+            "studies predict its outcome backwards. Its labels may be swapped, or its values "
+            "reversed."
         )
     return ""
 

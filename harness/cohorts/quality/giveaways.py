@@ -16,9 +16,9 @@ from ...metrics import auc, c_index
 from .effects import effects, targets
 
 _LEAST_SAMPLES = 20
-_MOST_FEATURES = 3  # that give it away together
+_MOST_FEATURES = 5  # that give it away together
 _LEAST_AUC, _LEAST_C = 0.95, 0.8
-_RIVALS_SHARE = 0.7  # of such a feature's lead over guessing, that the next feature has at most
+_LEAD = 2  # times the next feature's standardised effect, which unlike an AUC has no ceiling
 
 
 def refuse_copies_of_the_outcome(collection: Collection) -> None:
@@ -50,7 +50,7 @@ def lone_predictors(collection: Collection) -> Iterator[Flag]:
     """A flag if a few features each predict nearly perfectly, and no other comes near them."""
     outcome = collection.outcome
     studies = [study for study in collection.studies if outcome.training_size(study.y) >= 2]
-    if sum(map(len, studies)) < _LEAST_SAMPLES or len(collection.genes) <= _MOST_FEATURES:
+    if sum(map(len, studies)) < _LEAST_SAMPLES or len(collection.genes) < 4:
         return
     outcomes = [targets(study.y, len(outcome.call_names)) for study in studies]
     evidence: Any = sum(
@@ -59,6 +59,11 @@ def lone_predictors(collection: Collection) -> Iterator[Flag]:
     )
     strongest, sides = np.abs(evidence).max(axis=0), np.abs(evidence).argmax(axis=0)
     genes = np.argsort(-strongest, kind="stable")[: _MOST_FEATURES + 1]
+    correlations = (strongest[genes] / sum(map(len, studies))).clip(max=1 - 1e-9)
+    sizes = correlations / np.sqrt(1 - correlations**2)
+    if not (leads := sizes[:-1] > _LEAD * sizes[1:]).any():
+        return
+    genes = genes[: np.flatnonzero(leads)[-1] + 1]
     values = [
         np.nanmean(
             [
@@ -69,15 +74,13 @@ def lone_predictors(collection: Collection) -> Iterator[Flag]:
         for gene in genes
     ]
     metric, least = (c_index, _LEAST_C) if isinstance(outcome, Survival) else (auc, _LEAST_AUC)
-    n_found = int(np.argmin(np.append(np.array(values) >= least, False)))
-    if not 0 < n_found <= _MOST_FEATURES:
-        return
-    worst, rival = min(values[:n_found]), max(values[n_found:])
-    if rival - 0.5 < _RIVALS_SHARE * (worst - 0.5):
-        names = a_few(collection.genes[gene] for gene in genes[:n_found])
-        subject = f"One feature alone, {names}," if n_found == 1 else f"Each of {names} alone"
-        figures = f"mean {metric.title} {worst:.2f}; the next has {rival:.2f}"
-        yield Flag("one feature", f"{subject} predicts the outcome ({figures}).")
+    if found := {collection.genes[g]: v for g, v in zip(genes, values, strict=True) if v >= least}:
+        names = a_few(found)
+        subject = f"One feature alone, {names}," if len(found) == 1 else f"Each of {names} alone"
+        figure = f"mean {metric.title} {min(found.values()):.2f}"
+        yield Flag(
+            "one feature", f"{subject} predicts the outcome ({figure}), far ahead of all others."
+        )
 
 
 def _alone(study: Study, target: Array, gene: int, sign: float) -> float:

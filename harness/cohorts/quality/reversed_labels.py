@@ -58,7 +58,8 @@ def _flags(studies: Mapping[str, tuple[Array, Array]], task: str) -> Iterator[Fl
         whose = "its labels" if 2 * len(turned) < len(studies) else "its labels, or the others',"
         text = (
             f"{name}'s direction is reversed. {score} tells {task} backwards there (AUC "
-            f"{aucs[name]:.2f}). Check whether {whose} are swapped."
+            f"{aucs[name]:.2f}). Check whether {whose} are swapped, or its values are ΔΔCt "
+            "(`scale: ct`)."
         )
         yield Flag("reversed", text, name)
     if failing := [name for name in aucs if name not in turned and aucs[name] < _LEAST_AUC]:

@@ -22,16 +22,19 @@ from .profiles import unit_rows
 NO_PAIRS = np.empty((0, 2), int)
 
 _BLOCK = 1000  # samples whose correlations are held at once
-_MOST_COPIES = 3  # of a sample in one study, unless they are exact
+# Of a sample that is found by itself, and in a study in which most are repeated. Exact ones aside.
+_FEW_COPIES, _MOST_COPIES = 3, 8
 _STRANGERS_PER_COPY = 4  # With fewer, a class of alike subjects could pass for one patient.
 # The largest distance between twins, as a share of the distance to a stranger.
 _SAME_ORDER, _SAME_PLACES = 0.05, 0.2
 # A lead in correlation, and the values and strangers that make it no accident.
 _WIDE_LEAD, _MANY_VALUES, _MANY_STRANGERS = 0.6, 50, 20
+_VERY_NEAR = 0.1  # a distance at which one such lead is enough
 _CHANCE = 1e-8  # the accepted risk of a twin by accident
 # A lead over the next sample, in SDs of the strangers' correlations, and the share of strangers
 # that have it in real cohorts at most.
 _LEADS = {0.75: 0.4, 1.5: 0.25, 4.0: 0.05}
+_MOSTLY_SHARED = 0.55  # the correlation of repeats. Groups that share less may be subtypes.
 _LEAST_PATIENTS = 5  # With fewer, a study's groups of alike samples may be its classes.
 _MOST_CLASSES = 5  # Ids such as S1 may follow the classes in both studies.
 _MOST_COMPONENTS = 20
@@ -43,7 +46,8 @@ class Samples:
 
     profiles: Array  # (samples, dimensions), of length one
     n_values: Array  # distinct values behind each profile
-    ids: Array  # (samples, 2) numbers for the sample's id and for its patient's; -1 if unknown
+    ids: Array  # (samples, 1 or 2) numbers for the sample's id and for its patient's; -1 if unknown
+    patients: Array  # a number for each sample, equal for those known to be from one patient
     is_sketch: bool = False  # whether the profiles hold only the signs of random sums
 
     @cached_property
@@ -58,6 +62,10 @@ class Samples:
         directions, shares = self._structure
         rest = other.profiles - (other.profiles @ directions.T * shares) @ directions
         return replace(other, profiles=unit_rows(rest))
+
+    @cached_property
+    def n_patients(self) -> int:
+        return len(np.unique(self.patients))
 
     @cached_property
     def sharp(self) -> "Samples":
@@ -98,16 +106,26 @@ class _Nearest(NamedTuple):
 
     rows: Array
     correlations: Array
-    spread: Array  # the SD of its correlations with all but the nearest
+    moments: Array  # (samples, 3): the count, sum and sum of squares of all its correlations
+    least_variance: Array
+
+    def spread(self, copies: int = 1) -> Array:
+        """The SD of its correlations with all but the nearest `copies` samples."""
+        nearest = self.correlations[:, :copies]
+        count, total, squares = self.moments.T - [(nearest**n).sum(axis=1) for n in range(3)]
+        variance = squares / count - (total / count) ** 2
+        return np.asarray(np.sqrt(np.maximum(variance, self.least_variance)))
 
     def leads(self, copies: int = 1) -> Array:
         """How far the nearest `copies` samples lie ahead of the next one."""
         gaps = self.correlations[:, copies - 1] - self.correlations[:, copies]
-        return np.asarray(gaps / self.spread)
+        return np.asarray(gaps / self.spread(copies))
 
 
-def _nearest(samples: Samples, study: Samples) -> _Nearest:
+def _nearest(samples: Samples, study: Samples, depth: int) -> _Nearest:
     n_others, parts = len(study.profiles) - (samples is study), []
+    has_repeats = samples is not study and study.n_patients < n_others
+    n_places = min(depth, study.n_patients if has_repeats else n_others)
     for start in range(0, len(samples.profiles), _BLOCK):
         alike = samples.profiles[start : start + _BLOCK] @ study.profiles.T
         block = np.arange(len(alike))
@@ -116,18 +134,20 @@ def _nearest(samples: Samples, study: Samples) -> _Nearest:
         sums, squares = alike.sum(axis=1), np.einsum("ij,ij->i", alike, alike)
         if samples is study:
             alike[block, start + block] = -np.inf
-        rows = np.empty((len(alike), min(_MOST_COPIES + 1, n_others)), int)
+        rows = np.empty((len(alike), n_places), int)
         correlations = np.empty(rows.shape)
         for place in range(rows.shape[1]):
             rows[:, place] = alike.argmax(axis=1)
             correlations[:, place] = alike[block, rows[:, place]]
             alike[block, rows[:, place]] = -np.inf
-        best, n_rest = correlations[:, 0], n_others - 1
-        variance = (squares - best**2) / n_rest - ((sums - best) / n_rest) ** 2
-        # A few strangers can agree by luck, but never better than the profiles' noise allows.
-        spread = np.sqrt(np.maximum(variance, 1 / np.minimum(samples.n_values[start + block], 256)))
-        parts.append((rows, correlations, spread))
-    return _Nearest(*map(np.concatenate, zip(*parts, strict=True)))
+            if has_repeats:  # A patient's other samples are no strangers.
+                alike[study.patients[rows[:, place], None] == study.patients] = -np.inf
+        parts.append(
+            (rows, correlations, np.column_stack([np.full(len(rows), n_others), sums, squares]))
+        )
+    rows, correlations, moments = map(np.concatenate, zip(*parts, strict=True))
+    # A few strangers can agree by luck, but never better than the profiles' noise allows.
+    return _Nearest(rows, correlations, moments, 1 / np.minimum(samples.n_values, 256))
 
 
 def _clear_twins(study: Samples, new: Samples, share: float) -> Array:
@@ -136,10 +156,10 @@ def _clear_twins(study: Samples, new: Samples, share: float) -> Array:
     Their distance is under `share` of that to the nearest stranger, or their lead over it is wide.
     For the twins within a study, give it twice.
     """
-    n_others = len(study.profiles) - (new is study)
+    n_others = len(study.profiles) - 1 if new is study else study.n_patients
     if n_others < 2:
         return NO_PAIRS
-    nearest = _nearest(new, study)
+    nearest = _nearest(new, study, _FEW_COPIES + 1)
     n_values = np.minimum(new.n_values, study.n_values[nearest.rows[:, 0]])
     correlations = nearest.correlations
     correlations = np.sin(np.pi / 2 * correlations) if study.is_sketch else correlations
@@ -152,7 +172,10 @@ def _clear_twins(study: Samples, new: Samples, share: float) -> Array:
             twin, stranger = distances[:, copies - 1], np.minimum(distances[:, copies], 1)
             is_clear = twin < np.minimum(share, share_by_chance) * stranger
             if copies == 1 and n_others >= _MANY_STRANGERS:
-                is_clear |= (stranger - twin > _WIDE_LEAD) & (n_values >= _MANY_VALUES)
+                is_wide = (stranger - twin > _WIDE_LEAD) & (n_values >= _MANY_VALUES)
+                # Two studies may each have one tumour of a rare kind, but hardly of three kinds.
+                n_kinds = len(set(nearest.rows[is_wide, 0]))
+                is_clear |= is_wide & ((new is study or n_kinds >= 3) | (twin < _VERY_NEAR))
             rows = np.flatnonzero(is_clear)
             pairs += [np.column_stack([nearest.rows[rows, copy], rows]) for copy in range(copies)]
     return np.concatenate(pairs)
@@ -165,8 +188,8 @@ def _repeated_throughout(study: Samples) -> Array:
     if most_copies < 1:
         return NO_PAIRS
     # Sharpening a small study would remove the patients themselves.
-    samples = study.sharp if n_samples > 2 * _MOST_COMPONENTS * _MOST_COPIES else study
-    nearest, pairs = _nearest(samples, samples), set()
+    samples = study.sharp if n_samples > 2 * _MOST_COMPONENTS * most_copies else study
+    nearest, pairs = _nearest(samples, samples, most_copies + 1), set()
     for copies in range(1, most_copies + 1):
         for row in np.flatnonzero(nearest.leads(copies) > max(_LEADS)).tolist():
             pairs |= {(other, row) for other in nearest.rows[row, :copies].tolist()}
@@ -174,42 +197,56 @@ def _repeated_throughout(study: Samples) -> Array:
     n_repeated = len({row for row, _ in mutual})
     if 2 * n_repeated <= n_samples or n_repeated < 2 * _LEAST_PATIENTS:
         return NO_PAIRS
+    first, second = study.profiles[np.transpose(mutual)]
+    if np.median(np.einsum("ij,ij->i", first, second)) < _MOSTLY_SHARED:
+        return NO_PAIRS
     first_rows = np.flatnonzero(nearest.rows[nearest.rows[:, 0], 0] == np.arange(n_samples))
     return np.array([*mutual, *zip(nearest.rows[first_rows, 0], first_rows, strict=True)])
 
 
 def _overlap(study: Samples, new: Samples, id_collisions: float) -> Array:
     """The twins of two cohorts that share many patients, or that share some under their ids."""
-    if min(len(study.profiles), len(new.profiles)) < 3:
+    if min(study.n_patients, new.n_patients) < 3:
         return NO_PAIRS
     study, new = study.sharp, study.sharpened(new)
-    if len(study.profiles) < len(new.profiles):
+    if study.n_patients < new.n_patients:
         return _overlap_in(new, study, id_collisions)[:, ::-1]
     return _overlap_in(study, new, id_collisions)
 
 
 def _overlap_in(larger: Samples, smaller: Samples, id_collisions: float) -> Array:
-    nearest, rows = _nearest(smaller, larger), np.arange(len(smaller.profiles))
+    nearest, rows = _nearest(smaller, larger, 2), np.arange(len(smaller.profiles))
     partners, leads = nearest.rows[:, 0], nearest.leads()
     is_named = _share_an_id(larger.ids[partners], smaller.ids)
     has_namesake = np.isin(smaller.ids, larger.ids[larger.ids >= 0]).any(axis=1)
-    by_luck = _MOST_CLASSES / len(larger.profiles) + 2 * id_collisions
-    is_overlap = trusts_ids = _is_no_accident(is_named.sum(), has_namesake.sum(), by_luck)
+    by_luck = _MOST_CLASSES / larger.n_patients + id_collisions
+    # Where ids merely follow the classes, a namesake is as often the second nearest as the nearest.
+    n_first, n_second = (
+        is_named.sum(),
+        _share_an_id(larger.ids[nearest.rows[:, 1]], smaller.ids).sum(),
+    )
+    is_ahead = n_first > 1.5 * n_second and bdtrc(n_first - 1, n_first + n_second, 0.5) < 0.005
+    is_overlap = trusts_ids = is_ahead and _is_no_accident(n_first, has_namesake.sum(), by_luck)
     is_sure = is_named if trusts_ids else is_named & (leads > max(_LEADS))
-    is_sure = is_sure & (is_sure.sum() > 1)  # One such pair can be an accident.
+    # One such pair can be an accident, and so can more where different ids may share a number.
+    is_sure = is_sure & (is_sure.sum() > 1 and (trusts_ids or not id_collisions))
+    one_each = np.isin(rows, np.unique(smaller.patients, return_index=True)[1])
     for lead, share in _LEADS.items():
-        if _is_no_accident(len(set(partners[leads > lead])), len(rows), share):
+        n_leading = len(set(larger.patients[partners[one_each & (leads > lead)]]))
+        if _is_no_accident(n_leading, smaller.n_patients, share):
             is_sure, is_overlap = is_sure | (leads > lead), True
     if not is_overlap:
         return np.column_stack([partners[is_sure], rows[is_sure]])
     # Now the burden turns: a pair is a twin unless it lies far below the typical one.
     typical = np.median(nearest.correlations[is_sure, 0])
-    least = min(typical - 4 * np.median(nearest.spread), typical / 2)
+    least = min(typical - 4 * np.median(nearest.spread()), typical / 2)
     alike = larger.profiles @ smaller.profiles.T
     are_named = _share_an_id(larger.ids[:, None], smaller.ids) & trusts_ids
     pairs = np.column_stack(linear_sum_assignment(alike + are_named, maximize=True))
-    namesakes = np.argwhere(are_named & ((alike > least) | (id_collisions == 0)))
-    return np.concatenate([pairs[alike[*pairs.T] > least], namesakes])
+    namesakes = NO_PAIRS if id_collisions else np.argwhere(are_named)
+    # Samples that stand out for one partner are its replicates, which an assignment would miss.
+    leading = np.column_stack([partners, rows])[leads > max(_LEADS)]
+    return np.concatenate([pairs[alike[*pairs.T] > least], leading, namesakes])
 
 
 def _share_an_id(first: Array, second: Array) -> Array:

@@ -1,7 +1,7 @@
 """Samples that appear twice. None may train a model that is tested on its twin."""
 
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from itertools import combinations
 from typing import Any
@@ -11,14 +11,14 @@ from scipy.sparse import coo_array
 from scipy.sparse.csgraph import connected_components
 
 from ....methods.base import Array
-from ...core.outcome import Outcome
 from ...core.study import Collection, Study
 from ...errors import counted
+from ..scale import is_centred
 from . import profiles
-from .bearings import is_centred
 from .twin_detection import NO_PAIRS, Samples, Views, twins_between, twins_within
 
 _EXAMPLES = 3
+_OVERRULE = "With `twins: equal` in studies.yaml, only equal samples count."
 _LEAST_DISTINCT = 10  # values in a sample, for an equal sample to be no accident
 
 
@@ -31,7 +31,7 @@ def without_twins(collection: Collection) -> Collection:
     if any(facts.twins is not None for facts in collection.preparation.values()):
         return collection
     studies = sorted(collection.studies, key=lambda study: (is_centred(study.X), -len(study)))
-    twins, kept_studies, preparation = _Twins(studies, collection.outcome), [], {}
+    twins, kept_studies, preparation = _Twins(studies, collection), [], {}
     for index, study in enumerate(studies):
         statements, rows = list(twins.statements(index)), twins.source == index
         kept, facts = twins.keeper[rows] == index, collection.preparation[study.name]
@@ -63,14 +63,23 @@ class _Marked:
     def __init__(self, study: Study, columns: Array, start: int) -> None:
         self.X, self.start = study.X[:, columns], start
         self.n_values, self.ids = profiles.n_distinct_values(self.X), profiles.id_numbers(study)
-        self.usual, self.places = profiles.usual_ranks(self.X), None
+        self.usual, self.patients, self.places = (
+            profiles.usual_ranks(self.X),
+            profiles.patients(study),
+            None,
+        )
         if len(study) >= profiles.LEAST_COHORT:
             self.places = self._samples(profiles.places(self.X))
         self._ranks = profiles.ranks(self.X, self.usual)
+        self.within = twins_within(self.beside(self))
+        # Repeats would hide each other when they are compared with another study.
+        own = _links(self.patients.tolist())
+        self.patients = _components(np.concatenate([own, self.within]), len(study))
+        self.places = self.places and replace(self.places, patients=self.patients)
         self.views = self.beside(self)
 
     def _samples(self, rows: Array) -> Samples:
-        return Samples(profiles.unit_rows(rows), self.n_values, self.ids)
+        return Samples(profiles.unit_rows(rows), self.n_values, self.ids, self.patients)
 
     def beside(self, other: "_Marked") -> Views:
         return Views(self._samples(self._ranks - other.usual), self.places)
@@ -79,12 +88,14 @@ class _Marked:
 class _Twins:
     """All the studies' samples, numbered in one sequence. A patient stays in the earliest study."""
 
-    def __init__(self, studies: Sequence[Study], outcome: Outcome) -> None:
-        self.studies = studies
+    def __init__(self, studies: Sequence[Study], collection: Collection) -> None:
+        self.studies, outcome = studies, collection.outcome
         self.names = [f"{sample} of {study.name}" for study in studies for sample in study.samples]
         self.strata = np.concatenate([outcome.strata(study.y) for study in studies])
         self.source = np.repeat(np.arange(len(studies)), [len(study) for study in studies])
-        self.pairs, self.alike = _find(studies)
+        self.pairs, self.alike = _find(
+            studies, {n: f.seeks_alike for n, f in collection.preparation.items()}
+        )
         links = np.concatenate([self.pairs, _same_patient(studies)])
         self.patients = _components(links, len(self.names))
         first_rows = np.unique(self.patients, return_index=True)[1]
@@ -98,12 +109,11 @@ class _Twins:
             amount = "all" if len(elsewhere) == len(keepers) else counted(len(elsewhere), "sample")
             others = " and ".join(self.studies[other].name for other in np.unique(elsewhere))
             examples = self._examples(self.pairs[(sides == 1) & ~is_kept])
-            yield f"Left out {amount} of {name}, as already in {others} {examples}"
+            yield f"Left out {amount} of {name}, as already in {others} {examples} {_OVERRULE}"
         if len(within := self.pairs[(sides == 2) & is_kept]):
             yield (
                 f"In {name}, samples that seem to be repeats count as one patient "
-                f"{self._examples(within)} A column of patients (`patient_field`) overrules that, "
-                "unless their values are equal."
+                f"{self._examples(within)} {_OVERRULE}"
             )
         if len(alike := self.alike[self.source[self.alike[:, 0]] == index]):
             yield (
@@ -118,7 +128,7 @@ class _Twins:
         return f"({shown}{'; ...' * (len(pairs) > _EXAMPLES)}).{caution}"
 
 
-def _find(studies: Sequence[Study]) -> tuple[Array, Array]:
+def _find(studies: Sequence[Study], is_searched: Mapping[str, bool]) -> tuple[Array, Array]:
     """The pairs of twins, and the pairs that only look so: their patients have different ids."""
     columns = profiles.marker_columns([study.X for study in studies])
     starts = np.cumsum([0, *map(len, studies)])[:-1]
@@ -126,13 +136,14 @@ def _find(studies: Sequence[Study]) -> tuple[Array, Array]:
     accessions = [profiles.accession(sample) for study in studies for sample in study.samples]
     pairs, alike = [_equal_samples(marked), _links(accessions)], [NO_PAIRS]
     for study, own in zip(studies, marked, strict=True):
-        within = twins_within(own.views)
+        within = own.within if is_searched[study.name] else NO_PAIRS
         if study.patient_ids is None:
             pairs.append(own.start + within)
         else:
             first, second = np.array(study.patient_ids)[within].T
             alike.append(own.start + within[first != second])
-    for known, new in combinations(marked, 2):
+    searched = [own for study, own in zip(studies, marked, strict=True) if is_searched[study.name]]
+    for known, new in combinations(searched, 2):
         starts = np.array([known.start, new.start])
         pairs.append(starts + twins_between(known.views, new.beside(known)))
     found = np.unique(np.sort(np.concatenate(pairs)), axis=0)
