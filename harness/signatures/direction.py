@@ -43,8 +43,9 @@ def check_direction(signature: SignatureRecord, batch: Batch) -> Checked:
     if look == "signed":  # One centred sample has an order by chance, unless its genes are many.
         n_genes = batch.values.notna().any().sum()
         has_the_order = has_the_order and np.median(by_sample) * np.sqrt(n_genes) > BEYOND_CHANCE
+    n_shared = int(batch.values[bearings.genes].notna().any().sum()) if bearings else 0
     is_comparable = look != "signed" or len(by_sample) >= LEAST_SAMPLES
-    agrees = has_the_order or (bearings and is_comparable and overall > bearings.enough)
+    agrees = has_the_order or (bearings and is_comparable and overall > bearings.enough(n_shared))
     if is_ct and signature.assumed_direction and not agrees:
         raise UserError(
             f"The direction of {batch.name} cannot be compared.{_if_assumed(signature)}"

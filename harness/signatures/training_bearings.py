@@ -12,7 +12,7 @@ from ..cohorts.quality.bearings import BEYOND_CHANCE, Patterns
 from ..cohorts.scale import is_centred
 from ..core.study import Study
 
-_LIKELY = 1.5  # agreement that is enough where the patterns are known to be real
+_LIKELY, _FEW_GENES = 2, 200  # agreement that is enough where the patterns are known to be real
 
 
 class Bearings(Struct, frozen=True):
@@ -53,7 +53,7 @@ class Bearings(Struct, frozen=True):
         X: Array = values[self.genes].to_numpy()
         return trained.agreement(Patterns.of(X))
 
-    @property
-    def enough(self) -> float:
+    def enough(self, n_genes: int) -> float:
         """The agreement that shows the direction. Centred genes have levels that are only noise."""
-        return _LIKELY if self.skews else BEYOND_CHANCE
+        # Genes vary together, so a faint correlation over many proves less than it seems to.
+        return _LIKELY if self.skews and n_genes <= _FEW_GENES else BEYOND_CHANCE

@@ -61,7 +61,7 @@ class Patterns(NamedTuple):
         levels, skews = self.agreements(other)
         if abs(levels) > BEYOND_CHANCE:
             return 0.0 if -skews * np.sign(levels) > max(BEYOND_CHANCE, abs(levels) / 2) else levels
-        known = [each for each in (levels, skews) if abs(each) > 0]
+        known = [each for each in (levels, skews) if abs(each) > 1]  # The rest only dilute it.
         return float(sum(known) / np.sqrt(len(known))) if known else 0.0
 
 

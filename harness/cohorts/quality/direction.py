@@ -1,5 +1,6 @@
 """Whether more is higher in each study of a collection. In qPCR's Ct and ΔCt, more is lower."""
 
+from collections.abc import Mapping
 from dataclasses import replace
 
 import numpy as np
@@ -34,7 +35,7 @@ def with_directions(collection: Collection) -> Collection:
         scale = next(decision for decision in facts[name].decisions if decision.key == "scale")
         if facts[name].look == "stated" or scale.doubt:
             continue
-        if doubt := _doubt(collection, name, agreement):
+        if doubt := _doubt(collection, name, agreements):
             scale = Decision("scale", "ct", "known", doubt, _QUESTION, [scale.value])
         else:
             evidence = f"{scale.evidence} {_support(facts[name].look, agreement)}"
@@ -60,7 +61,7 @@ def _agreements(collection: Collection) -> dict[str, float]:
         for name, own in patterns.items():
             others = [0 if other == name else weight for other, weight in weights.items()]
             agreements[name] = own.agreement(Patterns.pooled([*patterns.values()], others))
-        suspects = [n for n in patterns if weights[n] > 0 and agreements[n] < -BEYOND_CHANCE]
+        suspects = [n for n in patterns if weights[n] > 0 and _is_against(n, agreements)]
         if not suspects:
             return agreements
         # Of two studies that look alike, the one with lower values was more likely negated.
@@ -71,11 +72,18 @@ def _agreements(collection: Collection) -> dict[str, float]:
         weights[name] *= -1
 
 
-def _doubt(collection: Collection, name: str, agreement: float) -> str:
-    facts = collection.preparation[name]
+def _is_against(name: str, agreements: Mapping[str, float]) -> bool:
+    """Less is enough where the other studies agree with each other, and so show a real pattern."""
+    others = [agreement for other, agreement in agreements.items() if other != name]
+    is_real = len(others) > 1 and np.median(others) > BEYOND_CHANCE
+    return agreements[name] < -(_SHOWN if is_real else BEYOND_CHANCE)
+
+
+def _doubt(collection: Collection, name: str, agreements: Mapping[str, float]) -> str:
+    facts, agreement = collection.preparation[name], agreements[name]
     looks = {each.look for other, each in collection.preparation.items() if other != name}
     is_like_ct = facts.look == "cycles"
-    if agreement < -BEYOND_CHANCE:
+    if _is_against(name, agreements):
         also = ", and its values lie where Ct values do" * is_like_ct
         if len(collection.studies) == 2:
             also += ". It is that study or the other which is reversed"
