@@ -10,6 +10,8 @@ import pandas as pd
 from crossstudy.harness import StudyFolder
 from measuring import seconds, show
 
+_TRIES = 7  # Fresh memory comes at a very uneven price.
+
 
 def reading():
     rng, rows = np.random.default_rng(0), []
@@ -19,7 +21,7 @@ def reading():
         pd.Series(np.arange(2_000) % 2, logs.columns, name="label").to_csv(f"{folder}/A.labels.csv")
         for name, table in {"log values": logs.round(4), "counts": (2**logs).astype(int)}.items():
             table.to_csv(path)
-            plain = seconds(lambda: pd.read_csv(path, index_col=0), clock=time.perf_counter)
-            ours = seconds(lambda: StudyFolder(folder, 1)(), clock=time.perf_counter)
+            plain = seconds(lambda: pd.read_csv(path, index_col=0), _TRIES, time.perf_counter)
+            ours = seconds(lambda: StudyFolder(folder, 1)(), _TRIES, time.perf_counter)
             rows.append({"file": name, "pandas, s": plain, "ours, s": ours, "ratio": ours / plain})
     show("A CSV of 20,000 genes × 2,000 samples", rows)

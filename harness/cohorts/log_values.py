@@ -64,8 +64,8 @@ def prepare(table: RawTable, files: StudyFiles, naming: Naming) -> Prepared:
         values = without_failed_wells(values) if scale == "ct" else values
         if groups.has_repeats:
             values = _merged(values, groups, known_scale, _kind_of_rows(table, naming), notes)
+        look = "stated" if known_scale else look_of(values, scale)
         logs = _as_logs(values, scale, table.values)
-    look = "stated" if known_scale else look_of(values, scale)
     unmeasured = set(naming.genes) - set(groups.genes) - {""}
     digests = table.digests | naming.digests
     return Prepared(
@@ -204,11 +204,16 @@ def _joined(values: Array, groups: _Groups, scale: str, is_summed: bool) -> Arra
 
 
 def _as_logs(values: Array, scale: str, all_rows: Array) -> Array:
-    """`all_rows` has the genes that were dropped too, which count in a sample's total."""
+    """`all_rows` has the genes that were dropped too, which count in a sample's total.
+
+    Counts are overwritten unless they are read-only, since fresh memory costs more than the logs.
+    """
     if scale == "counts":
         if np.fmin.reduce(all_rows, axis=None) < 0:
             raise UserError("it has negative values, so its scale cannot be counts.")
-        logs = values * _per_million(all_rows)
+        logs = np.multiply(
+            values, _per_million(all_rows), out=values if values.flags.writeable else None
+        )
         logs += 1
         return np.asarray(np.log2(logs, out=logs))
     return values if scale == "log" else -values if scale == "ct" else _signed_log(values)

@@ -48,6 +48,8 @@ class StudyTables(StudySource):
         if (key := repr(settings)) not in self._read:
             files = StudyFiles("", (), **parse_settings(settings, Path()))
             self._read[key] = {n: _labelled(n, study, files) for n, study in self._given.items()}
+            for table in self._read[key].values():
+                table.values.flags.writeable = False  # They may be prepared again.
         return self._read[key]
 
     @classmethod

@@ -43,6 +43,7 @@ def _read_columns(lines: Sequence[str], separator: str, width: int) -> list[Colu
     names = [str(index) for index in range(width)]
     # Arrow copies a block as it parses. Blocks of few rows would cut each column into many pieces.
     block_size = min(max(2**24, 1000 * max(map(len, lines), default=0)), 2**28)
+    has_open_quote = any('"' in line and line.count('"') % 2 for line in lines)
     is_large = body.tell() > 2 * block_size
     try:
         table = pyarrow.csv.read_csv(
@@ -51,7 +52,9 @@ def _read_columns(lines: Sequence[str], separator: str, width: int) -> list[Colu
                 column_names=names, use_threads=is_large, block_size=block_size
             ),
             pyarrow.csv.ParseOptions(
-                delimiter=separator, newlines_in_values=True, invalid_row_handler=on_ragged
+                delimiter=separator,
+                newlines_in_values=has_open_quote,
+                invalid_row_handler=on_ragged,
             ),
             pyarrow.csv.ConvertOptions(
                 column_types=dict.fromkeys(names, pa.string()), check_utf8=False

@@ -79,15 +79,14 @@ def load(path: Path, limit: int, is_text: bool = True) -> tuple[bytes, str]:
         stored = _read_within_limits(file, limit, is_text and not is_packed)
     digest = hashlib.sha256(stored).hexdigest()
     if is_packed:
-        return _read_within_limits(
-            gzip.GzipFile(fileobj=io.BytesIO(stored)), limit, is_text
-        ), digest
+        unpacking = gzip.GzipFile(fileobj=io.BytesIO(stored))
+        return _read_within_limits(unpacking, limit, is_text), digest
     return stored, digest
 
 
 def _read_within_limits(file: io.BufferedIOBase, limit: int, is_text: bool) -> bytes:
     """Stop as soon as a file passes a limit, so that a small archive cannot fill the memory."""
-    chunks: list[bytes] = []
+    content = io.BytesIO()  # It grows in place, where joining pieces would need the memory twice.
     size = n_lines = line_length = width = 0
     while chunk := file.read(_CHUNK):
         size += len(chunk)
@@ -97,12 +96,12 @@ def _read_within_limits(file: io.BufferedIOBase, limit: int, is_text: bool) -> b
             breaks = chunk.count(b"\n") or chunk.count(b"\r")
             n_lines += breaks
             line_length = 0 if breaks else line_length + len(chunk)
-            if not chunks:
+            if not content.tell():
                 width = max(chunk.count(mark) for mark in (b"\t", b",", b";")) // (breaks + 1)
             limits.check_bytes(line_length, limits.MAX_LINE_BYTES, "one line")
             limits.check_shape(n_lines, width)
-        chunks.append(chunk)
-    return b"".join(chunks)
+        content.write(chunk)
+    return content.getvalue()
 
 
 def decode(content: bytes) -> str:

@@ -7,6 +7,7 @@ from ...core.study import repeated
 from ...formats import text
 
 _WORD = re.compile(r"[^\W\d_]+|\d+|[+-]\Z")  # CD4+ is not CD4-.
+_PLAIN = re.compile(r"(?![xX]\d)([A-Za-z]+)0*([0-9]+)")
 _R_PREFIX = re.compile(r"x(?=[\W\d_])")
 _AS_FLOAT = re.compile(r"(?<=\d)[.,]0+(?= |\Z)")
 _MOST_HEADER_ROWS = 4
@@ -18,6 +19,8 @@ def id_key(sample: str) -> str:
 
     Signatures store tags of it, so it may not change.
     """
+    if plain := _PLAIN.fullmatch(sample):  # the usual case, several times faster
+        return f"{plain[1].lower()} {plain[2]}"
     key = text.in_digits(text.fold(sample))
     words = _WORD.findall(_AS_FLOAT.sub("", key[1:] if _R_PREFIX.match(key) else key))
     return " ".join((word.lstrip("0") or "0") if word.isdecimal() else word for word in words)

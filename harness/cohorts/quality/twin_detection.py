@@ -54,7 +54,8 @@ class Samples:
     def _structure(self) -> tuple[Array, Array]:
         """The directions in which many samples vary together, and how much of each to remove."""
         rank = max(min(_MOST_COMPONENTS, min(self.profiles.shape) // 3), 1)
-        _, sizes, directions = randomized_svd(self.profiles, rank, n_iter=2, random_state=0)
+        some = self.profiles[:: max(1, len(self.profiles) // _BLOCK)]
+        _, sizes, directions = randomized_svd(some, rank, n_iter=2, random_state=0)
         return directions, 1 - sizes[-1] / np.maximum(sizes, 1e-9)
 
     def sharpened(self, other: "Samples") -> "Samples":
