@@ -38,7 +38,8 @@ class Cohort:
         """The study, and what was done to it."""
         data, notes = self.data, [*self.data.notes, *self.notes]
         columns = pd.Index(data.genes).get_indexer(genes)
-        is_blank = np.isnan(data.values)[:, columns].all(axis=1)
+        is_blank = np.isnan(data.values[:, columns[0]])
+        is_blank[is_blank] = np.isnan(data.values[is_blank][:, columns]).all(axis=1)
         if blank := np.array(data.samples)[is_blank].tolist():
             notes.append(f"Left out samples with no values: {a_few(blank)}.")
         # Sorted by id, so that no result depends on the order of a file's columns.

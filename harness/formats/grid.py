@@ -89,10 +89,17 @@ def table_from_columns(
     """Columns of text become fields. A bad cell is an error only once its column is used."""
     # The values go straight to their place, since touching fresh memory costs as much as parsing.
     grid = np.empty((len(columns), len(columns[0]) if columns else 0))
-    with ThreadPoolExecutor(pa.cpu_count()) as pool:
-        each = pool.map if grid.shape[1] > _MANY_ROWS else map
-        plain = each(numbers.quick_numbers, columns, grid)
-        unnamed = list(map(_Named, range(len(columns)), columns, plain))
+
+    def plainly(positions: Array) -> list[_Named]:
+        return [
+            _Named(n, columns[n], numbers.quick_numbers(columns[n], grid[n]))
+            for n in positions.tolist()
+        ]
+
+    n_threads = pa.cpu_count() if grid.shape[1] > _MANY_ROWS else 1
+    with ThreadPoolExecutor(n_threads) as pool:
+        parts = pool.map(plainly, np.array_split(np.arange(len(columns)), n_threads))
+        unnamed = [column for part in parts for column in part]
     named = _name_columns(header.names, unnamed)
     _find_kinds([column for column in named if column.values is None])
     id_column = _id_column(named)

@@ -1,11 +1,8 @@
 """A table of facts about samples or patients, joined to a study by whichever ids they share."""
 
-import itertools
-import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import NamedTuple
 
 from ...core.decisions import Basis, Decision
 from ...core.study import repeated
@@ -14,29 +11,13 @@ from ...formats import text
 from ...formats.names import PATIENT, SAMPLE
 from ...formats.reading import read_rows
 from ...formats.settings import StudyFiles
-from ...formats.table import Fields, RawTable, are_row_numbers, find_name, joined_cells
+from ...formats.table import Fields, RawTable, find_name
 from .columns import CONFLICT, is_blank
-from .ids import counterparts, id_key
-from .orientation import oriented, sides
+from .id_columns import JOINT, Rows, as_columns, locate_ids
+from .ids import counterparts
+from .orientation import oriented
 
 _MOST_HEADER_ROWS = 50
-_MOST_UNLABELLED = 20  # ids in the table for each one in the label file, for it to list samples
-_JOINT = " + "
-_NAME_OF_IDS = re.compile(f"{PATIENT.pattern}|{SAMPLE.pattern}|id")
-
-Rows = list[list[str]]
-
-
-class _Match(NamedTuple):
-    agreement: float  # ids in common, as a share of all the ids
-    n_common: int
-    side: str
-    ids: list[str]  # the table's
-    column: int  # the label file's
-
-
-def _columns(rows: Rows) -> Rows:
-    return list(map(list, itertools.zip_longest(*rows, fillvalue="")))
 
 
 @dataclass(frozen=True)
@@ -61,8 +42,8 @@ class LabelFile:
         # `sample_column` is the first label file's, if that has it, and else the table's.
         is_first = not table.decision("sample_column")
         is_own = is_first and _stated_column(self.rows, files.sample_column) is not None
-        rows, match = self._locate_ids(
-            table, files, () if is_own or not is_first else files.sample_column
+        rows, match = locate_ids(
+            self.rows, table, files, () if is_own or not is_first else files.sample_column
         )
         names_samples = not table.samples_in and all(match.ids) and not repeated(match.ids)
         table = oriented(table, match.side, files, "the labels list them")
@@ -96,33 +77,6 @@ class LabelFile:
         table = replace(table, digests=table.digests | {self.path: self.digest})
         return table, _fields(header, body, column, keys), {n for n, key in enumerate(keys) if key}
 
-    def _locate_ids(
-        self, table: RawTable, files: StudyFiles, stated: Sequence[str]
-    ) -> tuple[Rows, _Match]:
-        """Find the ids in both files. Each further way is tried only if few have met so far."""
-        ways = (
-            (self.rows, False),
-            (_columns(self.rows), False),  # They run along a row.
-            (self.rows, True),
-        )
-        candidates = list(_candidate_ids(table, files, stated))
-        found = [(rows, _matches(candidates, rows, loosely)) for rows, loosely in ways[:1]]
-        if not _suffice(found[0][1], self.rows):
-            joined = _with_joined_columns(self.rows, candidates)
-            further = (*ways[1:], *([(joined, False)] if joined else []))
-            found += [(rows, _matches(candidates, rows, loosely)) for rows, loosely in further]
-        rows, matches = max(found, key=lambda way: max((m.n_common for m in way[1]), default=0))
-        if not matches:
-            raise UserError(
-                f"none of its ids ({a_few((row[0] for row in rows), 4)}) is a column "
-                f"({a_few(table.columns, 3)}) or a row ({a_few(table.rows, 3)}) of "
-                f"{files.file[0].name}."
-            )
-        best = max(matches, key=_merit)
-        if any(_merit(other) == _merit(best) and other.side != best.side for other in matches):
-            raise UserError("its ids name both rows and columns. Set samples_in in studies.yaml.")
-        return rows, best
-
 
 def _how_joined(name: str, ids: list[str], keys: list[str], files: StudyFiles) -> Decision:
     evidence = f"The labels are joined by {repr(name) if name else 'their unnamed column of ids'}."
@@ -131,97 +85,16 @@ def _how_joined(name: str, ids: list[str], keys: list[str], files: StudyFiles) -
         evidence += f" Matched ids that they spell otherwise: {a_few(respelled)}."
     basis: Basis = "stated" if files.sample_column else "known"
     return Decision(
-        "sample_column", list(files.sample_column) or name.split(_JOINT), basis, evidence
+        "sample_column", list(files.sample_column) or name.split(JOINT), basis, evidence
     )
-
-
-def _suffice(matches: list[_Match], rows: Rows) -> bool:
-    return any(2 * m.n_common > max(min(len(m.ids), len(rows)), 2) for m in matches)
 
 
 def _stated_column(rows: Rows, names: Sequence[str]) -> int | None:
     for row in rows[:_MOST_HEADER_ROWS] if names else ():
-        if name := find_name(_JOINT.join(names), row):
+        if name := find_name(JOINT.join(names), row):
             # R's write.table leaves out the first column's name.
             return row.index(name) + (len(row) == len(rows[-1]) - 1)
     return None
-
-
-def _merit(match: _Match) -> tuple[float, int]:
-    return match.agreement, -match.column
-
-
-class _Ids(NamedTuple):
-    """Names that the table has for one of its sides."""
-
-    side: str
-    field: str | None  # None for the table's own
-    ids: list[str]
-    keys: set[str]
-
-
-def _candidate_ids(table: RawTable, files: StudyFiles, names: Sequence[str]) -> Iterator[_Ids]:
-    for side in sides(table, files):
-        turned = table.with_samples_in_rows(side)
-        stated = joined_cells(names, turned.row_fields)
-        fields = [(name, ids) for name, ids in turned.row_fields.items() if ids != turned.rows]
-        for name, ids in [(None, stated)] if stated else [*fields, (None, turned.rows)]:
-            yield _Ids(side, name, ids, set(map(id_key, set(ids))) - {""})
-
-
-def _matches(candidates: list[_Ids], rows: Rows, loosely: bool) -> list[_Match]:
-    """Each way to pair a column of the label file with names in the table.
-
-    `loosely`, the ids in one of the two may have a folder, a prefix or an ending.
-    """
-    matches = []
-    for number, column in enumerate(_columns(rows)):
-        cells = set(map(id_key, column))
-        if loosely and (2 * len(cells) < len(column) or are_row_numbers(column[1:])):
-            continue
-        for side, name, ids, keys in candidates:
-            n_common = len(keys & cells)
-            if loosely:
-                is_small = name is None and len(ids) <= _MOST_UNLABELLED * len(column)
-                n_common = sum(map(bool, counterparts(ids, column))) if is_small else 0
-            elif n_common and all(map(str.isdecimal, keys & cells)):
-                # A few numbers meet by chance, as row numbers and ages do.
-                n_common *= 2 * n_common > min(len(keys), len(cells) - 1)
-            if n_common and (name is None or _are_ids_in_both(name, keys, column, cells)):
-                weight = 1 if name is None else 0.5  # the table's own ids come first
-                agreement = weight * n_common / (len(keys) + len(cells) - n_common)
-                matches.append(_Match(agreement, n_common, side, ids, number))
-    return matches
-
-
-def _with_joined_columns(rows: Rows, candidates: list[_Ids]) -> Rows | None:
-    """The rows with one more column, if two together make the ids, as chip and position do."""
-    own = [each.keys for each in candidates if each.field is None]
-    words = {word for keys in own for key in itertools.islice(keys, 10_000) for word in key.split()}
-    columns = _columns(rows)
-    parts = [
-        c for c in columns if 2 * sum({*id_key(x).split()[:1]} & words != set() for x in c) > len(c)
-    ]
-
-    def n_common(pair: tuple[list[str], ...]) -> int:
-        joined = set(map(id_key, map(_JOINT.join, zip(*pair, strict=True))))
-        return max(len(joined & keys) for keys in own)
-
-    best = max(itertools.permutations(parts[:20], 2), key=n_common, default=None)
-    if best is None or n_common(best) < 2:
-        return None
-    joined = [_JOINT.join(cells) if all(cells) else "" for cells in zip(*best, strict=True)]
-    return _columns([*columns, joined])
-
-
-def _are_ids_in_both(name: str, keys: set[str], column: list[str], cells: set[str]) -> bool:
-    """Whether shared values are sample ids, and not a field such as `sex` or small numbers."""
-    if len(cells) <= 0.8 * len(column) or 2 * len(keys & cells) <= len(keys):
-        return False
-    if all(key.replace(" ", "").isdigit() for key in keys):
-        name = text.name_key(name)
-        return bool(_NAME_OF_IDS.fullmatch(name)) and name in map(text.name_key, column[:10])
-    return True
 
 
 def _is_comment(row: list[str], id_column: int, ids: set[str]) -> bool:
@@ -234,7 +107,7 @@ def _among_rivals(best: int, rows: Rows, ids: set[str]) -> int:
     # R's write.table leaves out the first column's name.
     full = [["", *row] if len(row) == width - 1 and not ids & {*row} else row for row in rows[:1]]
     rivals = {}
-    for number, column in enumerate(_columns([*full, *rows[1:]])):
+    for number, column in enumerate(as_columns([*full, *rows[1:]])):
         cells = list(map(text.fold, column))
         matched = [cell for cell in cells if cell and cell in ids]
         is_distinct = len(set(matched)) > 0.8 * len(matched)
@@ -273,7 +146,7 @@ def _header(rows: Rows, first: int, files: StudyFiles) -> tuple[int, list[str]]:
 
 def _fields(header: list[str], body: Rows, id_column: int, keys: list[str]) -> Fields:
     """Each column that says something, in the order of the samples' `keys`."""
-    columns = _columns([header, *body])
+    columns = as_columns([header, *body])
     ids = list(map(text.fold, columns[id_column][1:]))
     fields: Fields = {}
     for number, (name, *values) in enumerate(columns):

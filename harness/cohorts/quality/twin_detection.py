@@ -21,6 +21,7 @@ from .profiles import unit_rows
 
 NO_PAIRS = np.empty((0, 2), int)
 
+_SOME_SAMPLES = 200  # that tell what is typical of a study
 _BLOCK = 1000  # samples whose correlations are held at once
 # Of a sample that is found by itself, and in a study in which most are repeated. Exact ones aside.
 _FEW_COPIES, _MOST_COPIES = 3, 8
@@ -188,6 +189,9 @@ def _repeated_throughout(study: Samples) -> Array:
     most_copies = min(_MOST_COPIES, n_samples // _LEAST_PATIENTS - 1)
     if most_copies < 1:
         return NO_PAIRS
+    some = study.profiles[:: max(1, n_samples // _SOME_SAMPLES)] @ study.profiles.T
+    if np.median(np.partition(some, -2)[:, -2]) < _MOSTLY_SHARED:  # The nearest is itself.
+        return NO_PAIRS
     # Sharpening a small study would remove the patients themselves.
     samples = study.sharp if n_samples > 2 * _MOST_COMPONENTS * most_copies else study
     nearest, pairs = _nearest(samples, samples, most_copies + 1), set()
@@ -197,9 +201,6 @@ def _repeated_throughout(study: Samples) -> Array:
     mutual = [pair for pair in pairs if pair[::-1] in pairs]
     n_repeated = len({row for row, _ in mutual})
     if 2 * n_repeated <= n_samples or n_repeated < 2 * _LEAST_PATIENTS:
-        return NO_PAIRS
-    first, second = study.profiles[np.transpose(mutual)]
-    if np.median(np.einsum("ij,ij->i", first, second)) < _MOSTLY_SHARED:
         return NO_PAIRS
     first_rows = np.flatnonzero(nearest.rows[nearest.rows[:, 0], 0] == np.arange(n_samples))
     return np.array([*mutual, *zip(nearest.rows[first_rows, 0], first_rows, strict=True)])
