@@ -66,7 +66,11 @@ class Key:
         return any(usual.fullmatch(text.name_key(self.name)) for usual in (SAMPLE, PATIENT))
 
     def n_known(self, known: Set[str]) -> int:
-        return len(known & set(map(text.fold, self.values)))
+        """Small numbers, such as chromosomes, are among any labels by chance."""
+        return len(
+            known
+            & {text.fold(cell) for cell in self.values if len(cell) > 2 or not cell.isdecimal()}
+        )
 
 
 Pair = tuple[Key, Key]
@@ -124,7 +128,9 @@ def _has_a_row_each(table: RawTable, keys: list[Key], pair: Pair, known: Set[str
     is_plain = all(is_id_name(key.name) for key in pair) or max(k.n_known(known) for k in pair) > 2
     for key in (key for key in (*own, *keys) if key not in pair and not key.names_wells):
         is_unique = len(key) > 0.9 * len(key.codes) and not all(map(str.isdecimal, key.values))
-        if is_unique and (key.n_known(known) > 1 or key.names_samples or not is_plain):
+        if is_unique and (
+            key.n_known(known) > 1 or key.names_samples or is_id_name(key.name) or not is_plain
+        ):
             return True
     return False
 

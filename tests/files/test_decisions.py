@@ -237,6 +237,17 @@ def test_a_wide_table_is_not_long_because_two_facts_cross(tmp_path):
     assert_holds(read(tmp_path)["A"], TABLE[:3], LABELS)
 
 
+def test_chromosomes_among_the_labels_numbers_make_no_table_long(tmp_path):
+    about = pd.DataFrame({"chr": np.resize(["1", "2", "X"], 40), "strand": ["+", "-"] * 20}, GENES)
+    save(
+        tmp_path,
+        "A",
+        about.join(TABLE.add_suffix(".AVG_Beta")),
+        LABELS.to_frame().assign(n=range(12)),
+    )
+    assert_holds(read(tmp_path)["A"], TABLE, LABELS)
+
+
 def test_ids_never_meet_through_a_bare_number(tmp_path):
     table = TABLE.set_axis([f"Lib_{n}" for n in range(1, 13)], axis=1)
     about = pd.DataFrame({"patient": range(12, 0, -1), "label": LABELS.to_numpy()})
