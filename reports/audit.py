@@ -47,7 +47,7 @@ def inspection(audit: Audit, has_outcome: bool = True) -> list[Block]:
 
 def _decided(decision: Decision) -> str:
     """Its evidence, and the line of studies.yaml that would state it or overrule it."""
-    line = decision.key if decision.value in ("", [""]) else decision.line
+    line = decision.line if decision.has_value else decision.key
     basis = "in doubt" if decision.doubt else _BASES[decision.basis]
     return f"{decision.evidence} [{line}; {basis}]"
 

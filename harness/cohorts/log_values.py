@@ -8,13 +8,13 @@ import numpy as np
 import pandas as pd
 
 from ...methods.base import Array
-from ..core.decisions import Decision, amended
+from ..core.decisions import Decision, amended, by_key
 from ..core.study import Look, repeated
 from ..errors import UserError, a_few, counted
 from ..formats import text
-from ..formats.layouts import without_failed_wells
 from ..formats.settings import StudyFiles
 from ..formats.table import RawTable
+from ..formats.wells import without_failed_wells
 from .genes.naming import Naming
 from .scale import LARGEST_LOG, guess_scale, look_of, some_values
 
@@ -95,7 +95,7 @@ def _scale(table: RawTable, files: StudyFiles) -> Decision:
 
 
 def _scale_of(table: RawTable) -> str:
-    return next(str(decision.value) for decision in table.decisions if decision.key == "scale")
+    return str(by_key(table.decisions)["scale"].value)
 
 
 def _check_cells(table: RawTable) -> None:

@@ -5,6 +5,7 @@ import numpy as np
 from ...methods.base import Array
 from ...methods.missing import fill_training_gaps
 from ..core.study import Look
+from ..formats.wells import is_failure_code
 
 LARGEST_LOG = 100.5  # percentages reach 100, and a little more once rounded
 _LEAST_INTENSITY = 10_000  # Counts of reads always include small ones.
@@ -91,7 +92,7 @@ def is_centred(X: Array) -> bool:
 
 def _are_cycles(some: Array) -> bool:
     """Whether they lie where Ct values do, but for codes of failed wells such as 0 and 999."""
-    is_code = (some == 0) | (some >= 99)
+    is_code = is_failure_code(some)
     cycles = some[~is_code]
     if len(np.unique(some[is_code])) > 2 or is_code.mean() > 0.6:
         return False

@@ -23,7 +23,7 @@ from .clinical.covariates import oddities, without_covariates
 from .clinical.patients import find_patients
 from .clinical.survival_coding import code_survival
 from .collecting import Cohort, collect, over_common_genes
-from .genes.candidates import listed_genes, over_candidates
+from .genes.candidates import Candidates, over_candidates
 from .genes.gene_table import HOW_TO_GET_ONE
 from .genes.naming import Annotations, Naming, agreeing, refuse_row_numbers
 from .log_values import prepare
@@ -87,6 +87,9 @@ class StudySource(ABC):
     def _manifest(self) -> Manifest:
         return self._read_manifest()
 
+    def _read_candidates(self) -> Candidates | None:
+        return None if self.genes is None else Candidates.read(self.genes)
+
     @property
     def studies(self) -> list[StudyFiles]:
         return self._manifest.studies
@@ -111,9 +114,10 @@ class StudySource(ABC):
 
     def without_classes(self) -> Collection:
         """Every sample as a control, with the labels found in its study's notes: for inspection."""
-        studies = self._describe(listed_genes(self.genes))
+        candidates = self._read_candidates()
+        studies = self._describe(candidates.genes if candidates else ())
         coded = list(map(_as_controls, studies))
-        return self._over_common_genes(studies, coded, TwoClasses())
+        return self._over_common_genes(studies, coded, TwoClasses(), candidates)
 
     def against(self, genes: Sequence[str], folders: Sequence[Path] = ()) -> Collection:
         """The studies over a signature's genes, prepared as `read_new_samples` would.
@@ -141,9 +145,10 @@ class StudySource(ABC):
 
     @cached_property
     def _collection(self) -> Collection:
-        studies = self._describe(listed_genes(self.genes))
+        candidates = self._read_candidates()
+        studies = self._describe(candidates.genes if candidates else ())
         outcome, coded = self._code(studies)
-        collection = self._over_common_genes(studies, coded, outcome)
+        collection = self._over_common_genes(studies, coded, outcome, candidates)
         limits.give_back_memory()
         return collection
 
@@ -221,7 +226,11 @@ class StudySource(ABC):
         return self._each((studies.pop(0) for _ in range(len(studies))), as_cohort)
 
     def _over_common_genes(
-        self, studies: list[Described], coded: list[Coded], outcome: Outcome
+        self,
+        studies: list[Described],
+        coded: list[Coded],
+        outcome: Outcome,
+        candidates: Candidates | None,
     ) -> Collection:
         annotations = Annotations()
         usual = self._each(
@@ -238,9 +247,9 @@ class StudySource(ABC):
             cohorts, genes = over_common_genes(cohorts)
             # All the genes tell a study's direction, and its twins, better than a few candidates.
             collection = without_twins(with_directions(collect(cohorts, genes, outcome)))
-            if self.genes is not None:
+            if candidates:
                 current = partial(annotations.current_names, gene_table=self.studies[0].gene_table)
-                collection = over_candidates(collection, self.genes, current)
+                collection = over_candidates(collection, candidates, current)
             refuse_copies_of_the_outcome(collection)
             return collection
 

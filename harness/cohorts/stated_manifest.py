@@ -49,7 +49,7 @@ def _common(parts: Sequence[Sequence[Decision]]) -> Iterator[Decision]:
 
 def _stated(decision: Decision) -> list[str]:
     """A statement would switch off the checks of what is only assumed, or in doubt."""
-    if decision.doubt or decision.is_assumed or decision.value in ("", [""]):
+    if decision.doubt or decision.is_assumed or not decision.has_value:
         return comment([str(decision)])
     return [*comment([decision.evidence]), *_lines({decision.key: decision.value}, "    ")]
 

@@ -13,20 +13,20 @@ Basis: TypeAlias = Literal["stated", "known", "layout", "shape", "name"]
 Setting: TypeAlias = str | list[str]
 
 # What is decided, by the key of studies.yaml that overrules it, in the order in which it is shown.
-MATTERS = {
-    "samples_in": "Orientation",
-    "sample_column": "Sample ids",
-    "gene_column": "Gene ids",
-    "annotation": "Columns that describe genes",
-    "clinical": "Columns that describe samples",
-    "column": "Measure",
-    "scale": "Scale",
-    "blanks": "Empty cells",
-    "label_field": "Labels",
-    "event_value": "Events",
-    "patient_field": "Patients",
-    "study_field": "Studies",
-}
+MATTERS = (
+    "samples_in",
+    "sample_column",
+    "gene_column",
+    "annotation",
+    "clinical",
+    "column",
+    "scale",
+    "blanks",
+    "label_field",
+    "event_value",
+    "patient_field",
+    "study_field",
+)
 
 
 class Decision(Struct, frozen=True, omit_defaults=True):
@@ -37,6 +37,11 @@ class Decision(Struct, frozen=True, omit_defaults=True):
     doubt: str = ""  # why it may be wrong, if that could change a call or a figure
     rivals: list[Setting] = []  # the other values that the key could take here
     is_assumed: bool = False  # for want of evidence, so that it must not be written as a statement
+
+    @property
+    def has_value(self) -> bool:
+        """A column with no name cannot be stated."""
+        return self.value not in ("", [""])
 
     @property
     def line(self) -> str:
@@ -59,8 +64,7 @@ class Decision(Struct, frozen=True, omit_defaults=True):
 # The keys that `predict` has as options.
 PREDICT_KEYS = (
     "platform", "gene_column", "gene_table", "sample_column", "annotation", "clinical", "measured",
-    "column",
-    "scale", "blanks", "samples_in", "sheet", "decimal",
+    "column", "scale", "blanks", "samples_in", "sheet", "decimal",
 )  # fmt: skip
 
 
@@ -93,7 +97,11 @@ def refuse_doubts(decisions: Iterable[Decision]) -> None:
         raise UserError("\n".join(doubtful))
 
 
+def by_key(decisions: Iterable[Decision]) -> dict[str, Decision]:
+    return {decision.key: decision for decision in decisions}
+
+
 def amended(decisions: Sequence[Decision], *later: Decision) -> list[Decision]:
     """One decision for each matter: better evidence may have turned up since the first."""
-    by_key = {decision.key: decision for decision in (*decisions, *later)}
-    return [by_key[key] for key in MATTERS if key in by_key]
+    latest = by_key([*decisions, *later])
+    return [latest[key] for key in MATTERS if key in latest]

@@ -6,9 +6,6 @@ from collections.abc import Set
 from dataclasses import dataclass, field, replace
 from functools import cache
 
-import numpy as np
-
-from ...methods.base import Array
 from ..core.decisions import Basis, Decision, Setting
 from ..errors import UserError, a_few, unknown
 from . import text
@@ -178,13 +175,6 @@ def apply_layout(table: RawTable, sample: str, files: StudyFiles, known: Set[str
 def no_samples(names: list[str], basis: Basis) -> Decision:
     evidence = f"Left out {a_few(names, 12)}, which are no measurements."
     return Decision("annotation", names, basis, evidence)
-
-
-def without_failed_wells(cycles: Array) -> Array:
-    """Instruments write 0 or 999 for a failed well. In ΔCt, 0 is a value like any other."""
-    is_code = (cycles == 0) | (cycles >= 99)
-    given = cycles[~np.isnan(cycles) & ~is_code]
-    return np.where(is_code, np.nan, cycles) if given.size and np.median(given) > 15 else cycles
 
 
 def _one_measure(

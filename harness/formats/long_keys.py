@@ -122,10 +122,15 @@ def samples_and_genes(
     return None
 
 
+def are_ids(pair: Pair, known: Set[str]) -> bool:
+    """Whether both columns are named as ids are, or one of them holds several known ids."""
+    return all(is_id_name(key.name) for key in pair) or max(k.n_known(known) for k in pair) > 2
+
+
 def _has_a_row_each(table: RawTable, keys: list[Key], pair: Pair, known: Set[str]) -> bool:
     """Whether the rows are the samples or genes themselves, which two facts happen to cross."""
     own = [] if table.rows in table.row_fields.values() else [Key.of("", table.rows)]
-    is_plain = all(is_id_name(key.name) for key in pair) or max(k.n_known(known) for k in pair) > 2
+    is_plain = are_ids(pair, known)
     for key in (key for key in (*own, *keys) if key not in pair and not key.names_wells):
         is_unique = len(key) > 0.9 * len(key.codes) and not all(map(str.isdecimal, key.values))
         if is_unique and (

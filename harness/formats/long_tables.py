@@ -10,11 +10,11 @@ from .. import limits
 from ..core.decisions import Basis, Decision, Setting, refuse_doubts
 from ..errors import UserError, counted, unknown
 from . import text
-from .layouts import MEASURES, without_failed_wells
-from .long_keys import MOST_REPLICATES, Key, keys_of, role, samples_and_genes
-from .names import is_id_name
+from .layouts import MEASURES
+from .long_keys import MOST_REPLICATES, Key, are_ids, keys_of, role, samples_and_genes
 from .settings import StudyFiles
 from .table import Fields, RawTable, find_name
+from .wells import without_failed_wells
 
 _MOST_COLUMNS = 100
 _FEW_MEASURES = 3
@@ -44,7 +44,7 @@ def widened(table: RawTable, files: StudyFiles, known: Set[str]) -> RawTable:
         if not (samples.settles(number) or genes.settles(number) or number.names_replicates)
     ]
     main = next(filter(None, (find_name(name, used.columns) for name in _MAIN_MEASURES)), None)
-    has_ids = all(is_id_name(key.name) for key in pair) or max(k.n_known(known) for k in pair) > 2
+    has_ids = are_ids(pair, known)
     is_named = files.sample_column and files.gene_column
     if not (is_stated or is_named or has_ids or main or 0 < len(varying) <= _FEW_MEASURES):
         return table

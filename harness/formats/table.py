@@ -10,7 +10,7 @@ from typing import Literal
 import numpy as np
 
 from ...methods.base import Array
-from ..core.decisions import Decision, amended, refuse_doubts
+from ..core.decisions import Decision, amended, by_key, refuse_doubts
 from .text import fold, name_key
 
 Fields = dict[str, list[str]]
@@ -98,7 +98,7 @@ class RawTable:
         return replace(self, decisions=amended(self.decisions, *decisions))
 
     def decision(self, key: str) -> Decision | None:
-        return next((decision for decision in self.decisions if decision.key == key), None)
+        return by_key(self.decisions).get(key)
 
     def with_row_names(self, names: list[str]) -> "RawTable":
         pairs = zip(self.rows, names, strict=True)

@@ -7,7 +7,7 @@ from functools import cached_property
 import pandas as pd
 
 from ..cohorts.scale import is_centred
-from ..core.decisions import Decision
+from ..core.decisions import Decision, by_key
 from ..core.study import Look
 from ..errors import a_few
 
@@ -30,5 +30,6 @@ class Batch:
     @property
     def other_measures(self) -> str:
         """A sentence on what else its file holds, such as AnnData's layers."""
-        rivals = next((each.rivals for each in self.decisions if each.key == "column"), [])
+        measure = by_key(self.decisions).get("column")
+        rivals = measure.rivals if measure else []
         return f" The file also holds {a_few(rivals)}: see --column." if rivals else ""

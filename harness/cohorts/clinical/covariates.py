@@ -125,12 +125,16 @@ def _odd_columns(table: RawTable, is_stated: Array) -> tuple[Array, Array]:
         is_plainly_odd |= is_phrase | is_too_large
     is_word = is_worded & [name[1:].islower() for name in table.columns]
     is_odd = is_plainly_odd | is_coded | is_too_large | is_word & (usual == "symbol")
-    at_edge = _at_start(is_odd, has_odd_name) | _at_start(is_odd[::-1], has_odd_name[::-1])[::-1]
+    at_edge = _at_either_end(is_odd, has_odd_name)
     # One odd sign is enough for a column that stands among those that are plainly odd.
-    is_enclosed = _at_start(is_plainly_odd, is_odd | has_odd_name)
-    is_enclosed |= _at_start(is_plainly_odd[::-1], (is_odd | has_odd_name)[::-1])[::-1]
+    is_enclosed = _at_either_end(is_plainly_odd, is_odd | has_odd_name)
     is_sure |= is_enclosed & (is_odd | has_odd_name)
     return is_sure, at_edge & ~is_sure
+
+
+def _at_either_end(is_odd: Array, is_suspect: Array) -> Array:
+    at_end = _at_start(is_odd[::-1], is_suspect[::-1])[::-1]
+    return np.asarray(_at_start(is_odd, is_suspect) | at_end)
 
 
 def _at_start(is_odd: Array, is_suspect: Array) -> Array:
@@ -149,17 +153,17 @@ def _forms(names: list[str]) -> list[str]:
     stems = [match and match[1] for match in map(_NUMBERED.fullmatch, names)]
     common = {stem for stem, count in Counter(stems).items() if stem and 3 * count > len(names)}
 
-    def form(name: str) -> str:
+    def form(name: str, stem: str | None) -> str:
+        is_accession = _ACCESSION.fullmatch(name)
+        if stem in common and not is_accession:
+            return "numbered"
         if "__" in name:
             return "lineage"
-        if _ACCESSION.fullmatch(name):
+        if is_accession:
             return "accession"
         return "symbol" if _SYMBOL.fullmatch(name) else "lower case" if name.islower() else "words"
 
-    return [
-        "numbered" if stem in common and not _ACCESSION.fullmatch(name) else form(name)
-        for name, stem in zip(names, stems, strict=True)
-    ]
+    return list(map(form, names, stems))
 
 
 def _usual_form(forms: list[str]) -> str | None:

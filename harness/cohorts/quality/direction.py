@@ -7,11 +7,11 @@ import numpy as np
 from msgspec import structs
 
 from ....methods.missing import fill_training_gaps
-from ...core.decisions import Decision, amended
+from ...core.decisions import Decision, amended, by_key
 from ...core.study import Collection, Look
 from ..scale import is_centred
 from .bearings import BEYOND_CHANCE, Patterns
-from .effects import effects, targets
+from .effects import effects, gene_effects, targets
 
 MOST_ASSAYS = 1000  # genes that a qPCR panel may have
 # The majority decides which study is reversed. Of two, it is the one whose own values say less.
@@ -32,7 +32,7 @@ def with_directions(collection: Collection) -> Collection:
     facts, preparation = collection.preparation, dict(collection.preparation)
     agreements = _agreements(collection)
     for name, agreement in agreements.items():
-        scale = next(decision for decision in facts[name].decisions if decision.key == "scale")
+        scale = by_key(facts[name].decisions)["scale"]
         if facts[name].look == "stated" or scale.doubt:
             continue
         if doubt := _doubt(collection, name, agreements):
@@ -106,7 +106,7 @@ def _outcome_agreement(collection: Collection, name: str) -> float:
     """Of a study's outcome with a score from the other studies, in standard errors."""
     n_classes, study = len(collection.outcome.call_names), collection[name]
     evidence = sum(
-        np.nan_to_num(effects(fill_training_gaps(s.X), targets(s.y, n_classes))) * np.sqrt(len(s))
+        gene_effects(s.X, targets(s.y, n_classes)) * np.sqrt(len(s))
         for s in collection.studies
         if s is not study
     )

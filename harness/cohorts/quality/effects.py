@@ -3,6 +3,7 @@
 import numpy as np
 
 from ....methods.base import Array
+from ....methods.missing import fill_training_gaps
 from ...stats.survival import martingale_residuals
 
 
@@ -19,3 +20,8 @@ def effects(X: Array, outcomes: Array) -> Array:
     with np.errstate(invalid="ignore", divide="ignore"):
         products = centred.T @ X / np.outer(centred.std(axis=0), X.std(axis=0))
     return np.where(np.isfinite(products), products / len(X), np.nan)
+
+
+def gene_effects(X: Array, outcomes: Array) -> Array:
+    """`effects` that can be summed over studies: gaps are filled, and a constant gene has 0."""
+    return np.nan_to_num(effects(fill_training_gaps(X), outcomes))

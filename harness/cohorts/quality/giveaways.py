@@ -13,7 +13,7 @@ from ...core.records import Flag
 from ...core.study import Collection, Study
 from ...errors import UserError, a_few
 from ...metrics import auc, c_index
-from .effects import effects, targets
+from .effects import gene_effects, targets
 
 _LEAST_SAMPLES = 20
 _MOST_FEATURES = 5  # that give it away together
@@ -54,7 +54,7 @@ def lone_predictors(collection: Collection) -> Iterator[Flag]:
         return
     outcomes = [targets(study.y, len(outcome.call_names)) for study in studies]
     evidence: Any = sum(
-        np.nan_to_num(effects(fill_training_gaps(study.X), own)) * len(study)
+        gene_effects(study.X, own) * len(study)
         for study, own in zip(studies, outcomes, strict=True)
     )
     strongest, sides = np.abs(evidence).max(axis=0), np.abs(evidence).argmax(axis=0)

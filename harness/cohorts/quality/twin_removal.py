@@ -60,7 +60,7 @@ def _regrouped(study: Study, groups: Array) -> Study:
 class _Marked:
     """One study on the marker genes. `start` is the number of its first sample."""
 
-    def __init__(self, study: Study, columns: Array, start: int) -> None:
+    def __init__(self, study: Study, columns: Array, start: int, is_searched: bool) -> None:
         self.X, self.start = study.X[:, columns], start
         self.n_values, self.ids = profiles.n_distinct_values(self.X), profiles.id_numbers(study)
         self.usual, self.patients, self.places = (
@@ -71,7 +71,7 @@ class _Marked:
         if len(study) >= profiles.LEAST_COHORT:
             self.places = self._samples(profiles.places(self.X))
         self._ranks = profiles.ranks(self.X, self.usual)
-        self.within = twins_within(self.beside(self))
+        self.within = twins_within(self.beside(self)) if is_searched else NO_PAIRS
         # Repeats would hide each other when they are compared with another study.
         own = _links(self.patients.tolist())
         self.patients = _components(np.concatenate([own, self.within]), len(study))
@@ -132,16 +132,18 @@ def _find(studies: Sequence[Study], is_searched: Mapping[str, bool]) -> tuple[Ar
     """The pairs of twins, and the pairs that only look so: their patients have different ids."""
     columns = profiles.marker_columns([study.X for study in studies])
     starts = np.cumsum([0, *map(len, studies)])[:-1]
-    marked = [_Marked(study, columns, start) for study, start in zip(studies, starts, strict=True)]
+    marked = [
+        _Marked(study, columns, start, is_searched[study.name])
+        for study, start in zip(studies, starts, strict=True)
+    ]
     accessions = [profiles.accession(sample) for study in studies for sample in study.samples]
     pairs, alike = [_equal_samples(marked), _links(accessions)], [NO_PAIRS]
     for study, own in zip(studies, marked, strict=True):
-        within = own.within if is_searched[study.name] else NO_PAIRS
         if study.patient_ids is None:
-            pairs.append(own.start + within)
+            pairs.append(own.start + own.within)
         else:
-            first, second = np.array(study.patient_ids)[within].T
-            alike.append(own.start + within[first != second])
+            first, second = np.array(study.patient_ids)[own.within].T
+            alike.append(own.start + own.within[first != second])
     searched = [own for study, own in zip(studies, marked, strict=True) if is_searched[study.name]]
     for known, new in combinations(searched, 2):
         starts = np.array([known.start, new.start])
