@@ -7,4 +7,4 @@ classes: null # three or more
 time: null
 event: null
 event_value: null # the value that means the event happened, where the coding is unusual
-genes: null # the candidate genes, or a file of them
+genes: null # the candidate genes, a file of them, or a signature's file

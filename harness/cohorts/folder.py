@@ -26,7 +26,7 @@ class StudyFolder(StudySource):
     case, control : a label or a list of labels, optional
         With just two labels, `case` is enough. `control="rest"` means all the other labels.
     genes : str, Path or list, optional
-        The candidate genes, or a file that lists them, one to a line.
+        The candidate genes, or a file that lists them, one to a line, or a signature's file.
     classes : list of three or more labels, or a dict from each class to its labels, optional
     time, event : str, optional
         The columns of a survival outcome. Of a list of times, each sample's first one counts.

@@ -80,7 +80,7 @@ class StudySource(ABC):
         return without_doubts(self.with_doubts())
 
     def with_doubts(self) -> Collection:
-        """For inspection: even if a study's direction is in doubt, which only all of them show."""
+        """For inspection: even if a study's scale or direction is in doubt."""
         return self._collection
 
     @cached_property

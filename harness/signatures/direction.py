@@ -1,4 +1,4 @@
-"""Whether more is higher in new samples, as it was in training. It is never simply assumed."""
+"""Whether more is higher in new samples, as it was in training."""
 
 from typing import NamedTuple
 

@@ -18,7 +18,7 @@ from ..cohorts.quality.twin_detection import Samples, Views, twins_between
 from ..core.study import Study
 
 _PLACE_BYTES = 128
-_SAMPLES_PER_TAG = 5  # so that no sketch can be tied to an id, even with a list of the ids
+_SAMPLES_PER_TAG = 5  # on average, so that a list of the ids seldom singles out a sketch
 _LEAST_GENES = 4
 _GENES_FOR_ONE_SAMPLE = 14  # With fewer, a stranger could share a sample's ranks by chance.
 _LEAST_MEASURED = 0.25
