@@ -89,6 +89,7 @@ def _finished_runs(
     store: Store, request: Request, evaluators: Mapping[str, Any]
 ) -> Iterator[list[Run]]:
     """The runs of a few scenarios at a time, once their fits have ended. Until then, none."""
+    request = replace(request, null_jobs=[])  # Their p-values come with the report.
     whole = comparisons_by_outcome([(store, request)], evaluators, request.baseline)
     for jobs in _portions(request.jobs):
         while not store.has_tried_all(replace(request, jobs=jobs)):

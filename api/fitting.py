@@ -155,5 +155,6 @@ def _look_closer(
     if n_bootstraps and stability.chooses_few_genes(model):
         with progress_bar("Bootstraps", n_bootstraps) as advance:
             shares = stability.stability(model, seed, n_bootstraps, threads, advance)
-    held_out = labelled_table(fitted.signature, list(cohorts), fitted.performance.studies)
-    return Training(cohorts.audit, fitted.performance, held_out, by_size, shares)
+    held_out = labelled_table(cohorts.outcome, list(cohorts), fitted.performance.studies)
+    endpoints = {name: facts.endpoint for name, facts in cohorts().preparation.items()}
+    return Training(cohorts.audit, fitted.performance, held_out, by_size, shares, endpoints)

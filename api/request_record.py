@@ -8,6 +8,7 @@ from msgspec.structs import replace
 
 from ..harness.cohorts.quality.audit import audit
 from ..harness.core.records import (
+    MAX_REPLICATES,
     MAX_TOTAL_REPLICATES,
     Audit,
     JobRecord,
@@ -35,13 +36,16 @@ from .progress import note
 def make_request(
     order: Order,
     jobs: Sequence[Job],
+    null_jobs: Sequence[Job],
     configs: Sequence[Config],
     left_out: Sequence[LeftOut],
     builder: Builder,
 ) -> Request:
     """Check all that can be checked before any work."""
-    if sum(len(job.replicates) for job in jobs) > MAX_TOTAL_REPLICATES:
+    if sum(len(job.replicates) for job in (*jobs, *null_jobs)) > MAX_TOTAL_REPLICATES:
         raise UserError(f"A run may have {MAX_TOTAL_REPLICATES:,} replicates in all.")
+    if any(job.replicates.stop > MAX_REPLICATES for job in null_jobs):
+        raise UserError(f"`nulls` times `replicates` may be at most {MAX_REPLICATES:,}.")
     first = configs[0]
     methods = {name for job in jobs for name in job.methods}
     if first["baseline"] is not None and first["baseline"] not in methods:
@@ -58,6 +62,7 @@ def make_request(
         baseline=first["baseline"],
         started=datetime.now(UTC).isoformat(timespec="microseconds"),
         left_out=list(left_out),
+        null_jobs=[job.record() for job in null_jobs],
     )
 
 
@@ -118,6 +123,7 @@ def _job_records(
     parameters = {identity: dict(_parameters(vars(each))) for identity, each in distinct.items()}
     records, flags = [], []
     for job, config in zip(jobs, configs, strict=True):
+        job.check()
         record, collection, source = job.record(), job.data.fixed, job.data.source
         if collection is not None and collection.digest not in audits:
             audits[collection.digest] = (

@@ -39,6 +39,21 @@ class Result(Shown):
         """tables/differences.csv: each method minus the baseline, with adjusted intervals."""
         return self._results.differences()
 
+    def pooled(self) -> pd.DataFrame:
+        """tables/pooled.csv: each method's own performance, with its 95% intervals.
+
+        On real studies `over` is `samples` for the mean over the studies at hand, `studies` for
+        the random-effects mean, and `further` for the prediction interval.
+        """
+        return self._results.pooled()
+
+    def nulls(self) -> pd.DataFrame:
+        """tables/nulls.csv: the permutation test's p for each method, and for the best of them.
+
+        It is empty unless the run was given `nulls`.
+        """
+        return self._results.nulls()
+
     def predictions(self) -> pd.DataFrame:
         """A row for each model and test sample, with its `label`, `call` and `score`.
 

@@ -20,7 +20,7 @@ from .arguments import order_for
 from .background_logging import logbook_for_run
 from .config.composing import compose_jobs
 from .config.data_defaults import complete
-from .config.jobs import Builder, switch, whole_number
+from .config.jobs import Builder, null_configs, switch, whole_number
 from .config.launching import is_basic, launch
 from .config.order import Order
 from .progress import note, progress_bar, without_notes
@@ -42,6 +42,7 @@ def run(
     protocol: Protocol | str | None = None,
     replicates: int | None = None,
     seed: int | None = None,
+    nulls: int | None = None,
     baseline: str | None = None,
     out: str | Path | None = None,
     n_jobs: int | None = None,
@@ -63,6 +64,8 @@ def run(
     protocol : LeaveOneStudyOut (the default), FixedRoles, your own, or a name
     replicates : int
         By default 10 of a simulator, and 1 of real studies.
+    nulls : int
+        Permute the labels within each study this many times, and fit everything again.
     baseline : str
         The method that differences are taken from.
     out : str or Path
@@ -82,9 +85,8 @@ def run(
     ['study1', 'study2', 'study3', 'study4']
     """
     keys |= {"protocol": protocol, "replicates": replicates, "seed": seed, "baseline": baseline}
-    return carry_out(
-        order_for("run", data, methods, metrics, keys | {"out": out, "n_jobs": n_jobs})
-    )
+    keys |= {"nulls": nulls, "out": out, "n_jobs": n_jobs}
+    return carry_out(order_for("run", data, methods, metrics, keys))
 
 
 def benchmark(
@@ -135,7 +137,10 @@ def carry_out(order: Order) -> Result:
         configs, left_out = complete(composed, builder)
         first, jobs = configs[0], [builder.job(config) for config in configs]
         n_jobs, overwrite = whole_number(first, "n_jobs", -1, 4096) or 1, switch(first, "overwrite")
-        request = make_request(order, jobs, configs, left_out, builder)
+        nulls = [each for config in configs for each in null_configs(config)]
+        null_jobs = [builder.job(config) for config in nulls]
+        request = make_request(order, jobs, null_jobs, configs, left_out, builder)
+    jobs += null_jobs
     evaluators = {
         name: evaluator
         for config in configs
@@ -164,7 +169,7 @@ def carry_out(order: Order) -> Result:
     if is_basic(composed[0]):
         _fit_here(jobs, store, n_jobs, order.from_shell)
     else:
-        launch(composed[0], jobs, configs, store, n_jobs, short_key(request))
+        launch(composed[0], jobs, configs + nulls, store, n_jobs, short_key(request))
     results = scored([(store, request)], evaluators, request.baseline)
     return Publisher(results, logbook, order.from_shell).in_store(store, overwrite=overwrite)
 
@@ -181,7 +186,9 @@ def _fit_here(jobs: Sequence[Job], store: Store, n_jobs: int, from_shell: bool) 
     is_small = max(job.data.n_bytes for job in jobs) < _SMALL_BYTES
     may_be_quick = is_small and n_jobs < 0 and not (from_shell or has_limit)
     total = sum(len(job.replicates) for job in jobs)
+    n_permuted = sum(len(job.replicates) for job in jobs if job.permuted)
     methods = {name for job in jobs for name in job.methods}
-    what = f"{counted(len(methods), 'method')}, {counted(total, 'replicate')}"
+    what = f"{counted(len(methods), 'method')}, {counted(total - n_permuted, 'replicate')}"
+    what += f" and {n_permuted:,} with permuted labels" * bool(n_permuted)
     with progress_bar(what, total, transient=not from_shell) as advance:
         run_jobs(jobs, store, workers, advance, _WORKER_START_SECONDS * may_be_quick)

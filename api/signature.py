@@ -8,10 +8,11 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
+from msgspec import structs
 
 from ..harness.cohorts.folder import StudyFolder
 from ..harness.cohorts.source import StudySource
-from ..harness.core.outcome import Outcome, TwoClasses
+from ..harness.core.outcome import Outcome, Survival, TwoClasses
 from ..harness.core.study import Study, numbered
 from ..harness.digests import file_digest
 from ..harness.errors import UserError, a_few, unknown
@@ -22,6 +23,7 @@ from ..harness.formats.text import fold
 from ..harness.running.code_digests import versions
 from ..harness.signatures import applying, recalibrating
 from ..harness.signatures.fitting import Training
+from ..harness.signatures.performance import Performance
 from ..harness.signatures.record import SignatureRecord
 from ..harness.signatures.validating import CalledCohorts, call_cohorts
 from ..reports.page.blocks import Block, Page
@@ -67,6 +69,11 @@ class Signature(Shown):
     def performance(self) -> pd.DataFrame:
         """A row for each training study, called by the same method fitted without it."""
         return self._fitted().performance.table()
+
+    @property
+    def pooled(self) -> pd.DataFrame:
+        """That performance over the training studies, in the columns of a validation's `pooled`."""
+        return self._fitted().performance.pooled()
 
     def predict(
         self,
@@ -122,6 +129,7 @@ class Signature(Shown):
         cohorts: Any,
         *,
         prevalence: float | None = None,
+        horizon: float | None = None,
         allow_missing: bool = False,
         command: str = "Signature.validate()",
         **settings: Any,
@@ -135,13 +143,21 @@ class Signature(Shown):
         cohorts : Cohorts, or anything that `read` takes
         prevalence, allow_missing
             As for `predict`.
+        horizon : float
+            For survival, the time of Uno's C and of the AUC, in the first study's unit. By default
+            it is about the median time.
         command : str
             What its page says was run.
         **settings
             Those of `read`. By default the labels are the folder's, or else those of training.
         """
         prevalence = self._prevalence(prevalence)
-        called = self._call(self._record, source := source_of(cohorts, settings), allow_missing)
+        if horizon is not None and not isinstance(self.outcome, Survival):
+            raise UserError(f"horizon is for survival, not for {self.outcome.title}.")
+        if horizon is not None and not (isinstance(horizon, Real) and 0 < float(horizon) < np.inf):
+            raise UserError(f"horizon is a time above 0, such as 60; got {horizon!r}.")
+        record = structs.replace(self._record, prevalence=prevalence)
+        called = self._call(record, source := source_of(cohorts, settings), allow_missing)
         sha256 = self._sha256 or hashlib.sha256(self._record.as_json().encode()).hexdigest()
         provenance = {
             "command": command,
@@ -150,7 +166,7 @@ class Signature(Shown):
             "versions": versions(),
         }
         folder = source.path.resolve() if isinstance(source, StudyFolder) else None
-        return Validation(self._record, called, prevalence, provenance, folder)
+        return Validation(self._record, called, prevalence, horizon, provenance, folder)
 
     def recalibrate(
         self,
@@ -215,6 +231,13 @@ class Signature(Shown):
         """Where a gene table may lie."""
         return [self._path.parent] if self._path else []
 
+    @property
+    def _reference(self) -> Performance | None:
+        """Its calls of the samples that have just recalibrated it."""
+        if self._training or not self._studies:
+            return None
+        return recalibrating.reference_performance(self._record, self._studies[0])
+
     def _fitted(self) -> Training:
         if self._training is None:
             raise UserError("A signature's file holds no samples. See NAME.held-out.csv beside it.")
@@ -237,12 +260,14 @@ class Signature(Shown):
     def _summary(self) -> list[Block]:
         from ..reports.signature.page import signature_summary
 
-        return signature_summary(self._record, self._training)
+        return signature_summary(self._record, self._training, self._reference)
 
     def _page(self) -> Page:
         from ..reports.signature.page import signature_page
 
-        return signature_page(self._record, self._file_name, self._studies, self._training)
+        return signature_page(
+            self._record, self._file_name, self._studies, self._training, self._reference
+        )
 
 
 def load_signature(path: str | Path) -> Signature:

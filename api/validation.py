@@ -10,7 +10,9 @@ import pandas as pd
 from ..harness.errors import UserError
 from ..harness.files import as_csv, write_together
 from ..harness.signatures.applying import labelled_table
+from ..harness.signatures.horizons import in_time
 from ..harness.signatures.performance import Performance
+from ..harness.signatures.promises import aspects
 from ..harness.signatures.record import SignatureRecord
 from ..harness.signatures.validating import CalledCohorts
 from ..reports.page.blocks import Block, Page
@@ -28,14 +30,20 @@ class Validation(Shown):
         signature: SignatureRecord,
         called: CalledCohorts,
         prevalence: float | None,
+        horizon: float | None,
         provenance: Mapping[str, Any],
         studies_folder: Path | None,
     ) -> None:
         self._studies_folder = studies_folder
         self._signature, self._called, self._provenance = signature, called, provenance
-        self._performance = Performance(
-            signature.outcome, called.predictions, True, None, prevalence
-        )
+        performance = Performance(signature.outcome, called.predictions, True, None, prevalence)
+        self._performance = in_time(performance, called.preparation, horizon)
+        self._aspects = aspects(signature, self._performance)
+
+    @property
+    def verdict(self) -> dict[str, str]:
+        """For its ranking, cut-off and any probabilities: `held`, `did not hold` or `not shown`."""
+        return {aspect.name: aspect.state for aspect in self._aspects}
 
     @cached_property
     def table(self) -> pd.DataFrame:
@@ -44,13 +52,17 @@ class Validation(Shown):
 
     @cached_property
     def pooled(self) -> pd.DataFrame:
-        """pooled.csv: a row for each metric, with its mean over the studies at hand."""
+        """pooled.csv: each metric over the studies, with its 95% interval.
+
+        `over` is `samples` for the mean over the studies at hand, `studies` for the random-effects
+        mean, and `further` for the prediction interval.
+        """
         return self._performance.pooled()
 
     def predictions(self) -> pd.DataFrame:
         """samples.csv: each sample's true outcome, call and score."""
-        studies, performance = list(self._called.studies.values()), self._performance
-        return labelled_table(self._signature, studies, performance.studies, performance.prevalence)
+        studies = list(self._called.studies.values())
+        return labelled_table(self._signature.outcome, studies, self._called.predictions)
 
     def save(self, folder: str | Path, *, overwrite: bool = False) -> Path:
         """Write the tables and validation.html, as the command does. Other results are kept."""
@@ -68,9 +80,11 @@ class Validation(Shown):
     def _summary(self) -> list[Block]:
         from ..reports.signature.validation import validation_summary
 
-        return validation_summary(self._performance)
+        return validation_summary(self._signature, self._performance, self._aspects)
 
     def _page(self) -> Page:
         from ..reports.signature.validation import validation_page
 
-        return validation_page(self._signature, self._called, self._performance, self._provenance)
+        return validation_page(
+            self._signature, self._called, self._performance, self._aspects, self._provenance
+        )

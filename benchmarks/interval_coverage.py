@@ -1,116 +1,142 @@
-"""How often the headline finds what is not there, and how often the intervals cover the truth.
+"""How often the intervals cover the truth, and how often the headline makes each of its claims.
 
-python benchmarks/interval_coverage.py
+python benchmarks/interval_coverage.py [FIRST_SEED [COLLECTIONS]]
+
+The methods were settled on seeds from 10,000. The documented figures are from the default seeds.
 """
+
+import sys
+from itertools import product
 
 import numpy as np
 import pandas as pd
 from joblib import Parallel, delayed
+from scipy import special
 
-from crossstudy.harness import Method, Predictions, TwoClasses, metrics
-from crossstudy.harness.results.evidence import compare_in_studies
-from crossstudy.harness.running.training import train_all
-from crossstudy.harness.stats.differences import OtherStudies, Standing, Units, differences
-from crossstudy.methods import CrossStudyLDA, GenePanel, MetaKTSP, NormalScores
-from crossstudy.simulators import Heterogeneous
+from crossstudy.harness.stats.comparisons import Standing, differences, pooled_differences
+from crossstudy.harness.stats.evidence import Units, studies_of
+from known_truths import LOCKED_METRICS, METHODS, METRICS, SIGNALS, experiment, locked_experiment
 from measuring import show
 
-METHODS = {
-    "meta_ktsp": Method(MetaKTSP(), "meta"),
-    "recommended": Method(CrossStudyLDA(), "meta", NormalScores()),
-    "panel": Method(GenePanel(), "meta"),
-    "meta_tsp": Method(MetaKTSP(k=1), "meta"),
-}
+STUDIES = (2, 4, 8, 16)
 BASELINE, *OTHERS = METHODS
-SIZE = 50  # of a study
-NULLS, COLLECTIONS, POPULATIONS, DRAWS = 600, 200, 8, 25
 
 
-def simulated(n_studies, seed, n_samples=SIZE, **settings):
-    simulator = Heterogeneous(n_studies, 100, n_samples, n_true=20, n_specific=5, **settings)
-    return simulator(np.random.default_rng(seed)).studies
+def covers(limits, truth):
+    return limits[-2] - 1e-9 <= truth <= limits[-1] + 1e-9
 
 
-def evidence(studies, tests):
-    """Each test study is called by models of all the other `studies`."""
-    by_study = {test.name: {} for test in tests}
-    for name, method in METHODS.items():
-        wanted = [(method.seeded(0), [s for s in studies if s is not test]) for test in tests]
-        for test, model in zip(tests, train_all(wanted, TwoClasses()), strict=True):
-            by_study[test.name][name] = [Predictions(test.y, *model.predict(test.X))]
-    return compare_in_studies(by_study, metrics.youden)
+def mean_on_scale(metric, truths):
+    """What a pooled figure estimates."""
+    if metric.scale == "plain":
+        return np.mean(truths, axis=0)
+    return special.expit(np.mean(special.logit(np.clip(truths, 1e-4, 1 - 1e-4)), axis=0))
 
 
-def intervals(question):
-    """(methods, [difference, low, high]) from the baseline."""
-    return np.array([row[1:4] for row in differences(question, OTHERS, BASELINE, metrics.youden)])
+def own_coverage(evidence, method, truths, of_all, of_further):
+    pooled = evidence.pooled(method)
+    in_each = [covers(evidence.only(test).interval(method), true) for test, true in truths.items()]
+    return {
+        "one study": np.mean(in_each),
+        "these studies": covers(evidence.interval(method), np.mean([*dict(truths).values()])),
+        "all such studies": covers(pooled.mean, of_all),
+        "one further study": covers(pooled.further, of_further),
+    }
 
 
-def all_cover(found, truths):
-    found = np.asarray(found)
-    return ((found[..., 1] <= truths) & (truths <= found[..., 2])).all(axis=-1).mean()
+def difference_coverage(evidence, truths, of_all, of_further):
+    """Whether the intervals of all three differences cover."""
+
+    def all_cover(rows, true):
+        return all(covers((r.low, r.high), true[r.method] - true[BASELINE]) for r in rows)
+
+    means, further, _ = zip(*pooled_differences(evidence, OTHERS, BASELINE), strict=True)
+    in_each = (
+        all_cover(differences(evidence.only(test), OTHERS, BASELINE, len(truths)), true)
+        for test, true in truths.iterrows()
+    )
+    return {
+        "one study": all(in_each),
+        "these studies": all_cover(differences(evidence, OTHERS, BASELINE), truths.mean()),
+        "all such studies": all_cover(means, of_all),
+        "one further study": all_cover(further, of_further),
+    }
 
 
-def headline(these):
-    ranked = these.values[list(METHODS)].mean().sort_values(ascending=False).index
-    standing = Standing(these, list(ranked), metrics.youden)
-    claims = standing.beats_guessing, len(standing.level_with_best) < len(OTHERS)
-    return {"beats guessing": claims[0], "ahead of a method": claims[1], "either": any(claims)}
+def headline(evidence, truths):
+    """Its claims, and whether Hsu's intervals cover. They do if they are not given."""
+    ranked = sorted(METHODS, key=lambda method: -evidence.interval(method).value)
+    standing = Standing(evidence, ranked)
+    hsu = standing.against_the_best
+    claims = {
+        "beats guessing": standing.beats_guessing(standing.best),
+        "rules out a method": hsu is not None and not hsu["may_be_best"].all(),
+        "carries over": standing.carries_over,
+    }
+    return claims, hsu is None or all(
+        covers((row.low, row.high), truths[row.Index] - truths.drop(row.Index).max())
+        for row in hsu.itertuples()
+    )
 
 
-def each(work, arguments):
-    return Parallel(-1)(delayed(work)(*row) for row in arguments)
-
-
-def null_headline(n_studies, seed):
-    studies = simulated(n_studies, seed, effect=0)
-    return headline(evidence(studies, studies))
-
-
-def other_studies(n_studies, seed):
-    further, *studies = simulated(n_studies + 1, seed)
-    these = evidence(studies, studies)
-    new = intervals(evidence(studies, [further]))[:, 0]
-    found = [intervals(OtherStudies(these, one_further)) for one_further in (False, True)]
-    return headline(these), these.values[list(METHODS)].mean(), new, *found
-
-
-def same_studies(n_studies, seed):
-    """New patients from the same populations, again and again. The truth is their mean."""
-    populations, rng = simulated(n_studies, seed, 3000, size_spread=0), np.random.default_rng(seed)
-    found = []
-    for _ in range(DRAWS):
-        studies = [s.subset(rng.choice(len(s), SIZE, replace=False)) for s in populations]
-        found.append(intervals(evidence(studies, studies)))
-    return all_cover(found, np.mean(found, axis=0)[:, 0])
-
-
-def many_studies():
-    claims = pd.DataFrame(each(null_headline, [(16, seed) for seed in range(NULLS * 2 // 5)]))
-    show("Shares of claims made with 16 studies and no signal", [claims.mean()])
-
-
-def main():
+def judge(experiments):
+    """Rows of (metric, what, question, share), for one kind of collection."""
     rows = []
-    for n in (2, 4, 8):
-        null = pd.DataFrame(each(null_headline, [(n, seed) for seed in range(NULLS)])).mean()
-        runs = each(other_studies, [(n, seed) for seed in range(COLLECTIONS)])
-        claims, means, new, of_all, of_further = zip(*runs, strict=True)
-        means, rng = pd.DataFrame(means), np.random.default_rng(0)
-        truth = (means[OTHERS].mean() - means[BASELINE].mean()).to_numpy()
-        tens = (means.sample(10, replace=True, random_state=rng) for _ in range(500))
-        row = {"studies": n, **null.add_prefix("no signal: "), "recommended's lead": truth[0]}
-        row |= dict(pd.DataFrame(claims).mean().drop("either").add_prefix("signal: "))
-        row["these studies"] = np.mean(each(same_studies, [(n, s) for s in range(POPULATIONS)]))
-        row["10 replicates"] = all_cover([intervals(Units(t.reset_index())) for t in tens], truth)
-        if n >= 5:
-            row["all such studies"] = all_cover(of_all, truth)
-            row["one further study"] = all_cover(of_further, np.array(new))
-        rows.append(row)
-        table = pd.DataFrame(rows).set_index("studies").T.reset_index(names="studies")
-        show("Shares of claims made, and of three intervals that all cover", table)
-    many_studies()
+    for name, metric in METRICS.items():
+        every = pd.concat(truths[name] for _, truths, _ in experiments)
+        of_all, means = dict(zip(every, mean_on_scale(metric, every.values), strict=True)), []
+        for predictions, truths, further in experiments:
+            evidence, true, new = studies_of(metric, predictions), truths[name], further[name]
+            found = {m: own_coverage(evidence, m, true[m], of_all[m], new[m]) for m in METHODS}
+            found["differences"] = difference_coverage(evidence, true, every.mean(), new)
+            found["claims"], hsu = headline(evidence, true.mean())
+            found["Hsu"] = {"these studies": hsu}
+            rows += [(name, what, *item) for what, each in found.items() for item in each.items()]
+            means.append({method: evidence.interval(method).value for method in METHODS})
+        table, rng = pd.DataFrame(means), np.random.default_rng(0)
+        for _ in range(2000):
+            ten = Units(metric, table.sample(10, replace=True, random_state=rng))
+            leads = table.mean() - table[BASELINE].mean()
+            all_cover = all(
+                covers((row.low, row.high), leads[row.method])
+                for row in differences(ten, OTHERS, BASELINE)
+            )
+            rows.append((name, "differences", "ten replicates", all_cover))
+    return rows
+
+
+def judge_locked(n_studies, signal, seeds):
+    rows, experiments = [], [locked_experiment(n_studies, signal, seed) for seed in seeds]
+    for name, metric in LOCKED_METRICS.items():
+        of_all = mean_on_scale(metric, [t for e in experiments for t in e.truths[name].values()])
+        for predictions, truths, further in experiments:
+            evidence = studies_of(metric, predictions[name], train_each_other=False)
+            found = own_coverage(evidence, "", truths[name], of_all, further[name])
+            rows += [(name, "locked", *item) for item in found.items()]
+    return rows
+
+
+def shares(n_studies, signal, seeds):
+    rows = judge([experiment(n_studies, signal, seed) for seed in seeds])
+    table = pd.DataFrame(
+        rows + judge_locked(n_studies, signal, seeds),
+        columns=["metric", "what", "question", "share"],
+    )
+    means = table.astype({"share": float}).groupby(["metric", "what", "question"], sort=False)
+    return (100 * means.mean()).reset_index().assign(studies=n_studies, signal=signal)
+
+
+def show_shares(table):
+    is_claim = table["what"] == "claims"
+    for title, rows in (("Coverage", table[~is_claim]), ("Claims", table[is_claim])):
+        keys = ["question", "what", "metric"]
+        wide = rows.pivot_table("share", keys, ["signal", "studies"], sort=False).round(1)
+        wide.columns = [f"{signal} {n_studies}" for signal, n_studies in wide.columns]
+        show(f"{title} (%), by signal and number of studies", wide.sort_index().reset_index())
 
 
 if __name__ == "__main__":
-    main()
+    first = int(sys.argv[1]) if len(sys.argv) > 1 else 0
+    count = int(sys.argv[2]) if len(sys.argv) > 2 else 500
+    cells = [(n, signal, range(first, first + count)) for signal, n in product(SIGNALS, STUDIES)]
+    show_shares(pd.concat(Parallel(-1)(delayed(shares)(*cell) for cell in cells)))

@@ -118,6 +118,12 @@ def build_parser() -> tuple[argparse.ArgumentParser, dict[str, argparse.Argument
         each.add_argument("overrides", nargs="*", metavar="KEY=VALUE")
         each.add_argument("--overwrite", action="store_true", help="replace what is at --out")
     validate.add_argument("--out", metavar="DIR", help="by default outputs/SIGNATURE-on-FOLDER")
+    validate.add_argument(
+        "--horizon",
+        type=float,
+        metavar="TIME",
+        help="for survival: the time of Uno's C and the AUC",
+    )
     recalibrate.add_argument("--out", metavar="NEW.json", required=True, help="the new signature")
     recalibrate.add_argument("--study", help="the site, if the folder has several studies")
     for each in (predict, validate, recalibrate):

@@ -14,6 +14,7 @@ def main(arguments: Namespace) -> int:
     validation = signature.validate(
         folder,
         prevalence=arguments.prevalence,
+        horizon=arguments.horizon,
         allow_missing=arguments.allow_missing,
         command=command_line(arguments),
         **reading_keys(arguments),

@@ -9,6 +9,7 @@ from ..methods.base import Array
 from .core.metric import Credits, Metric, metric
 from .core.predictions import Predictions
 from .stats import choice_metrics, survival
+from .stats.sampling import interval_of
 
 _TWO = ("two_classes",)
 _CLASSES = ("two_classes", "several_classes")
@@ -29,21 +30,28 @@ def _recalls(p: Predictions) -> list[float]:
     return [_recall(p, label) for label in present] if len(present) > 1 else [np.nan] * 2
 
 
-def _right_calls(class_weights: Callable[[Array], Array]) -> Callable[[Predictions], Credits]:
+def _recall_credits(class_weights: Callable[[Array], Array]) -> Callable[[Predictions], Credits]:
     """The credits of a weighted sum of recalls. The weights come from the classes' sizes."""
 
     def credits(p: Predictions) -> Credits:
         weights = class_weights(np.bincount(p.labels, minlength=2))
-        return Credits(np.asarray(p.calls == p.labels, float), p.labels, weights, widest_gap=1)
+        return right_calls(p, p.labels, weights)
 
     return credits
+
+
+def right_calls(p: Predictions, strata: Array, weights: Array) -> Credits:
+    """The credits of a weighted sum of each stratum's share of right calls."""
+    is_right = np.asarray(p.calls == p.labels, float)
+    return Credits(is_right, strata, weights, widest_gap=1, ddof=0, are_shares=True)
 
 
 @metric(
     about="the share of cases that are called cases",
     range=(0, 1),
     outcomes=_TWO,
-    credits=_right_calls(lambda sizes: np.array([0, 1])),
+    credits=_recall_credits(lambda sizes: np.array([0, 1])),
+    scale="logit",
 )
 def sensitivity(p: Predictions) -> float:
     return _recall(p, 1)
@@ -53,7 +61,8 @@ def sensitivity(p: Predictions) -> float:
     about="the share of controls that are called controls",
     range=(0, 1),
     outcomes=_TWO,
-    credits=_right_calls(lambda sizes: np.array([1, 0])),
+    credits=_recall_credits(lambda sizes: np.array([1, 0])),
+    scale="logit",
 )
 def specificity(p: Predictions) -> float:
     return _recall(p, 0)
@@ -66,7 +75,7 @@ def specificity(p: Predictions) -> float:
     range=(-1, 1),
     outcomes=_CLASSES,
     chance=lambda p: 0.0,
-    credits=_right_calls(lambda sizes: (sizes > 0) / max(int(np.count_nonzero(sizes)) - 1, 1)),
+    credits=_recall_credits(lambda sizes: (sizes > 0) / max(int(np.count_nonzero(sizes)) - 1, 1)),
 )
 def youden(p: Predictions) -> float:
     recalls = _recalls(p)
@@ -78,7 +87,7 @@ def youden(p: Predictions) -> float:
     range=(0, 1),
     outcomes=_CLASSES,
     chance=lambda p: 1 / len(np.unique(p.labels)),
-    credits=_right_calls(lambda sizes: (sizes > 0) / np.count_nonzero(sizes)),
+    credits=_recall_credits(lambda sizes: (sizes > 0) / np.count_nonzero(sizes)),
 )
 def balanced_accuracy(p: Predictions) -> float:
     return float(np.mean(_recalls(p)))
@@ -89,7 +98,8 @@ def balanced_accuracy(p: Predictions) -> float:
     range=(0, 1),
     outcomes=_CLASSES,
     chance=lambda p: np.bincount(p.labels).max() / len(p.labels),
-    credits=_right_calls(lambda sizes: sizes / sizes.sum()),
+    credits=lambda p: right_calls(p, np.zeros(len(p.labels), int), np.ones(1)),
+    scale="logit",
 )
 def accuracy(p: Predictions) -> float:
     return _mean(p.calls == p.labels)
@@ -118,7 +128,9 @@ def _auc_credits(p: Predictions) -> Credits:
     for is_case, shares in _each_against_the_rest(p):
         parts.append(shares * np.where(is_case, 1, sizes[p.labels] / max((~is_case).sum(), 1)))
     widest_gap = 0.5 if len(parts) == 1 else 1 / len(parts)
-    return Credits(np.mean(parts, axis=0), p.labels, np.ones(len(sizes)), widest_gap)
+    # The smallest class limits the precision, but less so as one of many.
+    size = min(p.n_patients(p.labels == label) for label in set(p.labels)) / (2 * widest_gap) ** 2
+    return Credits(np.mean(parts, axis=0), p.labels, np.ones(len(sizes)), widest_gap, size=size)
 
 
 @metric(
@@ -130,38 +142,42 @@ def _auc_credits(p: Predictions) -> Credits:
     outcomes=_CLASSES,
     chance=lambda p: 0.5,
     credits=_auc_credits,
+    scale="logit",
 )
 def auc(p: Predictions) -> float:
     return float(np.mean([_mean(shares[is_case]) for is_case, shares in _each_against_the_rest(p)]))
 
 
-def _mean_loss(
-    loss: Callable[[Array, Array], Array], guess: Callable[[int], float], **facts: Any
-) -> Metric:
-    """A loss of probabilities. They assume equal classes, so each class counts the same here too.
+def _mean_loss(loss: Callable[[Array, Array], Array], **facts: Any) -> Metric:
+    """A loss of probabilities, in which each class is as common as they assume it to be.
 
-    `loss` takes (samples, classes) probabilities and a mask of the true classes. `guess` is the
-    loss of giving each of so many classes the same probability.
+    `loss` takes (samples, classes) probabilities and a mask of the true classes.
     """
 
     def credits(p: Predictions) -> Credits:
         given = np.asarray(p.probabilities)
         by_class = np.column_stack([1 - given, given]) if given.ndim == 1 else given
         losses = loss(by_class, np.eye(by_class.shape[1], dtype=bool)[p.labels])
-        present = np.bincount(p.labels) > 0
-        return Credits(losses, p.labels, present / present.sum(), widest_gap=0)
+        shares = p.assumed_shares * (np.bincount(p.labels, minlength=by_class.shape[1]) > 0)
+        return Credits(losses, p.labels, shares / shares.sum(), widest_gap=0)
 
     def mean(p: Predictions) -> float:
-        losses, present = credits(p).values, np.unique(p.labels)
-        means = [losses[p.labels == label].mean() for label in present]
-        return float(np.mean(means)) if len(present) > 1 else np.nan
+        losses, labels, shares, *_ = credits(p)
+        weights = shares[labels] / np.bincount(labels)[labels]
+        return float(weights @ losses) if np.ptp(labels) else np.nan
+
+    def guessing(p: Predictions) -> float:
+        shares = p.assumed_shares
+        return float(
+            shares @ loss(np.tile(shares, (len(shares), 1)), np.eye(len(shares), dtype=bool))
+        )
 
     return Metric(
         mean,
         lower_is_better=True,
         needs="probabilities",
         outcomes=_CLASSES,
-        chance=lambda p: guess(2 if p.scores.ndim == 1 else p.scores.shape[1]),
+        chance=guessing,
         credits=credits,
         **facts,
     )
@@ -169,25 +185,35 @@ def _mean_loss(
 
 brier = _mean_loss(
     lambda by_class, is_true: ((by_class - is_true) ** 2).sum(axis=1) / 2,
-    lambda n_classes: (1 - 1 / n_classes) / 2,
     title="Brier score",
-    about="the squared error of the probabilities, each class counting the same: 0 is perfect, and "
-    "with two classes 0.25 is guessing",
+    about="the squared error of the probabilities, with the classes as common as those assume: 0 is "
+    "perfect, and with two equal classes 0.25 is guessing",
     range=(0, 1),
 )
 log_loss = _mean_loss(
     lambda by_class, is_true: -np.log(by_class[is_true].clip(np.finfo(float).eps)),
-    np.log,
-    about="minus the log of the true class's probability, each class counting the same: 0 is "
-    "perfect, and with two classes 0.69 is guessing",
+    about="minus the log of the true class's probability, with the classes weighted as for the "
+    "Brier score: 0 is perfect, and with two equal classes 0.69 is guessing",
     range=(0, np.inf),
 )
 
 
-def _concordance_credits(p: Predictions) -> Credits:
-    c_index, influence = survival.concordance(p.labels["event"], p.labels["time"], p.scores)
-    everyone = np.zeros(len(influence), int)
-    return Credits(c_index + len(influence) * influence, everyone, np.ones(1), widest_gap=1)
+def concordance_credits(p: Predictions, found: survival.Concordance, events: Array) -> Credits:
+    """`events` marks the samples whose events count."""
+    everyone, size = np.zeros(len(events), int), p.n_patients(events)
+    return Credits(len(events) * found.influence, everyone, np.ones(1), 1, ddof=0, size=size)
+
+
+def coefficient_credits(error: float, influence: Array) -> Credits:
+    """Those of a regression coefficient, scaled to give the model's own standard error."""
+    influence = influence - influence.mean()
+    values = len(influence) * error * influence / (np.linalg.norm(influence) or np.nan)
+    return Credits(values, np.zeros(len(values), int), np.ones(1), widest_gap=0, ddof=0)
+
+
+def follow_up(p: Predictions) -> tuple[Array, Array, Array]:
+    """The arguments of the functions of survival."""
+    return p.labels["event"], p.labels["time"], p.scores
 
 
 @metric(
@@ -198,19 +224,24 @@ def _concordance_credits(p: Predictions) -> Credits:
     needs="scores",
     outcomes=_SURVIVAL,
     chance=lambda p: 0.5,
-    credits=_concordance_credits,
+    credits=lambda p: concordance_credits(
+        p, survival.concordance(*follow_up(p)), p.labels["event"]
+    ),
+    scale="logit",
 )
 def c_index(p: Predictions) -> float:
-    return survival.concordance(p.labels["event"], p.labels["time"], p.scores).c_index
+    return survival.concordance(*follow_up(p)).c_index
 
 
-def hazard_ratio_columns(p: Predictions) -> dict[str, float]:
+def hazard_ratio_credits(p: Predictions) -> Credits:
+    log_ratio, error = survival.hazard_ratio(*follow_up(p))
+    return coefficient_credits(error, survival.hazard_ratio_influence(*follow_up(p), log_ratio))
+
+
+def _hazard_ratio_columns(p: Predictions) -> dict[str, float]:
     """The hazard ratio for one standard deviation of the score, with its 95% interval."""
-    fit = survival.hazard_ratio(p.labels["event"], p.labels["time"], p.scores)
-    # A patient's samples share one time, so they count as one.
-    repeats = 1 if p.patients is None else np.bincount(p.patients)[p.patients].mean()
-    low, high = fit._replace(se=fit.se * np.sqrt(repeats)).interval()
-    return {"hazard_ratio": fit.ratio, "hazard_ratio_low": low, "hazard_ratio_high": high}
+    ratios = np.exp(interval_of(log_hazard_ratio, p)).tolist()
+    return dict(zip(("hazard_ratio", "hazard_ratio_low", "hazard_ratio_high"), ratios, strict=True))
 
 
 @metric(
@@ -218,10 +249,11 @@ def hazard_ratio_columns(p: Predictions) -> dict[str, float]:
     needs="scores",
     outcomes=_SURVIVAL,
     chance=lambda p: 0.0,
-    columns=hazard_ratio_columns,
+    credits=hazard_ratio_credits,
+    columns=_hazard_ratio_columns,
 )
 def log_hazard_ratio(p: Predictions) -> float:
-    return survival.hazard_ratio(p.labels["event"], p.labels["time"], p.scores).log_ratio
+    return survival.hazard_ratio(*follow_up(p)).log_ratio
 
 
 def _gene_count(entry: str, true: bool, about: str) -> Metric:

@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 
 from ...harness.core.method import Method
 from ...harness.core.metric import bootstraps_for
-from ...harness.core.records import MAX_REPLICATES
+from ...harness.core.records import MAX_NULLS, MAX_REPLICATES
 from ...harness.digests import digest
 from ...harness.errors import UserError
 from ...harness.running.code_digests import (
@@ -21,6 +21,9 @@ from ...harness.running.object_digests import object_digest
 from ...harness.running.plugins import keeps_sources
 from .instantiating import build
 from .order import Config
+
+_PERMUTATIONS = "_permutations_"  # in the config of a job of the permutation test
+_LEAST_IN_A_JOB, _MOST_NULL_JOBS = 20, 100
 
 
 class BuiltMethod(NamedTuple):
@@ -84,7 +87,7 @@ class Builder:
         time_limit = config["time_limit"]
         if time_limit is not None and not (type(time_limit) in (int, float) and time_limit > 0):
             raise UserError(f"time_limit is a number of seconds above 0, not {time_limit!r}.")
-        return Job(
+        job = Job(
             data=self.data(config),
             protocol=self.build(config["protocol"], "protocol"),
             methods={name: each.method for name, each in built.items()},
@@ -95,6 +98,17 @@ class Builder:
             time_limit=time_limit,
             bootstraps=bootstraps_for(self.build(config["evaluator"], "evaluator").values()),
         )
+        return (
+            job.with_permutations(range(*config[_PERMUTATIONS])) if _PERMUTATIONS in config else job
+        )
+
+
+def null_configs(config: Config) -> list[Config]:
+    """The jobs of a config's permutation test. Each is small enough for one node of a cluster."""
+    n_nulls = whole_number(config, "nulls", 0, MAX_NULLS)
+    size = max(_LEAST_IN_A_JOB, -(-n_nulls // _MOST_NULL_JOBS))
+    starts = range(0, n_nulls, size)
+    return [config | {_PERMUTATIONS: [start, min(start + size, n_nulls)]} for start in starts]
 
 
 def whole_number(config: Mapping[str, Any], key: str, least: int, most: int = 2**63) -> int:

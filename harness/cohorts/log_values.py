@@ -14,7 +14,7 @@ from ..errors import UserError, a_few, counted
 from ..formats import text
 from ..formats.settings import StudyFiles
 from ..formats.table import RawTable
-from ..formats.wells import without_failed_wells
+from ..formats.wells import is_undetected, with_undetected_last, without_failed_wells
 from .genes.naming import Naming
 from .scale import LARGEST_LOG, guess_scale, look_of, some_values
 
@@ -54,6 +54,9 @@ def prepare(table: RawTable, files: StudyFiles, naming: Naming) -> Prepared:
         table = replace(
             table, decisions=amended(table.decisions, naming.decision, _scale(table, files))
         )
+        if _scale_of(table) == "ct" and is_undetected(table.values).any():
+            table = replace(table, values=with_undetected_last(table.values))
+            table = table.noting("Undetermined wells were given their sample's lowest rank.")
         table = _with_blanks_settled(table, files.blanks)
         known_scale, scale = files.scale or table.scale, _scale_of(table)
         notes = [*table.notes, *naming.notes]

@@ -193,8 +193,11 @@ class StudySource(ABC):
         labelled = self._each(studies, lambda study: Labelled(study.files, study.labels()))
         with self._discreet(self.studies):
             outcome, coded = code_classes(labelled, self._manifest.shared, may_lack_a_class)
-        fields = ([study.label_field()] for study in studies)
-        return outcome, [c._replace(decisions=d) for c, d in zip(coded, fields, strict=True)]
+        fields = (study.label_field() for study in studies)
+        return outcome, [
+            each._replace(decisions=[field], endpoint=str(field.value))
+            for each, field in zip(coded, fields, strict=True)
+        ]
 
     def _prepare(
         self,
@@ -213,6 +216,8 @@ class StudySource(ABC):
                 look=data.look,
                 decisions=amended(data.decisions, *outcomes.decisions, patients.decision),
                 cautions=[*outcomes.cautions, *patients.cautions],
+                endpoint=outcomes.endpoint,
+                time_unit=outcomes.time_unit,
                 samples_in_file=study.samples_in_file,
                 genes_in_file=len(data.genes),
                 seeks_alike=study.files.twins != "equal",

@@ -9,6 +9,7 @@ from numpy.typing import ArrayLike
 from ...methods.base import Array
 from ..errors import UserError, a_few
 
+DAYS_IN = {"days": 1.0, "weeks": 7.0, "months": 365.25 / 12, "years": 365.25}
 SURVIVAL_DTYPE = np.dtype([("event", bool), ("time", np.float64)])
 
 

@@ -23,6 +23,9 @@ class Credits(NamedTuple):
     strata: Array  # numbered from 0
     weights: Array  # one for each stratum
     widest_gap: float  # between two methods' credits for a sample; 0 if there is no bound
+    ddof: int = 1  # a stratum's variance divides by its patients less this
+    are_shares: bool = False  # whether each credit is 0 or 1
+    size: float | None = None  # the patients that limit its precision, if not all of them
 
 
 @dataclass(frozen=True)
@@ -39,6 +42,8 @@ class Metric:
     lower_is_better : bool
     range : (float, float)
         The values that it can take. Intervals are cut to it.
+    scale : {"plain", "logit"}
+        That of its intervals, and of its pooling over studies. The logit is for a range of 0 to 1.
     needs : {"calls", "scores", "probabilities", "genes", "votes"}
         It is undefined for a method that does not give this.
     outcomes : list of {"two_classes", "several_classes", "survival"}
@@ -72,10 +77,13 @@ class Metric:
     credits: Callable[[Predictions], Credits] | None = None
     columns: Callable[[Predictions], dict[str, float]] | None = None
     bootstraps: int = 0
+    scale: Literal["plain", "logit"] = "plain"
 
     def __post_init__(self) -> None:
         if self.needs not in _NEEDS:
             raise unknown("need of a metric:", self.needs, _NEEDS)
+        if self.scale != "plain" and (self.scale, *self.range) != ("logit", 0, 1):
+            raise UserError('A metric\'s scale is "plain", or "logit" with range=(0, 1).')
         check_kinds(self.outcomes)
 
     def __call__(self, predictions: Predictions) -> float:
@@ -90,6 +98,10 @@ class Metric:
     def sign(self) -> int:
         """Times this, higher is better."""
         return -1 if self.lower_is_better else 1
+
+    def is_better(self, interval: Sequence[float], than: float) -> bool:
+        """Whether a value and its limits all lie on the good side of a number."""
+        return all(self.sign * (each - than) > 0 for each in interval)
 
     def suits(self, outcome: Outcome) -> bool:
         return outcome.kind in self.outcomes

@@ -4,6 +4,8 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any, NamedTuple
 
+import numpy as np
+
 from ...methods.base import Array
 from .choices import Choices
 
@@ -44,6 +46,8 @@ class Predictions:
         For a model of gene pairs: 1 where a pair votes for the case, -1 for the control, else 0.
     samples : ndarray of shape (samples,), or None
         The samples' ids.
+    prevalence : float or None
+        The share of cases that the probabilities assume. None if they assume equal classes.
     """
 
     labels: Array
@@ -55,6 +59,7 @@ class Predictions:
     patients: Array | None = None
     votes: Array | None = None
     samples: Array | None = None
+    prevalence: float | None = None
 
     @property
     def choices(self) -> Choices:
@@ -65,6 +70,23 @@ class Predictions:
     def strata(self) -> Array:
         """Each sample's class, or whether its event happened."""
         return self.labels["event"].astype(int) if self.labels.dtype.names else self.labels
+
+    @property
+    def assumed_shares(self) -> Array:
+        """Each class's share, as the probabilities assume it."""
+        if self.scores.ndim == 2:
+            return np.full(self.scores.shape[1], 1 / self.scores.shape[1])
+        return np.array([1 - (self.prevalence or 0.5), self.prevalence or 0.5])
+
+    def n_patients(self, rows: Array | slice = slice(None)) -> int:
+        """How many patients some of the samples, by default all, come from."""
+        return len(self.labels[rows] if self.patients is None else set(self.patients[rows]))
+
+    def one_for_each_patient(self) -> "Predictions":
+        """Each patient's first sample."""
+        if self.patients is None:
+            return self
+        return self.subset(np.unique(self.patients, return_index=True)[1])
 
     def subset(self, rows: Array) -> "Predictions":
         arrays = {name: getattr(self, name) for name in _BY_SAMPLE}

@@ -21,6 +21,7 @@ from .study import Study
 FORMAT = 3
 MAX_REPLICATES = 10**6  # of a job
 MAX_TOTAL_REPLICATES = 10**7  # of a request
+MAX_NULLS = 10**4
 ALL_STUDIES = "all"  # in place of a study's name
 _SIGNS = np.frombuffer(b"-0+", np.uint8)
 
@@ -114,6 +115,20 @@ class MethodRecord(Struct, frozen=True):
     about: str = ""  # the first comment of its YAML file
 
 
+class Permuted(Struct, frozen=True):
+    """What a job of the permutation test repeats. It numbers its replicates on through the
+    permutations: all of the first one's, then all of the second one's."""
+
+    scenario: str
+    first_replicate: Count
+    n_replicates: Annotated[int, Meta(ge=1)]
+
+    def place(self, number: int) -> tuple[int, int]:
+        """The permutation, and the replicate whose labels it permutes."""
+        permutation, offset = divmod(number, self.n_replicates)
+        return permutation, self.first_replicate + offset
+
+
 class JobRecord(Struct, frozen=True):
     """One setting of the data, protocol and seed, and the methods that were to run on it."""
 
@@ -135,6 +150,7 @@ class JobRecord(Struct, frozen=True):
     audit: Audit | None = None  # of real data
     family: str = ""  # collections that share cohorts share this
     chosen_on: bool = False  # whether methods were chosen on its family
+    permuted: Permuted | None = None
 
     @property
     def replicates(self) -> range:
@@ -162,9 +178,10 @@ class Request(Struct, frozen=True):
     started: str = ""  # in ISO format, so that it sorts
     reported: bool = False
     left_out: list[LeftOut] = []
+    null_jobs: list[JobRecord] = []  # the same jobs again, with permuted labels
 
     def __post_init__(self) -> None:
-        if sum(job.n_replicates for job in self.jobs) > MAX_TOTAL_REPLICATES:
+        if sum(job.n_replicates for job in (*self.jobs, *self.null_jobs)) > MAX_TOTAL_REPLICATES:
             raise ValueError(f"a run may have {MAX_TOTAL_REPLICATES:,} replicates in all")
 
 

@@ -131,6 +131,8 @@ class Study:
 
         The last answer is kept, since fit after fit asks about the same genes.
         """
+        if (origin := self.__dict__.get("_with_other_labels")) is not None:
+            return np.asarray(origin.doubled_ranks(columns, keep))
         kept_columns, ranks = self.__dict__.get("_ranked", ((), None))
         if not np.array_equal(kept_columns, columns):
             ranks = doubled_ranks(fill_training_gaps(self.X.take(columns, axis=1)))
@@ -152,7 +154,10 @@ class Study:
         return Study(self.name, values, self.y, self.samples, genes, self._patients, self.clinical)
 
     def with_labels(self, y: Array) -> "Study":
-        return Study(self.name, self.X, y, self.samples, self.genes, self._patients, self.clinical)
+        """It shares this study's values, and the ranks that are kept of them."""
+        study = Study(self.name, self.X, y, self.samples, self.genes, self._patients, self.clinical)
+        study.__dict__["_with_other_labels"] = self
+        return study
 
     def with_patients(self, patients: Iterable[Any]) -> "Study":
         return Study(self.name, self.X, self.y, self.samples, self.genes, patients, self.clinical)
@@ -186,6 +191,8 @@ class Preparation:
     decisions: Sequence[Decision] = ()
     notes: Sequence[str] = ()
     cautions: Sequence[str] = ()  # on what its clinical columns say
+    endpoint: str = ""  # the columns that the outcome was read from
+    time_unit: str = ""  # if it is known
     samples_in_file: int = 0
     genes_in_file: int = 0
     absent_genes: Sequence[str] = ()  # of those that a signature asked for

@@ -14,7 +14,7 @@ from .layouts import MEASURES
 from .long_keys import MOST_REPLICATES, Key, are_ids, keys_of, role, samples_and_genes
 from .settings import StudyFiles
 from .table import Fields, RawTable, find_name
-from .wells import without_failed_wells
+from .wells import UNDETECTED, is_undetected, without_failed_wells
 
 _MOST_COLUMNS = 100
 _FEW_MEASURES = 3
@@ -125,12 +125,15 @@ def _pivoted(
     limits.check_shape(*shape)
     values = table.values[:, table.columns.index(measure)]
     values = without_failed_wells(values) if scale == "ct" else values
-    cells = (samples.codes * shape[1] + genes.codes)[~np.isnan(values)]
+    places = samples.codes * shape[1] + genes.codes
+    cells = places[~np.isnan(values)]
     counts = np.bincount(cells, minlength=shape[0] * shape[1])
     sums = np.bincount(cells, values[~np.isnan(values)], len(counts))
+    means = sums / np.where(counts > 0, counts, np.nan)
+    means[places[is_undetected(values) & (counts[places] == 0)]] = UNDETECTED
     wide = replace(
         table,
-        values=(sums / np.where(counts > 0, counts, np.nan)).reshape(shape),
+        values=means.reshape(shape),
         rows=samples.values,
         columns=genes.values,
         row_fields=_facts(samples, others),

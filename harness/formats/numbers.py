@@ -9,17 +9,26 @@ import pyarrow.compute as pc
 
 from ...methods.base import Array
 from ..errors import UserError
+from .wells import UNDETECTED
 
 Column: TypeAlias = Any  # Arrow's ChunkedArray, of text or of float64
 
 _WORDS = (
     "NA", "N/A", "#N/A", "<NA>", "NaN", "Null", "None", "#NV", "-", "–", "—", ".", "?",
-    "Undetermined", "No Ct", "Filtered",
+    "Filtered",
 )  # fmt: skip
-MISSING = sorted({form for word in ("", *_WORDS) for form in (word, word.lower(), word.upper())})
+_UNDETECTED = ("Undetermined", "No Ct")
+
+
+def _spellings(*words: str) -> list[str]:
+    return sorted({form for word in words for form in (word, word.lower(), word.upper())})
+
+
+MISSING = _spellings("", *_WORDS, *_UNDETECTED)
 NUMBER, BLANK, TEXT = 1, 0, -1
 
-_MISSING = pa.array(MISSING)
+_MISSING, _PLAINLY_MISSING = pa.array(MISSING), pa.array(_spellings("", *_WORDS))
+_PADDING = " \t\u00a0\u202f\"'"
 _NUMBER = r"^[+-]?((\d[\d.,]*|[.,]\d+)([eE][+-]?\d+)?|(?i:inf|infinity))$"
 _PLAIN_NUMBER = r"^[+-]?((\d+\.?\d*|\.\d+)([eE][+-]?\d+)?|(?i:inf|infinity))$"
 
@@ -38,7 +47,7 @@ def quick_numbers(column: Column, out: Array) -> Array | None:
         out[:] = column.cast(pa.float64())
     except pa.ArrowInvalid:
         try:
-            out[:] = pc.if_else(pc.is_in(column, _MISSING), None, column).cast(pa.float64())
+            out[:] = pc.if_else(pc.is_in(column, _PLAINLY_MISSING), None, column).cast(pa.float64())
         except pa.ArrowInvalid:
             return None
     return out
@@ -46,7 +55,7 @@ def quick_numbers(column: Column, out: Array) -> Array | None:
 
 def _tidy(cells: Column) -> Column:
     """Trim the cells, and make the missing ones null."""
-    cells = pc.utf8_trim(cells, " \t\u00a0\u202f\"'")
+    cells = pc.utf8_trim(cells, _PADDING)
     cells = pc.replace_substring(cells, "\u2212", "-")
     cells = pc.replace_substring_regex(cells, "[ '’\u00a0\u202f\u2009](\\d{3})", r"\1")
     return pc.if_else(pc.is_in(pc.utf8_lower(cells), _MISSING), None, cells)
@@ -107,6 +116,8 @@ def decimal_mark(columns: Sequence[Column], separator: str) -> str:
 
 def parse(cells: Column, mark: str) -> tuple[Array, Array]:
     """The values, and which cells are no number with this decimal mark. Those are NaN."""
+    words = pc.utf8_lower(pc.utf8_trim(cells, _PADDING))
+    is_undetected = np.asarray(pc.is_in(words, pa.array(_spellings(*_UNDETECTED))))
     cells, other = _tidy(cells), "," if mark == "." else "."
     grouped = rf"^[+-]?[1-9]\d{{0,2}}(\{other}\d{{3}})+(\{mark}\d*)?$"
     cells = pc.if_else(
@@ -116,7 +127,8 @@ def parse(cells: Column, mark: str) -> tuple[Array, Array]:
     )
     cells = pc.replace_substring(cells, mark, ".")
     fits = pc.match_substring_regex(cells, _PLAIN_NUMBER).fill_null(True)
-    return np.asarray(pc.if_else(fits, cells, None).cast(pa.float64())), ~np.asarray(fits)
+    values = np.asarray(pc.if_else(fits, cells, None).cast(pa.float64()))
+    return np.where(is_undetected, UNDETECTED, values), ~np.asarray(fits)
 
 
 def parse_texts(cells: Sequence[str], decimal: str | None, what: str) -> Array:

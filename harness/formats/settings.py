@@ -16,6 +16,7 @@ CHOICES = {
     "decimal": (".", ","),
     "blanks": ("missing", "zero"),
     "twins": ("alike", "equal"),
+    "time_unit": ("days", "weeks", "months", "years"),
 }
 _LISTS = (
     "case",
@@ -46,6 +47,7 @@ class StudyFiles:
     time: tuple[str, ...] = ()
     event: str | None = None
     event_value: tuple[str, ...] = ()
+    time_unit: str | None = None
     patient_field: str | None = None  # "" for none, where None looks for a usual name
     study_field: str | None = None  # likewise
     # Field -> the values whose samples are left out. Sample ids are under the field "".

@@ -3,12 +3,13 @@
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
 
+import numpy as np
 import pandas as pd
 
 from ..core.predictions import Predictions
-from ..metrics import c_index, hazard_ratio_columns
+from ..metrics import c_index, log_hazard_ratio
 from ..stats.curves import confusion_matrix
-from ..stats.intervals import metric_interval
+from ..stats.sampling import interval_of
 from .scoring import TestedModel
 
 
@@ -42,12 +43,17 @@ def right_calls(counts: pd.DataFrame) -> pd.DataFrame:
     ].sum()
 
 
-def survival_table(studies: Mapping[str, Predictions]) -> pd.DataFrame:
-    """Each study's C index and hazard ratio, with their 95% intervals."""
-    names = ("c_index", "c_index_low", "c_index_high")
-    return pd.DataFrame(
-        {"test": test, "samples": len(p.labels), "events": int(p.labels["event"].sum())}
-        | dict(zip(names, metric_interval(c_index, p), strict=True))
-        | hazard_ratio_columns(p)
-        for test, p in studies.items()
+def survival_table(models: Sequence[TestedModel]) -> pd.DataFrame:
+    """Each study's C index and hazard ratio, with their 95% intervals, over a method's models."""
+    studies = by_test(models)
+    table = pd.DataFrame(
+        [(test, len(p.labels), int(p.labels["event"].sum())) for test, (p, *_) in studies.items()],
+        columns=["test", "samples", "events"],
     )
+    for name, metric, convert in (
+        ("c_index", c_index, np.array),
+        ("hazard_ratio", log_hazard_ratio, np.exp),
+    ):
+        limits = [convert(interval_of(metric, *each)) for each in studies.values()]
+        table[[name, f"{name}_low", f"{name}_high"]] = limits
+    return table

@@ -15,8 +15,11 @@ from ..core.records import JobRecord, Request
 from ..errors import UserError, unknown
 from ..metrics import BUILT_IN
 from ..running.store import Store
-from ..stats.differences import Standing, TheseStudies, Units
+from ..stats.comparisons import Standing
+from ..stats.evidence import Evidence
+from .estimates import performance
 from .evidence import gather_evidence, paired_differences
+from .permutations import NullResults, permutation_tests, score_permutations
 from .scenarios import Scenario, Variant, described, name_variants
 from .scoring import RESERVED, Results
 from .summary import by_test_study, summarise
@@ -55,6 +58,7 @@ class Comparison:
     chosen_baseline: str | None = None
     chosen_metric: str | None = None
     only: Container[str] | None = None  # the digests of some scenarios, to leave out the rest
+    null_jobs: Sequence[tuple[Store, JobRecord]] = ()
 
     @property
     def kind(self) -> type[Outcome]:
@@ -126,19 +130,32 @@ class Comparison:
         return summarise(self.by_test_study, list(self.results.metrics))
 
     @cached_property
-    def evidence(self) -> dict[str, Units | TheseStudies]:
+    def evidence(self) -> dict[str, Evidence]:
         return gather_evidence(self.results, self.by_test_study, self.metric)
 
     @cached_property
+    def performance(self) -> pd.DataFrame:
+        """Each method's own results with their intervals: in each test study, and over them."""
+        return performance(self.results, self.by_test_study, self.summary, self.evidence)
+
+    @cached_property
+    def permuted(self) -> NullResults:
+        return score_permutations(self.results, self.null_jobs)
+
+    @cached_property
+    def nulls(self) -> pd.DataFrame:
+        return permutation_tests(self.ranking, self.permuted, self.metric, self.measure.sign)
+
+    @cached_property
     def paired(self) -> pd.DataFrame:
-        return paired_differences(self.evidence, self.measure, self.baseline)
+        return paired_differences(self.evidence, self.baseline)
 
     @cached_property
     def standings(self) -> dict[str, Standing]:
         """For each scenario in which some method has a complete result."""
         complete = self.ranking[self.ranking["complete"]]
         return {
-            scenario: Standing(self.evidence[scenario], list(methods), self.measure)
+            scenario: Standing(self.evidence[scenario], list(methods))
             for scenario, methods in complete.groupby("scenario")["method"]
         }
 
@@ -226,13 +243,13 @@ def comparisons_by_outcome(
 ) -> list[Comparison]:
     """A comparison for each kind of outcome in some requests. Most runs have one."""
     every = [(store, job) for store, request in requests for job in request.jobs]
+    null_jobs = [(store, job) for store, request in requests for job in request.null_jobs]
     comparisons = []
     for kind in OUTCOME_KINDS:
         if jobs := [(store, job) for store, job in every if job.outcome.kind == kind]:
             wanted = (name for _, job in jobs for name in job.evaluators if name in evaluators)
-            comparisons.append(
-                Comparison(jobs, {name: evaluators[name] for name in wanted}, baseline)
-            )
+            chosen = {name: evaluators[name] for name in wanted}
+            comparisons.append(Comparison(jobs, chosen, baseline, null_jobs=null_jobs))
     # A metric that is chosen ranks the outcomes that it suits, and must suit one.
     for each in [each for each in comparisons if each.offers(metric)] or comparisons[:1]:
         each.chosen_metric = metric

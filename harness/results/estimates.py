@@ -1,88 +1,79 @@
-"""Each method's mean with its 95% interval, for figures. A mean's error depends on its data.
+"""Each method's own performance with its 95% intervals, for tables, figures and MLflow alike.
 
-In a simulation it is the Monte Carlo error. In real studies it is that of sampling their patients.
+In a simulation the error is that of Monte Carlo. In real studies it is that of sampling patients.
 """
 
-from collections import Counter
-from collections.abc import Mapping, Sequence
-from typing import Any
+from collections.abc import Iterator, Mapping
 
 import numpy as np
 import pandas as pd
-from scipy import stats
 
-from ...methods.base import Array
-from ..stats.differences import DEPENDENCE, TheseStudies
-from ..stats.multiplicity import LEVEL
-from .comparison import Comparison
+from ..core.metric import Metric
+from ..stats.evidence import Evidence, Row, Studies
+from ..stats.intervals import around, t_quantile
+from .evidence import evidence_in_studies
+from .scoring import Results
 
-
-def with_limits(rows: pd.DataFrame, comparison: Comparison) -> pd.DataFrame:
-    """From the columns value, se and df, add low and high, within the metric's range."""
-    value, se, df = (rows[column].astype(float) for column in ("value", "se", "df"))
-    reach = stats.t.ppf((1 + LEVEL) / 2, df) * se
-    low, high = (bound.clip(*comparison.measure.range) for bound in (value - reach, value + reach))
-    return rows.assign(value=value, se=se, low=low, high=high).drop(columns="df")
+COLUMNS = ["scenario", "method", "metric", *Row._fields]
 
 
-def estimates(comparison: Comparison) -> pd.DataFrame:
-    """A row for each scenario, method and test study, with `test` empty for the mean over them.
+def performance(
+    results: Results,
+    studies: pd.DataFrame,
+    summary: pd.DataFrame,
+    ranked_by: Mapping[str, Evidence],
+) -> pd.DataFrame:
+    """A `Row` for each scenario, method, metric and test study, and others over the studies.
 
-    `guessing` is what that would score, or NaN if the metric does not say. `one_call` counts
-    the test studies in which the cut-off gave every patient the same call.
+    `studies` comes from `by_test_study`, and `ranked_by` is the evidence of the first metric. A
+    later metric with no formula for its error is spared the bootstrap, and has no interval.
     """
-    summary = comparison.summary
-    rows = summary[(summary["metric"] == comparison.metric) & (summary["over"] != "weighted")]
-    rows = rows.assign(test=rows["test"].where(rows["over"] == "study", ""))
-    keys = list(rows[["scenario", "method", "test"]].itertuples(index=False, name=None))
-    sampling, guessing = _sampling_errors(comparison), _guessing(comparison)
-    is_real = [not comparison.results.scenarios[scenario].simulated for scenario, _, _ in keys]
-    one_call = Counter(comparison.one_call.itertuples(index=False, name=None))
-    one_call += Counter((scenario, method, "") for scenario, method, _ in one_call)
-    table = rows[["scenario", "method", "test", "value"]].assign(
-        se=np.where(is_real, [sampling.get(key, np.nan) for key in keys], rows["se"]),
-        df=np.where(is_real, np.inf, rows["replicates"] - 1),
-        guessing=np.array([guessing.get((s, test), np.nan) for s, _, test in keys], float),
-        one_call=np.array([one_call[key] for key in keys], int),
-    )
-    return with_limits(table, comparison).reset_index(drop=True)
-
-
-def _sampling_errors(comparison: Comparison) -> dict[tuple[str, str, str], float]:
-    errors: dict[tuple[str, str, str], float] = {}
-    for scenario, evidence in comparison.evidence.items():
-        if not isinstance(evidence, TheseStudies):
+    real = [name for name, scenario in results.scenarios.items() if not scenario.simulated]
+    summary = summary[summary["over"] != "weighted"]
+    parts = []
+    for position, (name, metric) in enumerate(results.metrics.items()):
+        means = summary[summary["metric"] == name]
+        is_real = means["scenario"].isin(real)
+        parts.append(_over_replicates(means[~is_real], metric))
+        if position and metric.credits is None:
+            parts.append(_without_intervals(means[is_real]))
             continue
-        for position, (method, values) in enumerate(evidence.values.items()):
-            variances = pd.Series(evidence.covariances[:, position, position], values.index)
-            variances = variances[values.notna()]
-            errors |= {(scenario, method, test): v**0.5 for test, v in variances.items()}
-            inflation = DEPENDENCE if len(variances) > 1 else 1
-            total = inflation * variances.sum(skipna=False)
-            errors[scenario, method, ""] = total**0.5 / max(len(variances), 1)
-    return errors
+        for scenario, rows in means[is_real & (means["over"] == "mean")].groupby(
+            "scenario", sort=False
+        ):
+            evidence = None if position else ranked_by[scenario]
+            if not isinstance(evidence, Studies):
+                evidence = evidence_in_studies(
+                    results, studies[studies["scenario"] == scenario], name
+                )
+            found = _over_studies(evidence, set(rows["method"]))
+            parts.append(pd.DataFrame([(scenario, m, name, *r) for m, r in found], columns=COLUMNS))
+    filled = [part for part in parts if len(part)] or parts
+    return pd.concat(filled, ignore_index=True).reindex(columns=COLUMNS)
 
 
-def _guessing(comparison: Comparison) -> dict[tuple[str, str], float]:
-    chance, results = comparison.measure.chance, comparison.results
-    tests = results.table.dropna(subset=comparison.metric)
-    tests = tests.drop_duplicates(["scenario", "replicate", "test"])
-    if chance is None or tests.empty:
-        return {}
-    tests = tests.assign(chance=[chance(results.predictions[row]) for row in tests.index])
-    by_test = tests.groupby(["scenario", "test"])["chance"].mean()
-    means = by_test.groupby("scenario").mean()
-    return dict(by_test.to_dict()) | {(scenario, ""): mean for scenario, mean in means.items()}
+def _over_studies(evidence: Studies, whole: set[str]) -> Iterator[tuple[str, Row]]:
+    """Only the `whole` methods, which have every test study, get figures over the studies."""
+    for method in evidence.methods:
+        yield from ((method, r) for r in evidence.rows(method) if r.test or method in whole)
 
 
-def mean_over(units: Mapping[Any, Array], members: Sequence[Any]) -> tuple[float, float, float]:
-    """(value, se, df) of the mean of some columns, whose rows are independent units.
+def _over_replicates(means: pd.DataFrame, metric: Metric) -> pd.DataFrame:
+    value, se, n = (means[column].astype(float) for column in ("value", "se", "replicates"))
+    _, low, high = around(value, se, t_quantile(n - 1))
+    return _without_intervals(means).assign(
+        over=np.where(means["over"] == "mean", "replicates", "study"),
+        low=pd.Series(low).clip(*metric.range),
+        high=pd.Series(high).clip(*metric.range),
+        n=means["replicates"],
+        se=se,
+    )
 
-    The columns are averaged within a unit first, so they may share random numbers.
-    """
-    missing = np.full(len(next(iter(units.values()), ())), np.nan)
-    means = np.mean([units.get(member, missing) for member in members], axis=0)
-    means = means[~np.isnan(means)]
-    if len(means) < 2:
-        return (means[0] if len(means) else np.nan), np.nan, np.nan
-    return means.mean(), means.std(ddof=1) / np.sqrt(len(means)), len(means) - 1
+
+def _without_intervals(means: pd.DataFrame) -> pd.DataFrame:
+    return means[["scenario", "method", "metric"]].assign(
+        over=means["over"].replace("mean", "samples"),
+        test=means["test"].fillna(""),
+        estimate=means["value"].astype(float),
+        n=means["tests"] // means["replicates"].clip(1),
+    )

@@ -1,121 +1,99 @@
 """From a run's results to the evidence on which its methods are compared."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections import defaultdict
+from collections.abc import Iterator, Mapping
+from statistics import fmean
 
 import numpy as np
 import pandas as pd
 
-from ..core.metric import Metric
 from ..core.predictions import Predictions
-from ..stats.differences import GUESSING, Evidence, OtherStudies, TheseStudies, Units, differences
-from ..stats.sampling import sampling_covariance
+from ..stats.comparisons import Difference, differences, pooled_differences
+from ..stats.evidence import Evidence, Studies, StudyResults, Units
 from .scoring import Results
 from .summary import by_replicate
 
-COLUMNS = ["scenario", "method", "over", "test", "difference", "low", "high", "p_adjusted", "n"]
 _KEYS = ["scenario", "replicate", "method", "test"]
+COLUMNS = ["scenario", "method", "over", "test", *Difference._fields[1:], "weight"]
 
 
-def gather_evidence(
-    results: Results, studies: pd.DataFrame, name: str
-) -> dict[str, Units | TheseStudies]:
+def gather_evidence(results: Results, studies: pd.DataFrame, name: str) -> dict[str, Evidence]:
     """For each scenario with results: its replicates if it is simulated, else its test studies.
 
     `studies` comes from `by_test_study`, and `name` is the metric's.
     """
-    evidence: dict[str, Units | TheseStudies] = {}
-    chance = results.metrics[name].chance
-    means = dict(list(by_replicate(studies, name).groupby("scenario")))
+    evidence: dict[str, Evidence] = {}
+    means, chances = (
+        dict(list(by_replicate(studies, name).groupby("scenario"))),
+        guessing(results, name),
+    )
     for scenario, rows in studies.groupby("scenario", sort=False):
-        if scenario not in means:
-            continue
-        if not results.scenarios[scenario].simulated:
+        if scenario in means and results.scenarios[scenario].simulated:
+            values = means[scenario].pivot(index="replicate", columns="method", values="mean")
+            chance = chances.get((scenario, ""), np.nan)
+            evidence[scenario] = Units(results.metrics[name], values, chance)
+        elif scenario in means:
             evidence[scenario] = evidence_in_studies(results, rows, name)
-            continue
-        values = means[scenario].pivot(index="replicate", columns="method", values="mean")
-        if chance is not None:
-            tests = _evaluations(
-                results, rows.dropna(subset=name).drop_duplicates(["replicate", "test"])
-            )
-            tests = tests.drop_duplicates(["replicate", "test"])
-            values[GUESSING] = tests["predictions"].map(chance).groupby(tests["replicate"]).mean()
-        evidence[scenario] = Units(values)
     return evidence
 
 
-def evidence_in_studies(results: Results, studies: pd.DataFrame, name: str) -> TheseStudies:
+def evidence_in_studies(results: Results, studies: pd.DataFrame, name: str) -> Studies:
     """From some rows of `by_test_study` that are all of one real collection."""
-    studies = studies.dropna(subset=name)
-    by_study: dict[str, dict[str, list[Predictions]]] = {}
-    for (test, method), rows in _evaluations(results, studies).groupby(["test", "method"]):
-        by_study.setdefault(test, {})[method] = list(rows["predictions"])
-    values = studies.pivot_table(name, "test", "method")
-    return compare_in_studies(by_study, results.metrics[name], values)
+    predictions: dict[str, dict[str, list[Predictions]]] = defaultdict(lambda: defaultdict(list))
+    values: dict[tuple[str, str], list[float]] = defaultdict(list)
+    for *key, value in studies[[*_KEYS, name]].to_numpy():
+        if not np.isnan(value):
+            method, test = key[2:]
+            predictions[test][method] += results.predictions_by_test[tuple(key)]
+            values[test, method].append(value)
+    metric = results.metrics[name]
+    return Studies(
+        metric,
+        {
+            test: StudyResults.of(metric, methods, [fmean(values[test, m]) for m in methods])
+            for test, methods in sorted(predictions.items())
+        },
+    )
 
 
-def _evaluations(results: Results, studies: pd.DataFrame) -> pd.DataFrame:
-    """The evaluations behind some rows of `by_test_study`, each with its predictions."""
-    rows = results.table[_KEYS].reset_index(names="row").merge(studies[_KEYS])
-    return rows.assign(predictions=[results.predictions[row] for row in rows["row"]])
+def guessing(results: Results, name: str) -> dict[tuple[str, str], float]:
+    """What it would score in each scenario and test study, with "" for the mean over those."""
+    chance = results.metrics[name].chance
+    tests = results.table.dropna(subset=name).drop_duplicates(["scenario", "replicate", "test"])
+    if chance is None or tests.empty:
+        return {}
+    tests = tests.assign(chance=[chance(results.predictions[row]) for row in tests.index])
+    by_test = tests.groupby(["scenario", "test"])["chance"].mean()
+    means = by_test.groupby("scenario").mean()
+    return dict(by_test.to_dict()) | {(scenario, ""): mean for scenario, mean in means.items()}
 
 
-def compare_in_studies(
-    by_study: Mapping[str, Mapping[str, Sequence[Predictions]]],
-    metric: Metric,
-    values: pd.DataFrame | None = None,
-    train_each_other: bool = True,
-) -> TheseStudies:
-    """Evidence from each test study's predictions, by method and then by model.
-
-    `values` is the (studies, methods) table of mean metrics, if that is known already.
-    `train_each_other` is false for a locked model that none of the studies trained.
-    """
-    if values is None:
-        means = {
-            test: {method: np.mean(list(map(metric, models))) for method, models in each.items()}
-            for test, each in by_study.items()
-        }
-        values = pd.DataFrame(means).T.dropna(how="all")
-    values, size = values.copy(), values.shape[1] + 1
-    covariances, chances = np.zeros((len(values), size, size)), []
-    for covariance, (test, row) in zip(covariances, values.iterrows(), strict=True):
-        defined = np.flatnonzero(row.notna())
-        methods = [by_study[test][method] for method in values.columns[defined]]
-        positions = [*defined, size - 1]
-        covariance[np.ix_(positions, positions)] = sampling_covariance(metric, methods)
-        chances.append(metric.chance(methods[0][0]) if metric.chance else np.nan)
-    if metric.chance is not None:
-        values[GUESSING] = chances
-    return TheseStudies(values, covariances, train_each_other)
-
-
-def paired_differences(
-    evidence: Mapping[str, Units | TheseStudies], metric: Metric, baseline: str
-) -> pd.DataFrame:
+def paired_differences(evidence: Mapping[str, Evidence], baseline: str) -> pd.DataFrame:
     """Each method minus the baseline. `over` says what a row's interval is about.
 
-    "replicates": the simulator. "study": one test study. "samples": the mean over the studies at
-    hand. "studies": the mean over all such studies. "further": the result in one more study.
+    "replicates": the simulator. "study": one test study, with its `weight` in the pooling.
+    "samples": the mean over the studies at hand. "studies": the mean over all such studies.
+    "further": the true difference in one more study.
     """
-    rows = []
-    for scenario, each in evidence.items():
-        if baseline not in each.values:
-            continue
-        methods = [method for method in each.values if method not in (baseline, GUESSING)]
-        for over, test, question, families in _questions(each):
-            for method, *numbers in differences(question, methods, baseline, metric, families):
-                rows.append((scenario, method, over, test, *numbers))
+    rows = [
+        (scenario, row.method, over, test, *row[1:], weight)
+        for scenario, each in evidence.items()
+        if baseline in each.methods
+        for over, test, row, weight in _differences(each, baseline)
+    ]
     return pd.DataFrame(rows, columns=COLUMNS)
 
 
-def _questions(evidence: Units | TheseStudies) -> Iterator[tuple[str, str, Evidence, int]]:
+def _differences(evidence: Evidence, baseline: str) -> Iterator[tuple[str, str, Difference, float]]:
+    methods = sorted(method for method in evidence.methods if method != baseline)
     if isinstance(evidence, Units):
-        yield "replicates", "", evidence, 1
+        yield from (("replicates", "", r, np.nan) for r in differences(evidence, methods, baseline))
         return
-    tests = list(evidence.values.index)
-    for test in tests:
-        yield "study", test, evidence.only(test), len(tests)
-    yield "samples", "", evidence, 1
-    if len(tests) > 1:
-        yield "studies", "", OtherStudies(evidence), 1
-        yield "further", "", OtherStudies(evidence, one_further=True), 1
+    pooled = list(pooled_differences(evidence, methods, baseline))
+    weights = {mean.method: each for mean, _, each in pooled}
+    for test in evidence.studies:
+        for row in differences(evidence.only(test), methods, baseline, len(evidence.studies)):
+            yield "study", test, row, weights.get(row.method, {}).get(test, np.nan)
+    yield from (("samples", "", row, np.nan) for row in differences(evidence, methods, baseline))
+    yield from (("studies", "", mean, np.nan) for mean, _, _ in pooled)
+    yield from (("further", "", further, np.nan) for _, further, _ in pooled)

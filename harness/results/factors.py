@@ -10,10 +10,9 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from ...methods.base import Array
 from ..core.records import Settings
+from ..stats.evidence import Units
 from .comparison import Comparison
-from .estimates import mean_over, with_limits
 from .scenarios import Scenario, described
 from .summary import by_replicate
 
@@ -121,8 +120,9 @@ class Sweep:
             for panel in panels
             for (method, level), members in self._members(panel, factor).items()
         ]
-        columns = ["panel", "method", "level", "value", "se", "df"]
-        points = with_limits(pd.DataFrame(rows, columns=columns, dtype=object), self.comparison)
+        columns = ["panel", "method", "level", "value", "se", "low", "high"]
+        points = pd.DataFrame(rows, columns=columns, dtype=object)
+        points = points.astype(dict.fromkeys(columns[3:], float))
         is_full = shown and len(panels) == prod(len(self.levels[other]) for other in shown)
         width = len(self.levels[shown[-1]]) if is_full and len(shown) > 1 else len(panels)
         return Curves(points, width, others[len(shown) :])
@@ -152,28 +152,24 @@ class Sweep:
                 members.setdefault((line, cell.get(factor)), []).append((scenario, label))
         return members
 
-    def overall(self) -> pd.DataFrame:
-        """Each method's mean over its scenarios, as value, se, low and high."""
-        rows = {
-            label: self._mean([(scenario, label) for scenario in self.design])
-            for label in self.comparison.methods
-        }
-        table = pd.DataFrame.from_dict(rows, "index", columns=["value", "se", "df"])
-        return with_limits(table, self.comparison)
-
-    def _mean(self, members: Sequence[tuple[str, str]]) -> tuple[float, float, float]:
-        scenarios = self.comparison.results.scenarios
+    def _mean(self, members: Sequence[tuple[str, str]]) -> tuple[float, float, float, float]:
+        """Of some scenarios and methods, as value, se, low and high."""
+        scenarios, metric = self.comparison.results.scenarios, self.comparison.measure
         if all(scenarios[scenario].simulated for scenario, _ in members):
-            return mean_over(self._by_replicate, members)
-        # Real scenarios may share their patients. The mean error is the most that this can give.
+            # They are averaged within a replicate first, so they may share random numbers.
+            values = self._by_replicate.reindex(columns=members).mean(axis=1, skipna=False)
+            units = Units(metric, values.to_frame(""))
+            value, low, high = units.interval("")
+            return value, units.error(""), low, high
+        # Real scenarios may share their patients. The mean limits are the widest that can give.
         rows = self.means.set_index(["scenario", "method"]).reindex(members)
-        return rows["value"].mean(skipna=False), rows["se"].mean(skipna=False), np.inf
+        value, se, low, high = rows[["value", "se", "low", "high"]].mean(skipna=False)
+        return value, se, low, high
 
     @cached_property
-    def _by_replicate(self) -> dict[tuple[str, str], Array]:
+    def _by_replicate(self) -> pd.DataFrame:
         means = by_replicate(self.comparison.by_test_study, self.comparison.metric)
-        table = means.pivot(index="replicate", columns=["scenario", "method"], values="mean")
-        return dict(zip(table.columns, table.to_numpy(float).T, strict=True))
+        return means.pivot(index="replicate", columns=["scenario", "method"], values="mean")
 
 
 def _level(value: Any) -> Any:

@@ -5,10 +5,9 @@ from functools import cached_property
 
 import numpy as np
 import pandas as pd
-from scipy import stats
 
 from ..core.strategy import Strategy
-from ..stats.multiplicity import LEVEL
+from ..stats.intervals import around, t_quantile
 from .comparison import Comparison
 from .mixed_model import MixedModel, family_differences
 
@@ -61,8 +60,8 @@ class Gains:
         keys = ["design", "classifier", "level"]
         by_replicate = self.rows.groupby([*keys, "replicate"], sort=False)["difference"].mean()
         points = by_replicate.groupby(keys, sort=False).agg(value="mean", se="sem", n="size")
-        reach = stats.t.ppf((1 + LEVEL) / 2, points["n"] - 1) * points["se"]
-        points = points.assign(low=points["value"] - reach, high=points["value"] + reach)
+        _, low, high = around(points["value"], points["se"], t_quantile(points["n"] - 1))
+        points = points.assign(low=low, high=high)
         return points.rename_axis(["panel", "method", "level"]).reset_index()
 
     def by_study(self, scenario: str) -> pd.DataFrame:

@@ -11,7 +11,7 @@ from scipy import stats
 from scipy.special import logit
 
 from ..core.analysis import Finding, factors_of
-from ..stats.multiplicity import LEVEL
+from ..stats.intervals import around, t_quantile
 
 
 def family_differences(
@@ -149,7 +149,7 @@ def fit_mixed_model(data: pd.DataFrame, use_logit: bool = True) -> dict[str, flo
     slope, intercept = errors @ weighted @ frame["y"].to_numpy()
     # Wald's z would reject too often: the slope rests on the scenarios, not on the rows.
     slope, se, df = slope / scale, np.sqrt(errors[0, 0]) / scale, data["scenario"].nunique() - 2
-    low, high = stats.t.interval(LEVEL, df, slope, se)
+    _, low, high = around(slope, se, t_quantile(df))
     return {
         "intercept": intercept - slope * centre,
         "slope": slope,

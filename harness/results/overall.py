@@ -1,6 +1,6 @@
 """One ranking over all the scenarios of a sweep, or all the collections of a suite."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from dataclasses import dataclass
 from functools import cached_property, reduce
 from operator import add
@@ -10,12 +10,16 @@ import numpy as np
 import pandas as pd
 
 from ..core.records import Audit
-from ..stats.differences import Standing, TheseStudies, Units, differences
+from ..stats.comparisons import Standing, differences
+from ..stats.evidence import Evidence, Studies, StudyResults, Units
+from ..stats.intervals import Interval
 from .comparison import Comparison
-from .estimates import estimates
-from .evidence import COLUMNS, evidence_in_studies
+from .evidence import COLUMNS, evidence_in_studies, guessing
 from .factors import Sweep
 from .families import by_family, standings, stored_families
+
+_POOLED = ("studies", "further")
+_ALL = "all"  # in place of a scenario's name
 
 
 class Parts(NamedTuple):
@@ -52,12 +56,86 @@ class Overall:
 
     @cached_property
     def estimates(self) -> pd.DataFrame:
-        return estimates(self.comparison)
+        """The first metric in each scenario, method and test study, which is "" for their mean.
+
+        `guessing` is what that would score, or NaN if the metric does not say. `one_call` counts
+        the test studies in which the cut-off gave every patient the same call.
+        """
+        comparison, keys = self.comparison, ["scenario", "method", "test"]
+        rows = comparison.performance
+        rows = rows[(rows["metric"] == comparison.metric) & ~rows["over"].isin(_POOLED)]
+        places = list(rows[keys].itertuples(index=False, name=None))
+        chances = guessing(comparison.results, comparison.metric)
+        one_call = Counter(comparison.one_call.itertuples(index=False, name=None))
+        one_call += Counter((scenario, method, "") for scenario, method, _ in one_call)
+        table = rows[keys].assign(
+            value=rows["estimate"].astype(float),
+            se=rows["se"].astype(float),
+            low=rows["low"].astype(float),
+            high=rows["high"].astype(float),
+            guessing=np.array([chances.get((s, test), np.nan) for s, _, test in places], float),
+            one_call=np.array([one_call[place] for place in places], int),
+        )
+        return table.reset_index(drop=True)
 
     @cached_property
     def means(self) -> pd.DataFrame:
         """The estimates that are over a scenario's test studies."""
         return self.estimates[self.estimates["test"] == ""]
+
+    @cached_property
+    def over_all(self) -> pd.DataFrame:
+        """Each method's mean over all the scenarios, as value, se, low and high."""
+        table = self.ranking.set_index("method")[[self.comparison.metric]].set_axis(
+            ["value"], axis=1
+        )
+        table[["se", "low", "high"]] = np.nan
+        if (standing := self.standing) is not None:
+            for method in standing.methods:
+                error, limits = standing.evidence.error(method), standing.evidence.interval(method)
+                table.loc[method, ["se", "low", "high"]] = error, *limits[1:]
+        return table
+
+    def interval(self, method: str, scenario: str | None = None) -> Interval:
+        """Of a method's mean in one scenario, or over them all."""
+        rows = self.over_all if scenario is None else self._means_by_place.loc[scenario]
+        return Interval(*rows.loc[method, ["value", "low", "high"]])
+
+    @cached_property
+    def _means_by_place(self) -> pd.DataFrame:
+        return self.means.set_index(["scenario", "method"])
+
+    @cached_property
+    def pooled(self) -> pd.DataFrame:
+        """The rows of pooled.csv: over all the scenarios, if there are several, then in each."""
+        comparison = self.comparison
+        rows = comparison.performance
+        rows = rows[rows["over"] != "study"].drop(columns=["test", "weight"])
+        if len(comparison.results.scenarios) > 1 and self.standing is not None:
+            is_simulated = isinstance(self.evidence, Units)
+            whole = self.over_all.dropna(subset="value").rename(columns={"value": "estimate"})
+            whole = whole.reset_index().assign(
+                scenario=_ALL,
+                metric=comparison.metric,
+                over="replicates" if is_simulated else "samples",
+            )
+            rows = pd.concat([whole, rows])[rows.columns]
+        return rows.reset_index(drop=True)
+
+    @cached_property
+    def against_the_best(self) -> pd.DataFrame:
+        """Hsu's comparisons: over all the scenarios, if there are several, and then in each."""
+        standings = dict(self.comparison.standings)
+        if len(self.comparison.results.scenarios) > 1 and self.standing is not None:
+            standings = {_ALL: self.standing} | standings
+        rows = [
+            (scenario, method, self.comparison.metric, *numbers)
+            for scenario, standing in standings.items()
+            if standing.against_the_best is not None
+            for method, *numbers in standing.against_the_best.itertuples()
+        ]
+        keys = ["scenario", "method", "metric"]
+        return pd.DataFrame(rows, columns=[*keys, "minus_best_other", "low", "high", "may_be_best"])
 
     @cached_property
     def sweep(self) -> Sweep:
@@ -109,7 +187,7 @@ class Overall:
         return ranking.sort_values(comparison.metric, ascending=ascending, kind="stable")
 
     @cached_property
-    def evidence(self) -> Units | TheseStudies | None:
+    def evidence(self) -> Evidence | None:
         """Replicates for simulations. For real data, the patients of the studies at hand."""
         comparison = self.comparison
         each = list(comparison.evidence.values())
@@ -118,11 +196,12 @@ class Overall:
             return None
         if self.is_suite:
             return self._these_collections()
-        if all(simulated):
+        if simulations := [evidence for evidence in each if isinstance(evidence, Units)]:
             # A replicate's scenarios may share random numbers, so it is one unit.
-            totals = reduce(add, (evidence.values for evidence in each))
+            totals = reduce(add, (evidence.values for evidence in simulations))
             means = totals.dropna(how="all") / len(each)
-            return Units(means) if len(means) else None
+            chance = float(np.mean([evidence.chance for evidence in each]))
+            return Units(comparison.measure, means, chance) if len(means) else None
         labels = {str(scenario.job.outcome) for scenario in comparison.results.scenarios.values()}
         digests = {
             d for s in comparison.results.scenarios.values() for d in s.data_digests.values()
@@ -136,7 +215,7 @@ class Overall:
         complete = list(self.ranking.loc[self.ranking["complete"], "method"])
         if self.evidence is None or not complete:
             return None
-        return Standing(self.evidence, complete, self.comparison.measure)
+        return Standing(self.evidence, complete)
 
     @cached_property
     def paired(self) -> pd.DataFrame:
@@ -144,20 +223,20 @@ class Overall:
         baseline, rows = self.comparison.baseline, []
         if self.is_suite and self.standing is not None and baseline in self.standing.methods:
             methods = [method for method in self.standing.methods if method != baseline]
-            found = differences(Units(self._by_family), methods, baseline, self.comparison.measure)
-            rows = [("all", method, "collections", "", *numbers) for method, *numbers in found]
+            found = differences(Units(self.comparison.measure, self._by_family), methods, baseline)
+            rows = [(_ALL, method, "collections", "", *rest, np.nan) for method, *rest in found]
         return pd.DataFrame(rows, columns=COLUMNS)
 
-    def _these_collections(self) -> TheseStudies:
+    def _these_collections(self) -> Studies:
         """Each family as one study. Its collections share patients, so their errors average."""
-        methods, values, covariances = list(self._by_family.dropna(axis=1)), {}, defaultdict(list)
-        for name, evidence in self.comparison.evidence.items():
-            if isinstance(evidence, TheseStudies):
-                values[name], covariance = evidence.mean(methods)
-                covariances[self.families[name]].append(covariance)
-        means = pd.DataFrame(values).T.groupby(self.families).mean()
-        by_row = np.array([np.mean(covariances[family], axis=0) for family in means.index])
-        return TheseStudies(means, by_row, train_each_other=False)
+        methods, members = list(self._by_family.dropna(axis=1)), defaultdict(list)
+        for name, evidence in self.comparison.evidence.items() if methods else ():
+            if isinstance(evidence, Studies):
+                members[self.families[name]].append(evidence.mean(*methods))
+        families = {
+            family: StudyResults.mean(each, methods, len(each)) for family, each in members.items()
+        }
+        return Studies(self.comparison.measure, families, train_each_other=False)
 
     @cached_property
     def _by_family(self) -> pd.DataFrame:

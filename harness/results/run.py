@@ -45,7 +45,7 @@ class RunResults:
         """Read and score every prediction. The stores are not needed afterwards."""
         comparisons = comparisons_by_outcome(requests, evaluators, baseline, metric)
         for comparison in comparisons:
-            comparison.results  # noqa: B018
+            comparison.permuted  # noqa: B018 (and so `results`)
         return cls([request for _, request in requests], list(map(Overall, comparisons)))
 
     @property
@@ -72,6 +72,12 @@ class RunResults:
     def differences(self) -> pd.DataFrame:
         return _stacked(overall.differences for overall in self.overalls)
 
+    def pooled(self) -> pd.DataFrame:
+        return _stacked(overall.pooled for overall in self.overalls)
+
+    def nulls(self) -> pd.DataFrame:
+        return _stacked(each.nulls for each in self.comparisons)
+
     def predictions(self) -> pd.DataFrame:
         """A row for each model and test sample, in the names of its own scenario's classes."""
         tables = [pd.DataFrame(columns=_PREDICTIONS)]
@@ -90,6 +96,7 @@ class RunResults:
     def gaps(self) -> pd.DataFrame:
         """A row for each thing that was not done as asked, the gravest kinds first."""
         parts = [each.results.gaps for each in self.comparisons]
+        parts += [gaps for each in self.comparisons for gaps in each.permuted.gaps]
         fallbacks = [
             (m.scenario, m.replicate, m.method, m.train, "fallback", m.choices.fallback, "")
             for each in self.comparisons

@@ -146,6 +146,16 @@ class Results:
         return table
 
     @cached_property
+    def predictions_by_test(self) -> dict[tuple[str, int, str, str], list[Predictions]]:
+        """Those of each model, by scenario, replicate, method and test study."""
+        grouped = defaultdict(list)
+        for row, predictions in zip(self._rows, self.predictions, strict=True):
+            grouped[row["scenario"], row["replicate"], row["method"], row["test"]].append(
+                predictions
+            )
+        return dict(grouped)
+
+    @cached_property
     def within_study(self) -> pd.DataFrame:
         """Cross-validation within single studies. It is kept apart: it tests on no new study."""
         return pd.DataFrame(self._within_study, columns=["scenario", *_LEADING, *self.metrics])

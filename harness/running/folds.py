@@ -12,7 +12,7 @@ from ..core.study import Study
 from ..digests import generator_from
 
 _LEAST_FOR_FOLDS = 3
-_FOLDS_IN_A_LONE_STUDY = 5
+FOLDS_IN_A_LONE_STUDY = 5
 
 
 class Fold(NamedTuple):
@@ -57,7 +57,7 @@ def held_out_folds(
     (study,) = studies
     if not can_cross_validate(study, outcome):
         return []
-    return folds_within(study, outcome, _FOLDS_IN_A_LONE_STUDY, seed)
+    return folds_within(study, outcome, FOLDS_IN_A_LONE_STUDY, seed)
 
 
 def set_aside(

@@ -3,7 +3,7 @@
 import math
 import time
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any
 
@@ -11,13 +11,14 @@ from threadpoolctl import threadpool_limits
 
 from ..core.method import Method
 from ..core.protocol import Protocol
-from ..core.records import JobRecord, MethodRecord
+from ..core.records import JobRecord, MethodRecord, Permuted, plain_data
 from ..core.study import Collection
 from ..digests import digest, generator_from, seed_from
 from ..errors import UserError, a_few
 from ..limits import check_memory, memory_left
 from .code_digests import NamedFile
 from .data import Data
+from .permuting import with_permuted_labels
 from .planning import Plan, plan_fits
 from .store import Store
 from .tasks import Task, batches, run_task
@@ -40,6 +41,25 @@ class Job:
     named_files: Mapping[str, Sequence[NamedFile]] = field(default_factory=dict)  # by method
     time_limit: float | None = None  # of a fit, in seconds
     bootstraps: int = 0  # of each fit, if an evaluator needs them
+    permuted: Permuted | None = None
+
+    def draw(self, number: int) -> tuple[Collection, Plan]:
+        """One of its replicates, and the fits that this needs."""
+        if self.permuted is None:
+            return (collection := self.data.draw(number)), self.plan(collection, number)
+        permutation, replicate = self.permuted.place(number)
+        observed = self.data.fixed or self.data.draw(replicate)
+        collection = with_permuted_labels(observed, self.data.seed, permutation)
+        return collection, self.plan(collection, replicate)
+
+    def with_permutations(self, permutations: range) -> "Job":
+        """The job that does all this one's work again for each of some permutations."""
+        size = len(self.replicates)
+        return replace(
+            self,
+            replicates=range(permutations.start * size, permutations.stop * size),
+            permuted=Permuted(self.scenario, self.replicates.start, size),
+        )
 
     def plan(self, collection: Collection, replicate: int) -> Plan:
         rng = generator_from(self.data.seed, replicate, "splits")
@@ -82,7 +102,8 @@ class Job:
     @cached_property
     def scenario(self) -> str:
         """Jobs with the same scenario see the same data and splits, so their results merge."""
-        return digest(self.data.digest, self._protocol_record, self.data.seed)
+        permuted = [] if self.permuted is None else [plain_data(self.permuted)]
+        return digest(self.data.digest, self._protocol_record, self.data.seed, *permuted)
 
     @cached_property
     def key(self) -> str:
@@ -94,7 +115,6 @@ class Job:
         return digest(dict(self.identities), self.data.code, self.data.file_digests)
 
     def record(self) -> JobRecord:
-        self.check()
         return JobRecord(
             key=self.key,
             scenario=self.scenario,
@@ -112,6 +132,7 @@ class Job:
                 name: MethodRecord(self.identities[name], method.strategy, method.uses_test_cohort)
                 for name, method in self.methods.items()
             },
+            permuted=self.permuted,
         )
 
     @property
@@ -150,8 +171,7 @@ def run_jobs(
     def tasks() -> Iterator[Task]:
         for job in jobs:
             for replicate in job.replicates:
-                collection = job.data.draw(replicate)
-                plan = job.plan(collection, replicate)
+                collection, plan = job.draw(replicate)
                 store.write_plan(job.key, replicate, plan.record(collection))
                 new = {f.key: f for f in plan.fits if f.key not in shares}
                 missing = [fit for key, fit in new.items() if not store.is_done(key, fit.sizes)]
@@ -171,4 +191,5 @@ def run_jobs(
             on_done(task)
         if workers:
             collections = (job.data.fixed for job in jobs if job.data.fixed)
-            workers.run(pending, on_done, [s for each in collections for s in each.studies])
+            studies = [study for each in collections for study in each.studies]
+            workers.run(pending, on_done, [*studies, *(study.X for study in studies)])

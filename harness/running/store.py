@@ -105,7 +105,7 @@ class Store:
 
     def has_tried_all(self, request: Request) -> bool:
         """Whether each of a request's fits has ended, well or badly."""
-        for job in request.jobs:
+        for job in (*request.jobs, *request.null_jobs):
             for replicate in job.replicates:
                 plan = self.plan(job.key, replicate)
                 if not isinstance(plan, PlanRecord):

@@ -52,7 +52,7 @@ def train(
     """Fit a fresh copy of a method (see `Method.seeded`). `selection` was made elsewhere."""
     genes = trainable_genes(studies, method.gene_filter if selection is None else 0)
     model = Model(method, outcome, studies, genes)
-    model.calibration = _calibration(method, studies, outcome, selection=selection)
+    model.calibration = calibration_from(method, studies, outcome, selection=selection)
     samples, names = _preprocessed(method.preprocess, studies, genes)
     if selection is not None:
         usable = selection.columns[np.isin(selection.columns, genes)]
@@ -113,7 +113,11 @@ def train_together(
     ]
     models = [
         Model(
-            method, outcome, used, union, calibration=_calibration(method, used, outcome, threads)
+            method,
+            outcome,
+            used,
+            union,
+            calibration=calibration_from(method, used, outcome, threads),
         )
         for method, used in wanted
     ]
@@ -203,18 +207,19 @@ def held_out_predictions(
     ]
 
 
-def _calibration(
+def calibration_from(
     method: Method,
     studies: Sequence[Study],
     outcome: Outcome,
     threads: int | None = None,
     selection: Selection | None = None,
+    most_folds: int = _MOST_CALIBRATION_FOLDS,
 ) -> Calibration | None:
     """From the training studies alone. The method is not fitted yet, and its seeds are set."""
     if not (method.calibrate and outcome.has_probabilities):
         return None
     try:
-        if not (folds := held_out_folds(studies, outcome, 0, _MOST_CALIBRATION_FOLDS)):
+        if not (folds := held_out_folds(studies, outcome, 0, most_folds)):
             raise ValueError(f"{studies[0].name} is too small for folds.")
         (held_out,) = held_out_predictions([method], folds, studies, outcome, 0, threads, selection)
     except ValueError as error:  # A method may need all of its studies. Its calls still count.

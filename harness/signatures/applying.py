@@ -8,6 +8,7 @@ import pandas as pd
 
 from ...methods.base import Array
 from ..cohorts.new_samples import read_new_samples
+from ..core.outcome import Outcome
 from ..core.predictions import Outputs, Predictions
 from ..core.study import Study
 from ..errors import UserError
@@ -40,17 +41,14 @@ def predict(
     if not scored.is_called.any():
         raise UserError(" ".join(scored.refusals))
     scores = scored.scores[scored.is_called]
-    answers = answer_table(signature, scores, prevalence)
+    answers = _answer_table(signature.outcome, scores, signature.probabilities(scores, prevalence))
     answers = answers.set_axis(values.index[scored.is_called]).reindex(values.index)
     notes = [*new.notes, *scored.notes, *_about_answers(signature, prevalence), *scored.refusals]
     return answers.reset_index(names="sample"), notes
 
 
-def answer_table(
-    signature: SignatureRecord, scores: Array, prevalence: float | None
-) -> pd.DataFrame:
-    outcome = signature.outcome
-    outputs = Outputs(outcome.calls(scores), scores, signature.probabilities(scores, prevalence))
+def _answer_table(outcome: Outcome, scores: Array, probabilities: Array | None) -> pd.DataFrame:
+    outputs = Outputs(outcome.calls(scores), scores, probabilities)
     table = pd.DataFrame(outcome.answers(outputs)).rename(columns={"call": "prediction"})
     return table.replace(-np.inf, np.nan)
 
@@ -70,18 +68,14 @@ def _about_answers(signature: SignatureRecord, prevalence: float | None) -> Iter
 
 
 def labelled_table(
-    signature: SignatureRecord,
-    studies: Sequence[Study],
-    predictions: Mapping[str, Predictions],
-    prevalence: float | None = None,
+    outcome: Outcome, studies: Sequence[Study], predictions: Mapping[str, Predictions]
 ) -> pd.DataFrame:
     """A row for each sample that was called, with its true outcome beside the answers."""
-    outcome, tables = signature.outcome, []
+    tables = []
     for study in (study for study in studies if study.name in predictions):
-        y, scores = study.y, predictions[study.name].scores
-        truth = pd.DataFrame(outcome.truth(y))
+        p, truth = predictions[study.name], pd.DataFrame(outcome.truth(study.y))
         ids = pd.DataFrame({"study": study.name, "sample": study.samples})
-        answers = answer_table(signature, scores, prevalence)
+        answers = _answer_table(outcome, p.scores, p.probabilities)
         tables.append(pd.concat([ids, truth, answers], axis=1))
     return (
         pd.concat(tables, ignore_index=True)

@@ -1,35 +1,42 @@
 """Training on all studies, and turning the model into a signature."""
 
+import warnings
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
-from typing import Any
 
 import numpy as np
 import pandas as pd
 from msgspec import structs
+from scipy import special
 
+from ...methods.base import Array
 from ..cohorts.quality.direction import MOST_ASSAYS
 from ..cohorts.quality.profiles import N_MARKERS, marker_columns
 from ..core.calibration import fit_calibration
 from ..core.method import Method
-from ..core.outcome import TwoClasses
+from ..core.outcome import Outcome, TwoClasses
 from ..core.predictions import Predictions
 from ..core.records import Audit
-from ..core.study import Collection
+from ..core.study import Collection, Study
 from ..errors import UserError
 from ..running.folds import held_out_folds
 from ..running.job import check_memory_to_fit
 from ..running.model import Model
-from ..running.training import held_out_predictions, train_all
+from ..running.training import calibration_from, held_out_predictions, train_all
 from .cutoffs import cutoff_for, rates_with_cutoffs_from_elsewhere
 from .gene_order import UsualOrder
+from .horizons import in_time
 from .performance import Performance
 from .plain_rules import as_rule, training_studies, try_storing
+from .promises import promises_of
 from .record import Cutoff, Rate, SignatureRecord, Verdict
 from .seen_samples import Fingerprints
 from .spread import Spread
 from .stability import Stability
 from .training_bearings import Bearings
+from .verdict import verdict_on
+
+_MOST_NESTED_FOLDS = 5  # With more studies, a few share each calibration.
 
 
 @dataclass(frozen=True)
@@ -48,6 +55,7 @@ class Training:
     held_out: pd.DataFrame  # each sample's call by a model that lacked it
     by_size: Mapping[int, Performance]  # of a panel
     stability: Stability | None
+    endpoints: Mapping[str, str]  # the columns that each study's outcome was read from
 
 
 def fit_signature(
@@ -79,22 +87,30 @@ def fit_signature(
     if folds := held_out_folds(studies, outcome, seed):
         (tested,) = held_out_predictions([method], folds, studies, outcome, seed, threads)
     held_out = list(tested.values())
-    for study in (study for study in collection.studies if study not in studies):
-        calls, scores, _ = model.predict(study.X)
-        tested[study.name] = Predictions(study.y, calls, scores, patients=study.patients)
     if held_out and outcome.has_probabilities:
         spread = Spread.from_held_out(held_out) if isinstance(outcome, TwoClasses) else None
         signature = structs.replace(signature, calibration=fit_calibration(held_out), spread=spread)
+        nested = _nested_probabilities(method, studies, outcome, tested, seed, threads)
+        tested = {test: replace(p, probabilities=nested.get(test)) for test, p in tested.items()}
+    for study in (study for study in collection.studies if study not in studies):
+        calls, scores, _ = model.predict(study.X)
+        tested[study.name] = Predictions(
+            study.y, calls, scores, signature.probabilities(scores), patients=study.patients
+        )
     if wanted:
         signature = _with_cutoff(signature, *wanted, held_out)
+    signature = structs.replace(signature, prevalence=prevalence)
+    tested = {test: _as_signature_would(signature, tested[test]) for test in sorted(tested)}
     lone = studies[0].name if len(studies) == 1 else None
-    performance = Performance(
-        outcome, _as_signature_would(signature, tested), False, lone, prevalence
+    performance = in_time(
+        Performance(outcome, tested, False, lone, prevalence), collection.preparation
     )
-    verdict = _verdict(performance, wanted, held_out)
-    return Fitted(
-        structs.replace(signature, verdict=verdict, prevalence=prevalence), model, performance
+    signature = structs.replace(
+        signature,
+        verdict=_verdict(performance, signature.cutoff, held_out),
+        promises=promises_of(performance),
     )
+    return Fitted(signature, model, performance)
 
 
 def _with_checks(signature: SignatureRecord, model: Model) -> SignatureRecord:
@@ -122,31 +138,52 @@ def _with_cutoff(
     return structs.replace(signature.with_scores_lowered(cutoff.moved_by), cutoff=cutoff)
 
 
-def _as_signature_would(
-    signature: SignatureRecord, tested: Mapping[str, Predictions]
-) -> dict[str, Predictions]:
-    """Held-out predictions under the signature's cut-off and calibration."""
-    moved: dict[str, Predictions] = {}
-    for name, p in sorted(tested.items()):
-        changes: dict[str, Any] = {"scores": p.scores}
-        if signature.cutoff is not None:
-            scores = p.scores - signature.cutoff.moved_by
-            changes = {"scores": scores, "calls": signature.outcome.calls(scores)}
-        moved[name] = replace(
-            p, probabilities=signature.probabilities(changes["scores"]), **changes
-        )
-    return moved
+def _nested_probabilities(
+    method: Method,
+    studies: Sequence[Study],
+    outcome: Outcome,
+    held_out: Mapping[str, Predictions],
+    seed: int,
+    threads: int | None,
+) -> dict[str, Array]:
+    """Of the held-out samples, from calibrations that saw nothing of them, as in a run.
+
+    A study whose others are too small to calibrate on gets none.
+    """
+    found = {name: np.full(p.scores.shape, np.nan) for name, p in held_out.items()}
+    calibrated = replace(method.seeded(seed), calibrate=True)
+    for fold in held_out_folds(studies, outcome, seed, _MOST_NESTED_FOLDS):
+        with warnings.catch_warnings(action="ignore"):
+            calibration = calibration_from(
+                calibrated, fold.train, outcome, threads, most_folds=_MOST_NESTED_FOLDS - 1
+            )
+        if calibration is None:
+            continue
+        rows = slice(None) if fold.rows is None else fold.rows
+        for test in fold.tests:
+            found[test.name][rows] = calibration.probabilities(held_out[test.name].scores[rows])
+    return {name: each for name, each in found.items() if not np.isnan(each).any()}
+
+
+def _as_signature_would(signature: SignatureRecord, p: Predictions) -> Predictions:
+    """Held-out predictions under the signature's cut-off and prevalence."""
+    if signature.cutoff is not None:
+        scores = p.scores - signature.cutoff.moved_by
+        p = replace(p, scores=scores, calls=signature.outcome.calls(scores))
+    if signature.prevalence and p.probabilities is not None:
+        log_odds = special.logit(p.probabilities) + special.logit(signature.prevalence)
+        p = replace(p, probabilities=special.expit(log_odds), prevalence=signature.prevalence)
+    return p
 
 
 def _verdict(
-    performance: Performance, wanted: tuple[Rate, float] | None, held_out: Sequence[Predictions]
+    performance: Performance, cutoff: Cutoff | None, held_out: Sequence[Predictions]
 ) -> Verdict:
-    verdict = performance.verdict()
-    if wanted is None:
+    verdict = verdict_on(performance, cutoff)
+    if cutoff is None:
         return verdict
-    rate, share = wanted
-    more = f" The cut-off was set on those same samples, for a {rate} of {share:g}."
-    if rates := rates_with_cutoffs_from_elsewhere(rate, share, held_out):
+    more = f" The cut-off was set on those same samples, for a {cutoff.rate} of {cutoff.wanted:g}."
+    if rates := rates_with_cutoffs_from_elsewhere(cutoff.rate, cutoff.wanted, held_out):
         more += (
             f" Set on the other studies alone, it gave {np.mean(rates):.2f} on average and "
             f"{min(rates):.2f} at worst."

@@ -1,244 +1,148 @@
-"""How well a signature did in labelled studies: as numbers, and in plain words."""
+"""How well a signature did in labelled studies."""
 
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any
 
 import numpy as np
 import pandas as pd
-from scipy import special
 
 from .. import metrics
-from ..core.outcome import Outcome, SeveralClasses, Survival, TwoClasses
+from ..core.metric import Metric
+from ..core.outcome import Outcome, Survival, TwoClasses
 from ..core.predictions import Predictions
-from ..errors import a_few, counted
-from ..results.evidence import compare_in_studies
-from ..stats.differences import DEPENDENCE, GUESSING, differences
-from ..stats.intervals import (
-    Interval,
-    auc_interval,
-    metric_interval,
-    predictive_values,
-    share_interval,
-    two_class_intervals,
-)
-from .record import Verdict
+from ..running.folds import FOLDS_IN_A_LONE_STUDY
+from ..stats import survival
+from ..stats.evidence import Row, StudyResults, studies_of
+from ..stats.intervals import Interval, allowance, predictive_value
+from .measures import RATIOS, measures_for
 
-# Folds train each other's models, as left-out studies do. That multiplies the variance of a metric
-# of calls, and of one of scores, by these. A call keeps only part of what two scores share.
-_IN_FOLDS = (1.5, DEPENDENCE)
-_GOOD_ORDER = 0.75  # an AUC from which a poor Youden index is the cut-off's fault
-_ONE_SIDED = 0.9  # the share of patients in one risk group
+_ONE = ""  # the name of the one method
 
 
 @dataclass(frozen=True)
 class Performance:
-    """Some studies' predictions, whose probabilities assume equal classes."""
+    """Some studies' predictions, and every measure of them."""
 
     outcome: Outcome
     studies: Mapping[str, Predictions]
     is_locked: bool = False  # one model called them all, and none of them trained it
     cross_validated: str | None = None  # the study that was called by its own folds
     prevalence: float | None = None  # for the predictive values; by default each study's own
+    horizon: float | None = None  # the time at which survival is judged
+    time_unit: str = ""  # if all the studies' times are known to be in it
+    _rows: dict[str, list[Row]] = field(default_factory=dict, init=False, compare=False)
 
     @cached_property
-    def intervals(self) -> dict[str, dict[str, Interval]]:
-        """By study, then by metric."""
+    def measures(self) -> dict[str, Metric]:
+        has_probabilities = all(p.probabilities is not None for p in self.studies.values())
         return {
-            name: self._measure(p, *(_IN_FOLDS if name == self.cross_validated else (1, 1)))
-            for name, p in self.studies.items()
+            name: metric
+            for name, metric in measures_for(self.outcome, self.horizon).items()
+            if has_probabilities or metric.needs != "probabilities"
         }
 
-    def _measure(self, p: Predictions, for_calls: float, for_scores: float) -> dict[str, Interval]:
-        def normal(*names: str) -> dict[str, Interval]:
-            chosen = {name: metrics.BUILT_IN[name] for name in names}
-            return {
-                name: metric_interval(each, p, for_calls if each.needs == "calls" else for_scores)
-                for name, each in chosen.items()
-            }
+    @property
+    def names(self) -> list[str]:
+        """Those of the measures, and of the ratios whose logs are among them."""
+        return [*self.measures, *(name for name in RATIOS if f"log_{name}" in self.measures)]
 
-        if isinstance(self.outcome, Survival):
-            ratio, *limits = metrics.hazard_ratio_columns(p).values()
-            widened = ratio * (np.array(limits) / ratio) ** np.sqrt(for_scores)
-            return normal("c_index") | {
-                "log_hazard_ratio": Interval(*np.log([ratio, *widened])),
-                "hazard_ratio": Interval(ratio, *widened),
-            }
-        shared = {"accuracy": share_interval(p.calls == p.labels, p.patients, for_calls)}
-        if p.probabilities is not None:
-            shared |= normal("brier", "log_loss")
-        if isinstance(self.outcome, SeveralClasses):
-            return normal("balanced_accuracy", "youden", "auc") | shared
-        rates = two_class_intervals(p, for_calls) | {"auc": auc_interval(p, for_scores)}
-        return rates | predictive_values(p, self.prevalence, for_calls) | shared
+    def rows(self, name: str) -> list[Row]:
+        """A measure in each study where it is defined, and then over those studies."""
+        if name not in self._rows:
+            self._rows[name] = list(self._find_rows(name))
+        return self._rows[name]
 
-    def table(self) -> pd.DataFrame:
-        """A row for each study, with each metric and the limits of its 95% interval."""
-        return pd.DataFrame(
-            {"test": name, "n_test": len(p.labels)}
-            | flattened(self.intervals[name])
-            | self._counts(p)
-            for name, p in self.studies.items()
+    def interval(self, name: str, over: str = "samples", test: str = "") -> Interval:
+        rows = (row for row in self.rows(name) if (row.over, row.test) == (over, test))
+        return next((Interval(row.estimate, row.low, row.high) for row in rows), Interval())
+
+    def in_study(self, name: str, test: str) -> Interval:
+        return self.interval(name, "study", test)
+
+    def chance(self, name: str) -> float:
+        """What guessing would score, in the mean over the studies."""
+        chance, tests = self.measures[name].chance, [r.test for r in self.rows(name) if r.test]
+        return (
+            float(np.mean([chance(self.studies[t]) for t in tests])) if chance and tests else np.nan
         )
 
-    def _counts(self, p: Predictions) -> dict[str, int]:
+    def beats_guessing(self, name: str, over: str = "samples") -> bool:
+        return self.measures[name].is_better(self.interval(name, over), self.chance(name))
+
+    def _find_rows(self, name: str) -> Iterator[Row]:
+        if name in RATIOS:
+            for row in self.rows(f"log_{name}"):
+                with np.errstate(over="ignore"):
+                    value, low, high = np.exp([row.estimate, row.low, row.high])
+                yield row._replace(estimate=value, low=low, high=high, se=np.nan)
+        elif name in ("ppv", "npv") and (self.prevalence or len(self.studies) > 1):
+            yield from self._predictive_values(name)
+        else:
+            yield from self._measured(name)
+
+    def _measured(self, name: str) -> list[Row]:
+        lone, by_study = self.cross_validated, {t: {_ONE: [p]} for t, p in self.studies.items()}
+        evidence = studies_of(self.measures[name], by_study, not self.is_locked and lone is None)
+        if lone and lone in evidence.studies:
+            own = StudyResults.mean(
+                [evidence.studies[lone]], [_ONE], allowance(FOLDS_IN_A_LONE_STUDY)
+            )
+            evidence = replace(evidence, studies={**evidence.studies, lone: own})
+        return evidence.rows(_ONE)
+
+    def _predictive_values(self, name: str) -> Iterator[Row]:
+        """From the two rates, since a mean of predictive values belongs to no population."""
+        if not self.prevalence:
+            yield from (
+                r._replace(weight=np.nan) for r in self._measured(name) if r.over == "study"
+            )
+        rates = ("sensitivity", "specificity") if name == "ppv" else ("specificity", "sensitivity")
+        share = self.summary_prevalence if name == "ppv" else 1 - self.summary_prevalence
+        for row in self.rows(rates[0]):
+            if row.over in ("samples", "studies") or (row.over == "study" and self.prevalence):
+                hits, rejections = (self.interval(rate, row.over, row.test) for rate in rates)
+                yield Row(row.over, row.test, *predictive_value(hits, rejections, share), row.n)
+
+    @property
+    def summary_prevalence(self) -> float:
+        """That of the predictive values over the studies: by default, of all their samples."""
+        labels = np.concatenate([p.labels for p in self.studies.values()])
+        return self.prevalence or float(labels.mean())
+
+    def table(self) -> pd.DataFrame:
+        """A row for each study, with each measure and the limits of its 95% interval."""
+        return pd.DataFrame(
+            {"test": test, "n_test": len(p.labels)}
+            | flattened({name: self.in_study(name, test) for name in self.names})
+            | self._facts[test]
+            for test, p in self.studies.items()
+        )
+
+    @cached_property
+    def _facts(self) -> dict[str, dict[str, Any]]:
+        return {test: dict(self._facts_of(p)) for test, p in self.studies.items()}
+
+    def _facts_of(self, p: Predictions) -> Iterator[tuple[str, Any]]:
         if isinstance(self.outcome, TwoClasses):
             names = ("true_negatives", "false_positives", "false_negatives", "true_positives")
             counts = np.bincount(2 * p.labels + p.calls, minlength=4).tolist()
-            return dict(zip(names, counts, strict=True))
-        return {f"n_{name}": count for name, count in self.outcome.counts(p.labels).items()}
-
-    @cached_property
-    def means(self) -> dict[str, Interval]:
-        """Over the studies at hand. Only the metrics that judge the signature have intervals."""
-        by_study = self.intervals
-        if len(by_study) < 2:
-            return next(iter(by_study.values()), {})
-        table = pd.DataFrame([{m: i.value for m, i in each.items()} for each in by_study.values()])
-        means = {metric: Interval(mean, np.nan, np.nan) for metric, mean in table.mean().items()}
-        means.pop("hazard_ratio", None)
-        predictions = {name: {"": [p]} for name, p in self.studies.items()}
-        for name in {self.outcome.order_metric, "youden", "balanced_accuracy"} & set(
-            table.dropna(axis=1, how="all")
-        ):
-            metric = metrics.BUILT_IN[name]
-            evidence = compare_in_studies(predictions, metric, train_each_other=not self.is_locked)
-            if len(evidence.values) == 1:
-                means[name] = by_study[evidence.values.index[0]][name]
-                continue
-            over_guessing = next(differences(evidence, [""], GUESSING, metric))[1:4]
-            limits = evidence.values[GUESSING].mean() + np.array(over_guessing)
-            means[name] = Interval(*limits.clip(*metric.range))
-        return means
+            yield from zip(names, counts, strict=True)
+        yield "patients", p.n_patients()
+        yield from ((f"n_{name}", count) for name, count in self.outcome.counts(p.labels).items())
+        if isinstance(self.outcome, Survival):
+            event, time, risk = metrics.follow_up(p.one_for_each_patient())
+            yield "median_follow_up", survival.median_follow_up(event, time)
+            yield "horizon", self.horizon or np.nan
+            yield "proportional_hazards_p", survival.proportional_hazards_p(event, time, risk)
 
     def pooled(self) -> pd.DataFrame:
-        """`means` as a table. It is over the samples at hand, so it has no τ² or I²."""
-        rows = [(metric, "samples", *mean, np.nan, np.nan) for metric, mean in self.means.items()]
-        return pd.DataFrame(
-            rows, columns=["metric", "over", "estimate", "low", "high", "tau2", "i2"]
-        )
-
-    @property
-    def beats_chance(self) -> bool:
-        chance = {self.outcome.order_metric: 0.5, "youden": 0}
-        return any(name in self.means and self.means[name].low > chance[name] for name in chance)
-
-    def verdict(self) -> Verdict:
-        if not self.studies:
-            return Verdict("", ["It is untested: there were too few patients to hold any out."])
-        return Verdict(self._summary(), list(self._cautions()), self._cutoff_caution())
-
-    def _summary(self) -> str:
-        means, outcome = self.means, self.outcome
-        # A class's share of right calls needs no other class, but an order does.
-        n_studies = len(self.studies)
-        if isinstance(outcome, Survival) and len(self._unscored) < n_studies:
-            n_studies -= len(self._unscored)
-        where = f"In {counted(n_studies, 'study')} that it had not seen"
-        if not self.is_locked:
-            where = f"In {counted(n_studies, 'study')}, each left out of training"
-        if [*self.studies] == [self.cross_validated]:
-            where = "In cross-validation within its one study, which says nothing of other studies"
-        elif self.cross_validated in self.studies:
-            where = (
-                f"In {len(self.studies)} studies, of which the one trained on was cross-validated"
-            )
-        order = means[self.outcome.order_metric].value
-        if isinstance(outcome, TwoClasses):
-            rates = {outcome.case: means["sensitivity"], outcome.control: means["specificity"]}
-            shares = [f"{r.value:.0%} of {name!r}" for name, r in rates.items() if r.value >= 0]
-            result = f"it rightly called {' and '.join(shares)} samples"
-            result += f" (AUC {order:.2f})" if order >= 0 else ""
-        elif np.isnan(order):
-            result = "it could not be judged: the samples' outcomes do not differ"
-            return " ".join([f"{where}, {result}.", *self._what_limits_it()])
-        elif isinstance(outcome, Survival):
-            result = (
-                f"the patient with the higher score had the earlier event in {order:.0%} of pairs "
-                "of patients, where guessing gets 50%"
-            )
-        else:
-            result = (
-                f"it rightly called {means['balanced_accuracy'].value:.0%} of a class's samples"
-            )
-            result += " (the mean over classes)"
-        summary = f"{where}, {result}{', on average' * (n_studies > 1)}."
-        return " ".join([summary, *self._what_limits_it()])
-
-    @property
-    def _unscored(self) -> list[str]:
-        """The studies in which the scores' order cannot be judged."""
-        metric = self.outcome.order_metric
-        return [name for name, each in self.intervals.items() if np.isnan(each[metric].value)]
-
-    def _what_limits_it(self) -> Iterator[str]:
-        unscored = self._unscored
-        if isinstance(self.outcome, Survival):
-            for name in unscored:
-                has_event = self.studies[name].labels["event"].any()
-                reason = "no patient outlasts one with an event" if has_event else "it has no event"
-                yield f"{name} has no C index: {reason}."
-        elif len(unscored) == len(self.studies):
-            if len({int(p.labels[0]) for p in self.studies.values()}) > 1:
-                yield (
-                    "But class and study coincide: each study has one class, so telling the "
-                    "studies apart would give the same result."
-                )
-        elif unscored:
-            yield f"There is no AUC in {a_few(unscored)}, for want of a second class."
-
-    def _cautions(self) -> Iterator[str]:
-        order = self.means[self.outcome.order_metric]
-        title = metrics.BUILT_IN[self.outcome.order_metric].title
-        if not np.isnan(order.value) and not self.beats_chance:
-            yield (
-                f"This signature is no better than chance, as far as these samples can show: its "
-                f"{title} is {order.value:.2f} ({order.low:.2f} to {order.high:.2f}), and guessing "
-                "gets 0.50. Do not rely on its calls."
-            )
-        orders = {name: each[self.outcome.order_metric] for name, each in self.intervals.items()}
-        if backwards := [name for name, each in orders.items() if each.high < 0.5]:
-            yield f"The scores run backwards in {a_few(backwards)}. Check the labels and the scale."
-
-    def _cutoff_caution(self) -> str:
-        if not (failing := list(filter(self._cutoff_fails, self.studies))):
-            return ""
-        remedy = "Before use at a new site, check it there with `crossstudy validate`."
-        if isinstance(self.outcome, TwoClasses):
-            remedy = (
-                "At a new site, move it with `crossstudy recalibrate` and about five labelled "
-                "samples of each class."
-            )
-        details = "; ".join(map(self._failure, failing))
-        return (
-            "The order of the scores carries over, but the cut-off does not: it fails in "
-            f"{len(failing)} of {counted(len(self.studies), 'study')}. {details}. {remedy}"
-        )
-
-    def _failure(self, name: str) -> str:
-        intervals, p = self.intervals[name], self.studies[name]
-        commonest = np.bincount(p.calls).argmax()
-        return (
-            f"{name} has {metrics.BUILT_IN[self.outcome.order_metric].title} "
-            f"{intervals[self.outcome.order_metric].value:.2f} yet "
-            f"{np.mean(p.calls == commonest):.0%} of it is called "
-            f"{self.outcome.call_names[commonest]!r}"
-        )
-
-    def _cutoff_fails(self, name: str) -> bool:
-        p, order = self.studies[name], self.intervals[name][self.outcome.order_metric]
-        if not order.low > 0.5:
-            return False
-        if isinstance(self.outcome, Survival):
-            return bool(np.bincount(p.calls).max() > _ONE_SIDED * len(p.calls))
-        # A cut-off that was set for a wanted rate is lopsided by design, so even odds are judged.
-        is_movable = p.probabilities is not None and p.scores.ndim == 1
-        calls = np.asarray(p.probabilities) > 0.5 if is_movable else p.calls
-        youden = metrics.youden(Predictions(p.labels, calls, p.scores))
-        # What the best cut-off would give, if the scores were normal with this AUC.
-        attainable = 2 * special.ndtr(special.ndtri(order.value) / np.sqrt(2)) - 1
-        return bool(order.value >= _GOOD_ORDER and youden < attainable / 2)
+        """The rows of pooled.csv: each measure over the studies."""
+        rows = [
+            (name, *row) for name in self.names for row in self.rows(name) if row.over != "study"
+        ]
+        return pd.DataFrame(rows, columns=["metric", *Row._fields]).drop(columns=["test", "weight"])
 
 
 def flattened(intervals: Mapping[str, Interval]) -> dict[str, Any]:

@@ -10,9 +10,13 @@ from ..core.outcome import TwoClasses
 from ..core.predictions import Predictions
 from ..core.study import Study
 from ..errors import UserError
-from .record import Recalibration, SignatureRecord
+from .performance import Performance
+from .record import Recalibration, SignatureRecord, Verdict
 from .seen_samples import Fingerprints
 from .spread import Spread
+
+# The single rates and the Brier score were those of the old cut-off.
+_STILL_DUE = ("auc", "youden")
 
 
 def ready_to_move(signature: SignatureRecord) -> SignatureRecord:
@@ -48,6 +52,13 @@ def recalibrate(
     margin = signature.cutoff.moved_by if signature.cutoff else 0.0
     scores = unmoved.rule.scores(study.with_genes(unmoved.rule.gene_names).X) + margin
     reference = Predictions(study.y, unmoved.outcome.calls(scores), scores, patients=study.patients)
+    if _spread(signature).runs_backwards(reference):
+        control, case = signature.outcome.call_names
+        raise UserError(
+            f"In {study.name} the {case!r} samples score lower than the {control!r} ones, unlike "
+            "in training. Are their labels swapped? If not, the signature does not work at this "
+            "site, and moving its cut-off cannot mend that."
+        )
     site = _spread(signature).site_shift(reference)
     record = Recalibration(
         study.name,
@@ -60,10 +71,30 @@ def recalibrate(
     )
     return structs.replace(
         unmoved.with_scores_lowered(site.shrunk),
-        verdict=signature.verdict and structs.replace(signature.verdict, cutoff_caution=""),
+        verdict=signature.verdict and _verdict(signature, signature.verdict),
+        promises={name: each for name, each in signature.promises.items() if name in _STILL_DUE},
         calibration=Calibration(site.slope, site.slope * margin),
         recalibrations=[*signature.recalibrations, record],
     )
+
+
+def _verdict(signature: SignatureRecord, fitted: Verdict) -> Verdict:
+    """Without the rates of the old cut-off."""
+    summary = "The new cut-off has not been tested on other samples of its site."
+    if "auc" in signature.promises:
+        value, low, high = signature.promises["auc"]
+        summary += (
+            " The order of the scores is unchanged, and on held-out training samples had AUC "
+            f"{value:.2f} ({low:.2f} to {high:.2f})."
+        )
+    return Verdict(summary, fitted.cautions)
+
+
+def reference_performance(moved: SignatureRecord, study: Study) -> Performance:
+    """A recalibrated signature's calls of the samples that moved it."""
+    scores = moved.rule.scores(study.with_genes(moved.rule.gene_names).X)
+    p = Predictions(study.y, moved.outcome.calls(scores), scores, patients=study.patients)
+    return Performance(moved.outcome, {study.name: p}, is_locked=True)
 
 
 def _fingerprints(signature: SignatureRecord, study: Study) -> Fingerprints:

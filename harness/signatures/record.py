@@ -84,6 +84,7 @@ class SignatureRecord(Struct, frozen=True, omit_defaults=True):
     rule: Rule
     provenance: dict[str, Any]
     verdict: Verdict | None = None
+    promises: dict[str, tuple[float, float, float]] = {}  # held-out means, with their limits
     labels: dict[str, list[str] | dict[str, list[str]]] = {}  # as keys of studies.yaml
     calibration: Calibration | None = None
     prevalence: Share | None = None

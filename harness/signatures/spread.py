@@ -57,6 +57,14 @@ class Spread(Struct, frozen=True):
             fit_calibration(centred).slope,
         )
 
+    def runs_backwards(self, reference: Predictions) -> bool:
+        """Whether the cases score under the controls, and significantly less well than is usual."""
+        sizes, (controls, cases) = _by_class(reference)
+        if not cases < controls:
+            return False
+        variance = self.within_class**2 * (1 / sizes).sum() + self.separation_sd**2
+        return bool(special.ndtr((cases - controls - self.separation) / np.sqrt(variance)) < 0.1)
+
     def site_shift(self, reference: Predictions) -> SiteShift:
         """The posterior mean of a site's shift, from samples of either class or of both.
 

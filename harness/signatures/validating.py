@@ -1,5 +1,6 @@
 """A locked signature on labelled cohorts. No sample that shaped it counts."""
 
+from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -15,7 +16,7 @@ from ..cohorts.source import StudySource
 from ..core.outcome import OUTCOME_KEYS, Outcome, SeveralClasses, TwoClasses
 from ..core.predictions import Predictions
 from ..core.study import Preparation, Study
-from ..errors import UserError, a_few, counted
+from ..errors import UserError, a_few, counted, listed
 from ..formats.settings import StudyFiles
 from .batch import Batch
 from .performance import Performance
@@ -34,7 +35,9 @@ class CalledCohorts:
     notes: list[str] = field(default_factory=list)
 
     def table(self, performance: Performance) -> pd.DataFrame:
-        return performance.table().join(pd.DataFrame(self.left_out).T, on="test")
+        table = performance.table().join(pd.DataFrame(self.left_out).T, on="test")
+        table["endpoint"] = [self.preparation[name].endpoint for name in table["test"]]
+        return table.assign(time_unit=performance.time_unit) if "horizon" in table else table
 
 
 def training_labels(studies: Sequence[StudyFiles], outcome: Outcome) -> dict[str, Any]:
@@ -98,9 +101,11 @@ def call_cohorts(
     called = CalledCohorts(collection.preparation)
     codes = _class_codes(collection.outcome, signature.outcome, called.notes)
     called.notes.extend(collection.twin_notes)
+    on_calls: dict[str, list[str]] = defaultdict(list)  # the studies that each note is about
     for study in collection.studies:
         study = study if codes is None else study.with_labels(codes[study.y])
-        _add_study(called, signature, study, allow_missing)
+        _add_study(called, signature, study, allow_missing, on_calls)
+    called.notes.extend(f"{listed(names, 12)}: {note}" for note, names in on_calls.items())
     if not called.predictions:
         raise UserError(" ".join(["No sample is left to count.", *called.notes]))
     return called
@@ -132,6 +137,7 @@ def _add_study(
     signature: SignatureRecord,
     study: Study,
     allow_missing: bool,
+    on_calls: Mapping[str, list[str]],
 ) -> None:
     name, notes = study.name, called.notes
     facts = called.preparation[name]
@@ -159,15 +165,20 @@ def _add_study(
         facts.decisions,
     )
     scored = score_batch(signature, batch, allow_missing)
-    notes += [f"{name}: {note}" for note in (*scored.refusals, *scored.notes)]
+    for note in (*scored.refusals, *scored.notes):
+        on_calls[note].append(name)
     if not scored.is_called.any():
         return
     study, scores = study.subset(scored.is_called), scored.scores[scored.is_called]
-    calibration, calls = signature.calibration, signature.outcome.calls(scores)
-    probabilities = None if calibration is None else calibration.probabilities(scores)
+    calls, probabilities = signature.outcome.calls(scores), signature.probabilities(scores)
     called.studies[name] = study
     called.predictions[name] = Predictions(
-        study.y, calls, scores, probabilities, patients=study.patients
+        study.y,
+        calls,
+        scores,
+        probabilities,
+        patients=study.patients,
+        prevalence=signature.prevalence,
     )
     uncalled = int((~scored.is_called).sum())
     called.left_out[name] = {"n_trained_on": int(is_seen.sum()), "n_uncalled": uncalled}

@@ -1,39 +1,37 @@
 """A made-up patient, taken through a signature's rule step by step."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
 
 from ...methods.ranking import onto_reference
-from ...methods.rules import LinearRule, PairRule
-from ..cohorts.scale import is_centred
-from ..core.study import Study
+from ...methods.rules import ClassRules, LinearRule, PairRule
 from .record import SignatureRecord
 
 
 class Example(NamedTuple):
     """A patient to work through, who is no real sample."""
 
-    study: str
-    group: str  # the samples of that study whose means it has
     values: Mapping[str, float]
 
     def row(self, genes: list[str]) -> Any:
         return np.array([[self.values[gene] for gene in genes]])
 
 
-def example_patient(signature: SignatureRecord, studies: Sequence[Study]) -> Example:
-    """A mean of many samples, so that the page shows no one's values."""
-    outcome, genes = signature.outcome, signature.rule.gene_names
-    study = max(studies, key=lambda each: (not is_centred(each.X), len(each)))
-    strata = outcome.strata(study.y)
-    stratum = max(np.unique(strata), key=lambda each: (min(np.sum(strata == each), 3), each))
-    means = pd.DataFrame(study.with_genes(genes).X[strata == stratum], columns=genes).mean()
-    means = means.fillna(means.median())
-    values = {gene: float(f"{mean:.4g}") for gene, mean in means.items()}
-    return Example(study.name, outcome.stratum_names[stratum], values)
+def example_patient(signature: SignatureRecord) -> Example:
+    """Random log values, in roughly the genes' usual order. No sample takes part."""
+    rule, genes = signature.rule, signature.rule.gene_names
+    levels = {
+        g: at for o in signature.usual_orders for g, at in zip(o.genes, o.levels, strict=True)
+    }
+    for part in [each.rule for each in rule.parts] if isinstance(rule, ClassRules) else [rule]:
+        if isinstance(part, LinearRule):
+            levels |= dict(zip(part.gene_names, part.levels, strict=True))
+    usual = 4 + 8 * np.array([levels.get(gene, 0.5) for gene in genes])
+    values = np.random.default_rng(0).normal(usual, 0.5).round(3)
+    return Example(dict(zip(genes, values.tolist(), strict=True)))
 
 
 def worked_steps(rule: PairRule | LinearRule, example: Example) -> pd.DataFrame:

@@ -11,7 +11,7 @@ from ...methods.base import Array
 from ..core.calibration import balanced_weights
 from ..core.outcome import Survival
 from ..core.predictions import Predictions
-from .intervals import share_interval
+from .intervals import wilson
 from .survival import kaplan_meier
 
 ByStudy: TypeAlias = Mapping[str, Predictions]
@@ -57,24 +57,48 @@ def precision_recall_points(studies: ByStudy) -> pd.DataFrame:
 
 
 def calibration_points(studies: ByStudy) -> pd.DataFrame:
-    """Up to five groups of each study's samples, by probability. Its classes count the same.
+    """Up to five groups of each study's samples, by probability.
 
-    With several classes, it is the probability of the called class, against right calls.
+    Its classes are weighted to be as common as the probabilities assume. With several
+    classes, it is the probability of the called class, against right calls.
     """
     rows = []
     for name, p in studies.items():
-        given, weights = np.asarray(p.probabilities), balanced_weights([p])
+        given, weights = (
+            np.asarray(p.probabilities),
+            balanced_weights([p]) * p.assumed_shares[p.labels],
+        )
         stated, happened = (
             (given, p.labels == 1) if given.ndim == 1 else (given.max(axis=1), p.calls == p.labels)
         )
         n_groups = int(np.clip(len(stated) // 8, 2, _BINS))
         groups = np.searchsorted(np.quantile(stated, np.arange(1, n_groups) / n_groups), stated)
         for members in (groups == group for group in np.unique(groups)):
-            patients = None if p.patients is None else p.patients[members]
-            observed = share_interval(happened[members], patients, weights=weights[members])
+            own = weights[members]
+            sizes = own if p.patients is None else np.bincount(p.patients[members], own)
+            share = np.average(happened[members], weights=own)
+            observed = wilson(share, sizes.sum() ** 2 / (sizes @ sizes))  # Kish's effective size
             mean = np.average(stated[members], weights=weights[members])
             rows.append((name, int(members.sum()), mean, *observed))
     return pd.DataFrame(rows, columns=["test", "samples", "probability", "observed", "low", "high"])
+
+
+def decision_points(studies: ByStudy) -> pd.DataFrame:
+    """Vickers and Elkin's net benefit of treating from each probability on, and of treating all.
+
+    It holds at the prevalence that was stated, or else at each study's own.
+    """
+    tables, thresholds = [], np.arange(1, 100) / 100
+    for name, p in studies.items():
+        share, harms = p.prevalence or p.labels.mean(), thresholds / (1 - thresholds)
+        is_treated = np.asarray(p.probabilities)[:, None] >= thresholds
+        controls, cases = (is_treated[p.labels == label].mean(axis=0) for label in (0, 1))
+        benefits = {
+            "net_benefit": share * cases - (1 - share) * controls * harms,
+            "treat_all": share - (1 - share) * harms,
+        }
+        tables.append(pd.DataFrame({"test": name, "threshold": thresholds, **benefits}))
+    return pd.concat(tables, ignore_index=True)
 
 
 def true_class_leads(p: Predictions) -> Array:
@@ -101,10 +125,6 @@ def survival_points(studies: ByStudy) -> pd.DataFrame:
         )
         for study, p in studies.items()
         for group, name in enumerate(Survival().call_names)
-        if len(labels := _one_for_each_patient(p.subset(p.calls == group)))
+        if len(labels := p.subset(p.calls == group).one_for_each_patient().labels)
     ]
     return pd.concat(curves, ignore_index=True)
-
-
-def _one_for_each_patient(p: Predictions) -> Any:
-    return p.labels if p.patients is None else p.labels[np.unique(p.patients, return_index=True)[1]]

@@ -1,118 +1,201 @@
-"""Confidence intervals for one model in one test study."""
+"""Every interval that crossstudy gives. docs/statistics.md has their sources and their coverage."""
 
-from typing import NamedTuple
+from collections.abc import Sequence
+from typing import Any, Literal, NamedTuple, TypeAlias
 
 import numpy as np
 from scipy import special
 
 from ...methods.base import Array
-from ...methods.folds import each_samples_patient
-from ..core.metric import Metric
-from ..core.predictions import Predictions
-from ..metrics import placements
-from .multiplicity import LEVEL
-from .sampling import sampling_covariance
+from .dunnett import critical_value, family_of
+from .random_effects import random_effects
 
-_Z = float(special.ndtri((1 + LEVEL) / 2))
+LEVEL = 0.95
+Z = float(special.ndtri((1 + LEVEL) / 2))
+Scale: TypeAlias = Literal["plain", "logit"]
 
 
 class Interval(NamedTuple):
+    value: float = np.nan
+    low: float = np.nan
+    high: float = np.nan
+
+    def within(self, least: float, most: float) -> "Interval":
+        return Interval(self.value, *np.clip([self.low, self.high], least, most).tolist())
+
+
+class Part(NamedTuple):
+    """One of the independent terms of an estimate, such as the sensitivity in one study."""
+
+    weight: float
+    mean: float
+    variance: float  # 0 if the patients all have one result, or are too few to show any spread
+    size: float  # in patients
+    stratum: int = 0
+
+
+class Estimate(NamedTuple):
+    """A figure from samples of patients: the weighted sum of its parts, and perhaps a constant."""
+
     value: float
-    low: float
-    high: float
+    parts: Sequence[Part]
+    are_shares: bool = False  # whether each part is a share of patients
+
+    @property
+    def variance(self) -> float:
+        return sum(part.weight**2 * part.variance for part in self.parts)
 
 
-def share_interval(
-    is_right: Array,
-    patients: Array | None = None,
-    inflation: float = 1,
-    weights: Array | None = None,
-) -> Interval:
-    """Wilson's interval for a share. A patient counts once, however many samples they gave."""
-    if len(is_right) == 0:
-        return Interval(np.nan, np.nan, np.nan)
-    weights = np.ones(len(is_right)) if weights is None else weights
-    sizes = weights if patients is None else np.bincount(patients, weights)
-    n = sizes.sum() ** 2 / (sizes**2).sum() / inflation  # Kish's effective size
-    return _wilson(float(np.average(is_right, weights=weights)), n)
+class Pooled(NamedTuple):
+    """A figure over studies like those at hand. τ² is on the scale of the pooling."""
+
+    mean: Interval
+    further: Interval  # the prediction interval for the true value in one more study
+    tau2: float
+    i2: float
+    weights: Array
+    statistic: float  # the mean over its standard error
 
 
-def _wilson(share: float, n: float) -> Interval:
-    from statsmodels.stats.proportion import proportion_confint
+def allowance(n_folds: int) -> float:
+    """How much the variance of a mean grows because its left-out studies train each other's models.
 
-    return Interval(share, *proportion_confint(share * n, n, 1 - LEVEL, "wilson"))
-
-
-def two_class_intervals(p: Predictions, inflation: float = 1) -> dict[str, Interval]:
-    """Wilson's for the two rates, and Newcombe's for their sum, Youden.
-
-    `inflation` multiplies the variance, as folds that train each other require.
+    With no signal, a linear rule's mean is a sum over pairs of studies in which each pair appears
+    twice, once either way round. That doubles its variance. With many studies the folds also tend
+    to choose the same chance finding, and in simulation that grows with the log of their number.
     """
-    sides = [p.subset(p.labels == label) for label in (1, 0)]
-    rates = np.array([share_interval(s.calls == s.labels, s.patients, inflation) for s in sides])
-    youden = rates[:, 0].sum() - 1
-    below, above = np.linalg.norm(rates[:, 1:] - rates[:, :1], axis=0)
-    return {
-        "youden": Interval(youden, youden - below, youden + above),
-        "sensitivity": Interval(*rates[0]),
-        "specificity": Interval(*rates[1]),
-    }
+    return 1.0 if n_folds < 2 else max(2.0, float(np.log2(n_folds)))
 
 
-def auc_interval(p: Predictions, inflation: float = 1) -> Interval:
-    """DeLong's interval for two classes, as pROC gives it. A patient's samples are one unit.
+def t_quantile(df: Any) -> Any:
+    return special.stdtrit(df, (1 + LEVEL) / 2)
 
-    Where that has no width, as when the classes do not overlap, it is Wilson's for the number of
-    patients in the smaller class.
+
+def around(value: Any, error: Any, quantile: Any = Z) -> Interval:
+    """Wald's interval, or with `t_quantile` Student's. It takes columns as well as numbers."""
+    return Interval(value, value - quantile * error, value + quantile * error)
+
+
+def wilson(share: float, size: float, z: float = Z) -> Interval:
+    centre = (share * size + z**2 / 2) / (size + z**2)
+    reach = z * np.sqrt(share * (1 - share) * size + z**2 / 4) / (size + z**2)
+    return Interval(share, centre - reach, centre + reach).within(0, 1)
+
+
+def mean_of(estimates: Sequence[Estimate], inflation: float = 1) -> Estimate:
+    """The plain mean, whose variance is that of independent estimates times `inflation`."""
+    parts = [
+        Part(weight / len(estimates), mean, variance * inflation, size / inflation, stratum)
+        for estimate in estimates
+        for weight, mean, variance, size, stratum in estimate.parts
+    ]
+    return Estimate(float(np.mean([e.value for e in estimates])), parts, estimates[0].are_shares)
+
+
+def over_samples(estimate: Estimate, scale: Scale, z: float = Z) -> Interval:
+    """The interval from sampling patients.
+
+    A share has Wilson's, and a sum of shares, such as Youden's index, Newcombe's. Wilson's also
+    serves where the logit has no error to work with, as at an AUC of 1.
     """
-    is_case = p.labels == 1
-    if is_case.all() or not is_case.any():
-        return Interval(np.nan, np.nan, np.nan)
-    shares = placements(is_case, p.scores)
-    area = float(shares[is_case].mean())
-    patients = each_samples_patient(p.patients, len(shares))
-    sizes = np.array([len(set(patients[side])) for side in (~is_case, is_case)])
-    scales = np.sqrt(sizes / np.maximum(sizes - 1, 1)) / np.bincount(p.labels)
-    influences = np.bincount(patients, (shares - area) * scales[p.labels])
-    reach = _Z * float(np.sqrt(inflation * influences @ influences))
-    if reach < 1e-12 or sizes.min() < 2:
-        return _wilson(area, sizes.min() / inflation)
-    return Interval(area, max(area - reach, 0), min(area + reach, 1))
+    value, parts = estimate.value, estimate.parts
+    if np.isnan(value + estimate.variance) or not (estimate.are_shares or scale == "logit"):
+        return around(value, np.sqrt(estimate.variance), z)
+    if not estimate.are_shares and all(part.variance > 0 for part in parts):
+        error = np.sqrt(estimate.variance) / (value * (1 - value))
+        return Interval(value, *special.expit(around(special.logit(value), error, z)[1:]))
+    reaches = []
+    for stratum in {part.stratum for part in parts}:
+        members = [part for part in parts if part.stratum == stratum]
+        share, *limits = wilson(*_as_one_share(members), z)
+        reaches.append(sum(part.weight for part in members) * np.subtract(limits, share))
+    below, above = np.linalg.norm(reaches, axis=0)
+    return Interval(value, value - below, value + above)
 
 
-def predictive_values(
-    p: Predictions, prevalence: float | None = None, inflation: float = 1
-) -> dict[str, Interval]:
-    """How often a call of case (ppv) or of control (npv) is right: here, or at a prevalence."""
-    if prevalence is None:
-        return {
-            name: share_interval(called.labels == call, called.patients, inflation)
-            for name, call in (("ppv", 1), ("npv", 0))
-            for called in [p.subset(p.calls == call)]
-        }
-    rates = two_class_intervals(p, inflation)
-    cases, controls, odds = rates["sensitivity"], rates["specificity"], special.logit(prevalence)
-    return {"ppv": _by_bayes(cases, controls, odds), "npv": _by_bayes(controls, cases, -odds)}
+def _as_one_share(parts: Sequence[Part]) -> tuple[float, float]:
+    """Their mean, and the number of patients among whom a share would be as precise."""
+    weights, means, variances, sizes, _ = np.transpose(parts)
+    weights = weights / weights.sum()
+    share = float(np.clip(weights @ means, 0, 1))
+    with np.errstate(divide="ignore", invalid="ignore"):
+        per_patient = np.where(variances > 0, variances / (share * (1 - share)), 1 / sizes)
+    return share, float(1 / (weights**2 @ per_patient))
 
 
-def _by_bayes(hits: Interval, rejections: Interval, prior_log_odds: float) -> Interval:
-    """The log of the likelihood ratio is a difference, so its limits combine as Newcombe's do."""
+def over_studies(
+    estimates: Sequence[Estimate], scale: Scale, inflation: float = 1, quantile: float | None = None
+) -> Pooled:
+    """REML with Hartung and Knapp's interval, and metafor's prediction interval.
+
+    `inflation` multiplies the variance of the mean. By default `quantile` is Student's.
+    """
+    values, variances = np.transpose([_for_pooling(each, scale) for each in estimates])
+    if estimates[0].are_shares:
+        # A share's variance follows from the share, so a lucky study would gain weight. Instead all
+        # get the same variance for each patient, as Berkey et al. advise.
+        scarcity = np.array([sum(p.weight**2 / p.size for p in each.parts) for each in estimates])
+        variances = scarcity * np.mean(variances / scarcity)
+    # No study may have an infinite weight, so one with no error counts as the most precise other.
+    variances = np.maximum(variances, min(variances[variances > 0], default=1e-12))
+    fit = random_effects(values, variances)
+    quantile = t_quantile(len(values) - 1) if quantile is None else quantile
+    errors = np.sqrt(inflation * fit.variance + np.array([0, fit.tau2]))
+    limits = [around(fit.mean, error, quantile) for error in errors]
+    mean, further = (Interval(*special.expit(i)) if scale == "logit" else i for i in limits)
+    return Pooled(mean, further, fit.tau2, fit.i2, fit.weights, fit.mean / errors[0])
+
+
+def _for_pooling(estimate: Estimate, scale: Scale) -> tuple[float, float]:
+    """A value and its variance. Where all had one result, half a patient is added to each side."""
+    if not (estimate.are_shares or scale == "logit"):
+        return estimate.value, estimate.variance
+    mean, variance = 0.0, 0.0
+    for weight, share, own, size, _ in estimate.parts:
+        if own == 0:
+            share = (share * size + 0.5) / (size + 1)
+            own = share * (1 - share) / (size + 1)
+        mean, variance = mean + weight * share, variance + weight**2 * own
+    if scale == "plain":
+        return estimate.value, variance
+    return special.logit(mean), variance / (mean * (1 - mean)) ** 2
+
+
+def difference(first: Interval, second: Interval) -> Interval:
+    """Of two independent estimates, from their own limits, as Newcombe combines them."""
+    value = first.value - second.value
+    below = np.hypot(first.value - first.low, second.high - second.value)
+    above = np.hypot(first.high - first.value, second.value - second.low)
+    return Interval(value, value - below, value + above)
+
+
+def predictive_value(hits: Interval, rejections: Interval, prevalence: float) -> Interval:
+    """By Bayes' rule, the PPV from a sensitivity and a specificity. Swapped, they give the NPV."""
     false_hits = 1 - np.array(rejections)[[0, 2, 1]]
     rates = np.array([hits, false_hits]).clip(0, 1)
     with np.errstate(divide="ignore", invalid="ignore"):
         value = np.log(rates[0, 0] / rates[1, 0])
-        # Wilson's centres stand for the rates, since unlike them they are never zero.
-        centres = np.log(rates[:, 1:].mean(axis=1))
-        below, above = np.abs(np.log(rates[:, 1:]).T - centres)
-    ratio = centres[0] - centres[1]
-    low, high = ratio - np.hypot(below[0], above[1]), ratio + np.hypot(above[0], below[1])
+        # The intervals' centres stand for the rates, since unlike them they are never zero.
+        logs = np.log(np.column_stack([rates[:, 1:].mean(axis=1), rates[:, 1:]]))
+        _, low, high = difference(Interval(*logs[0]), Interval(*logs[1]))
     ratios = [value, np.minimum(low, value), np.maximum(high, value)]
-    return Interval(*special.expit(np.array(ratios) + prior_log_odds))
+    return Interval(*special.expit(np.array(ratios) + special.logit(prevalence)))
 
 
-def metric_interval(metric: Metric, p: Predictions, inflation: float = 1) -> Interval:
-    """A normal interval for any metric, cut to its range."""
-    if np.isnan(value := metric(p)):
-        return Interval(np.nan, np.nan, np.nan)
-    reach = _Z * np.sqrt(inflation * sampling_covariance(metric, [[p]])[0, 0])
-    return Interval(value, *np.clip([value - reach, value + reach], *metric.range))
+def against_the_best(means: Array, covariance: Array, df: float) -> tuple[list[Interval], Array]:
+    """Hsu's intervals for each mean minus the highest of the others, and which may be the highest.
+
+    They hold together, and each includes zero. This is Edwards and Hsu's form, for any covariance.
+    """
+    is_other, reaches = ~np.eye(len(means), dtype=bool), np.zeros(covariance.shape)
+    for row, others in enumerate(is_other):
+        contrasts = np.eye(len(means))[others] - ~others
+        paired = contrasts @ covariance @ contrasts.T
+        quantile = critical_value(family_of(paired, df, sides=1), LEVEL)
+        reaches[row, others] = quantile * np.sqrt(np.diag(paired).clip(0))
+    leads = np.where(is_other, np.subtract.outer(means, means), np.inf)
+    highs = (leads + reaches).min(axis=1)
+    may_be_best = highs >= -1e-12
+    lows = (leads - reaches.T)[:, may_be_best].min(axis=1)
+    limits = zip(leads.min(axis=1), lows.clip(max=0), highs.clip(0), strict=True)
+    return [Interval(*each) for each in limits], may_be_best

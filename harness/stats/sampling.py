@@ -1,46 +1,91 @@
 """How much a metric would vary with other patients from the same test study."""
 
 from collections.abc import Sequence
+from typing import NamedTuple
 
 import numpy as np
 
 from ...methods.base import Array
 from ...methods.folds import each_samples_patient
-from ..core.metric import Metric
+from ..core.metric import Credits, Metric
 from ..core.predictions import Predictions
+from .intervals import Estimate, Interval, Part, over_samples
 
 _BOOTSTRAPS = 300
+_ROUNDING = 1e-20  # a variance under this is none
 
 
-def sampling_covariance(metric: Metric, methods: Sequence[Sequence[Predictions]]) -> Array:
-    """The covariance of a metric in one test study, for taking differences.
+class Sampled(NamedTuple):
+    """Some methods' results on the same patients."""
 
-    It has a row and a column for each method, and a last one for guessing. Each method has the
-    predictions of one or more models, and its value is their mean. A patient counts once, however
-    many samples they gave.
+    estimates: Sequence[Estimate]
+    covariance: Array
+    # What a patient of each class in favour of one method would add to a difference's variance.
+    # Without them, as Bonett and Price show, a small study in which two agree would have no error.
+    one_more_patient: float
+
+
+def sampled(
+    metric: Metric, methods: Sequence[Sequence[Predictions]], values: Sequence[float]
+) -> Sampled:
+    """Each method has the predictions of one or more models, and its value is their mean.
+
+    A patient counts once, however many samples they gave.
     """
+    size, one_more_patient = float(methods[0][0].n_patients()), 0.0
     if metric.bootstraps:  # It varies with the training samples, of which these say nothing.
-        return np.full((len(methods) + 1,) * 2, np.nan)
-    if metric.credits is None:
-        return np.pad(_by_bootstrap(metric, methods), (0, 1))
-    each = [[metric.credits(predictions) for predictions in models] for models in methods]
-    values = np.transpose([np.mean([c.values for c in credits], axis=0) for credits in each])
-    _, strata, weights, widest_gap = each[0][0]
-    patients = each_samples_patient(methods[0][0].patients, len(strata))
-    by_patient = np.zeros((patients.max() + 1, len(methods)))
-    padding = np.zeros((len(methods) + 1, len(methods) + 1))
-    for stratum in np.unique(strata):
-        rows = strata == stratum
-        n, mean = len(set(patients[rows])), values[rows].mean(axis=0)
-        scale = weights[stratum] * np.sqrt(n / (n + 1))
-        np.add.at(by_patient, patients[rows], scale * (values[rows] - mean) / rows.sum())
-        # As Bonett and Price (2012) do for paired proportions, each stratum gets one more patient
-        # in favour of either method. Else a small study in which they agree would have no error.
-        # Guessing has no error of its own, and counts as the methods' mean here.
-        offsets = np.append(mean - mean.mean(), 0)
-        added = np.diag([widest_gap**2] * len(methods) + [0])
-        padding += (scale / n) ** 2 * (added + 2 * n / (n + 2) * np.outer(offsets, offsets))
-    return np.asarray(np.pad(by_patient.T @ by_patient, (0, 1)) + padding)
+        covariance = np.full((len(methods),) * 2, np.nan)
+    elif metric.credits is None:
+        covariance = _by_bootstrap(metric, methods)
+    else:
+        each = [list(map(metric.credits, models)) for models in methods]
+        means = np.transpose([np.mean([c.values for c in models], axis=0) for models in each])
+        credits = each[0][0]._replace(values=means)
+        covariance, by_method, one_more_patient = _by_formula(credits, methods[0][0].patients)
+        if credits.are_shares:
+            estimates = [Estimate(*pair, True) for pair in zip(values, by_method, strict=True)]
+            return Sampled(estimates, covariance, one_more_patient)
+        size = credits.size or size
+    variances = np.where((np.diag(covariance) < _ROUNDING) | (size < 2), 0, np.diag(covariance))
+    estimates = [
+        Estimate(value, [Part(1, value, variance, size)])
+        for value, variance in zip(values, variances, strict=True)
+    ]
+    return Sampled(estimates, covariance, one_more_patient)
+
+
+def interval_of(metric: Metric, *models: Predictions) -> Interval:
+    """Of one model in one study, or of the mean of several."""
+    if np.isnan(value := float(np.mean(list(map(metric, models))))):
+        return Interval()
+    (estimate,) = sampled(metric, [models], [value]).estimates
+    return over_samples(estimate, metric.scale).within(*metric.range)
+
+
+def _by_formula(credits: Credits, patients: Array | None) -> tuple[Array, list[list[Part]], float]:
+    """`credits` has a column of values for each method. Each gets a part for each stratum."""
+    patients, n_methods = (
+        each_samples_patient(patients, len(credits.strata)),
+        credits.values.shape[1],
+    )
+    influences, one_more_patient = np.zeros((patients.max() + 1, n_methods)), 0.0
+    by_method: list[list[Part]] = [[] for _ in range(n_methods)]
+    for stratum in np.unique(credits.strata[credits.weights[credits.strata] != 0]):
+        rows, weight = credits.strata == stratum, float(credits.weights[stratum])
+        values, counts = credits.values[rows], np.bincount(patients[rows])
+        n, means, own = (
+            int(np.count_nonzero(counts)),
+            values.mean(axis=0),
+            np.zeros_like(influences),
+        )
+        np.add.at(own, patients[rows], (values - means) / len(values))
+        own *= np.sqrt(n / max(n - credits.ddof, 1))
+        influences += weight * own
+        one_more_patient += (weight * credits.widest_gap / (n + 1)) ** 2
+        size = float(len(values) ** 2 / (counts @ counts))  # Kish's effective size
+        for parts, mean, variance in zip(by_method, means, (own**2).sum(axis=0), strict=True):
+            parts.append(Part(weight, mean, variance * (variance > _ROUNDING), size, stratum))
+    return influences.T @ influences, by_method, one_more_patient
 
 
 def resampled_rows(strata: Array, patients: Array | None, rng: np.random.Generator) -> Array:

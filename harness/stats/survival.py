@@ -31,15 +31,6 @@ class HazardRatio(NamedTuple):
     log_ratio: float
     se: float
 
-    @property
-    def ratio(self) -> float:
-        return float(np.exp(self.log_ratio))
-
-    def interval(self, level: float = 0.95) -> tuple[float, float]:
-        """Wald's interval for the ratio."""
-        margin = stats.norm.ppf((1 + level) / 2) * self.se
-        return float(np.exp(self.log_ratio - margin)), float(np.exp(self.log_ratio + margin))
-
 
 class KaplanMeier(NamedTuple):
     """A survival curve, with an entry for each time at which a sample has an event or leaves."""
@@ -66,22 +57,49 @@ def concordance(event: ArrayLike, time: ArrayLike, risk: ArrayLike) -> Concordan
     >>> concordance([True, False, False], [1, 2, 3], [0.9, 0.9, 0.1]).c_index
     0.75
     """
-    event, time = np.asarray(event, bool), np.asarray(time, float)
+    event = np.asarray(event, bool)
+    return _weighted_concordance(event, np.asarray(time, float), risk, event * 1.0)
+
+
+def uno_concordance(event: Array, time: Array, risk: Array, horizon: float) -> Concordance:
+    """Uno's C for events up to a time. Its weights undo the effect of censoring on Harrell's."""
+    weights = (event & (time <= horizon)) / _share_uncensored(event, time) ** 2
+    return _weighted_concordance(event, time, risk, weights)
+
+
+def auc_at(event: Array, time: Array, risk: Array, horizon: float) -> Concordance:
+    """Uno's AUC: how often one with an event by this time scores above one who outlasts it."""
+    weights = (event & (time <= horizon)) / _share_uncensored(event, time)
+    return _weighted_concordance(event, time, risk, weights, horizon)
+
+
+def _share_uncensored(event: Array, time: Array) -> Array:
+    """Just before each sample's time. As in R, events leave before the censorings of their time."""
+    curve = kaplan_meier(event, time)
+    staying = 1 - curve.censored / np.maximum(curve.at_risk - curve.events, 1)
+    return np.asarray(np.append(1, np.cumprod(staying))[np.searchsorted(curve.times, time)])
+
+
+def _weighted_concordance(
+    event: Array, time: Array, risk: ArrayLike, weights: Array, outlasting: float = -np.inf
+) -> Concordance:
+    """Each event with a weight is paired with the samples that outlast it, and `outlasting` too."""
     order = np.lexsort((~event, time))
     event, time, ranks = event[order], time[order], stats.rankdata(np.asarray(risk)[order])
-    events = np.flatnonzero(event)
+    events, weights = np.flatnonzero(event), weights[order]
     first_later = events[np.searchsorted(time[events], time[events], side="right") - 1] + 1
+    first_later = np.maximum(first_later, np.searchsorted(time, outlasting, side="right"))
     # For each sample: the pairs that it is in, and how many more are concordant than discordant.
     pairs, surplus = np.zeros((2, len(time)))
-    for sample, start in zip(events, first_later, strict=True):
-        agrees = np.sign(ranks[sample] - ranks[start:])
+    for sample, start, weight in zip(events, first_later, weights[events], strict=True):
+        agrees = weight * np.sign(ranks[sample] - ranks[start:])
         surplus[sample] += agrees.sum()
         surplus[start:] += agrees
-        pairs[sample] += len(agrees)
-        pairs[start:] += 1
+        pairs[sample] += weight * len(agrees)
+        pairs[start:] += weight
     if not pairs.any():
         return Concordance(np.nan, np.full(len(time), np.nan))
-    somers_d = surplus.sum() / pairs.sum()
+    somers_d = np.clip(surplus.sum() / pairs.sum(), -1, 1)
     influence = np.empty(len(time))
     influence[order] = (surplus - somers_d * pairs) / pairs.sum()
     return Concordance(float(1 + somers_d) / 2, influence)
@@ -95,6 +113,59 @@ def hazard_ratio(event: ArrayLike, time: ArrayLike, risk: ArrayLike) -> HazardRa
     scores = np.asarray(risk, float)[:, None]
     effect, variance = univariate_cox(scores, np.asarray(event, bool), np.asarray(time, float))
     return HazardRatio(float(effect[0]), float(np.sqrt(variance[0])))
+
+
+class _AtEvents(NamedTuple):
+    """The fitted Cox model of a standardised score, at each event in the order of time."""
+
+    times: Array
+    residuals: Array  # Schoenfeld's: the sample's score, less the mean of those at risk
+    variances: Array  # of the scores at risk
+    influence: Array  # of each sample on the coefficient, up to a factor
+
+
+def _at_events(event: Array, time: Array, risk: Array, log_ratio: float) -> _AtEvents:
+    x = stats.zscore(risk, ddof=1)
+    hazards = np.exp(log_ratio * x - np.max(log_ratio * x))
+    moments = hazards * x ** np.arange(3)[:, None]
+    places = np.unique(time, return_inverse=True)[1]
+    leaving, tied = (
+        np.array([np.bincount(places, m * rows) for m in moments]) for rows in (1, event)
+    )
+    events = np.flatnonzero(event)[np.argsort(time[event], kind="stable")]
+    at = places[events]
+    # Efron's rule: at the k-th of d tied events, a share k / d of each has left already.
+    gone = (np.arange(len(at)) - np.searchsorted(at, at)) / np.bincount(at)[at]
+    total, first, second = leaving[:, ::-1].cumsum(axis=1)[:, ::-1][:, at] - gone * tied[:, at]
+    means = first / total
+    run, expected = (np.bincount(at, m / total, len(tied[0])).cumsum()[places] for m in (1, means))
+    influence = hazards * (expected - x * run)
+    influence[events] += x[events] - means
+    return _AtEvents(time[events], x[events] - means, second / total - means**2, influence)
+
+
+def hazard_ratio_influence(event: Array, time: Array, risk: Array, log_ratio: float) -> Array:
+    """Each sample's score residual, to which its influence on the log ratio is proportional."""
+    return _at_events(event, time, risk, log_ratio).influence
+
+
+def proportional_hazards_p(event: Array, time: Array, risk: Array) -> float:
+    """Grambsch and Therneau's test that the score's hazard ratio is constant, as R's `cox.zph`."""
+    if np.isnan(log_ratio := hazard_ratio(event, time, risk).log_ratio) or not np.ptp(time[event]):
+        return np.nan
+    fit, curve = _at_events(event, time, risk, log_ratio), kaplan_meier(event, time)
+    elapsed = 1 - np.append(1, curve.survival)[np.searchsorted(curve.times, fit.times)]
+    elapsed -= np.average(elapsed, weights=fit.variances)
+    with np.errstate(divide="ignore", invalid="ignore"):
+        return float(
+            stats.chi2.sf((elapsed @ fit.residuals) ** 2 / (elapsed**2 @ fit.variances), 1)
+        )
+
+
+def median_follow_up(event: Array, time: Array) -> float:
+    """By the reverse Kaplan–Meier curve. NaN if that never falls to one half."""
+    curve = kaplan_meier(~event, time)
+    return float(next(iter(curve.times[curve.survival <= 0.5 + 1e-12]), np.nan))
 
 
 def kaplan_meier(event: ArrayLike, time: ArrayLike) -> KaplanMeier:

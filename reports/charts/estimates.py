@@ -1,4 +1,4 @@
-"""Figures of estimates and their intervals: bars, forests, and lines over a factor."""
+"""Figures of estimates and their intervals: bars, and lines over a factor."""
 
 from collections.abc import Mapping, Sequence
 from typing import Any
@@ -15,12 +15,15 @@ _ROW = 0.19  # inches
 
 
 def row_panels(
-    titles: Sequence[Any], rows: Sequence[Any], x_label: str
+    titles: Sequence[Any],
+    rows: Sequence[Any],
+    x_label: str,
+    widths: tuple[float, float] = (1.1, 3.0),
 ) -> tuple[Figure, list[Any]]:
     """Panels that share their named rows, which lie at 0, 1, ... from the top."""
     names = [short(row) for row in rows]
     height, left = _ROW * (len(rows) + 0.2), text_width(names) + 0.1
-    figure, axes = grid(titles, height, widths=(1.1, 3.0), left=left, x_label=x_label)
+    figure, axes = grid(titles, height, widths=widths, left=left, x_label=x_label)
     axes[0].set_yticks(range(len(rows)), names)
     axes[0].set_ylim(len(rows) - 0.4, -0.6)
     axes[0].locator_params(axis="x", nbins=6 if len(axes) == 1 else 4, steps=[1, 2, 5, 10])
@@ -29,13 +32,13 @@ def row_panels(
     return figure, axes
 
 
-def _padded(values: Any) -> tuple[float, float]:
+def padded(values: Any) -> tuple[float, float]:
     low, high = np.nanmin(values), np.nanmax(values)
     margin = 0.06 * (high - low) or 0.5
     return low - margin, high + margin
 
 
-def _note_absent(panel: Any, values: pd.Series) -> None:
+def note_absent(panel: Any, values: pd.Series) -> None:
     for row in np.flatnonzero(values.isna()):
         place = panel.get_yaxis_transform()
         panel.text(0.5, row, "no result", ha="center", va="center", color=GREY, transform=place)
@@ -58,40 +61,9 @@ def bars(estimates: Mapping[str, pd.DataFrame], styles: Styles, label: str) -> F
         is_cross = np.asarray(frame.get("one_call", pd.Series(0, frame.index))) > 0
         for marker, size, chosen in (("o", 4, ~is_cross), ("X", 7, is_cross)):
             panel.plot(values[chosen], rows[chosen], marker, ms=size, mfc="white", mec=INK, mew=0.9)
-        _note_absent(panel, values)
+        note_absent(panel, values)
         extent += [origin, *frame[["value", "low", "high"]].to_numpy(float).ravel()]
-    axes[0].set_xlim(_padded(extent))
-    return figure
-
-
-def forest(estimates: Mapping[str, pd.DataFrame], label: str, reach: float) -> Figure:
-    """A panel for each frame, whose rows have a difference, low, high, colour and is_mean.
-
-    An interval that passes ±`reach` ends in an arrow.
-    """
-    every = pd.concat(estimates.values())[["difference", "low", "high"]].astype(float)
-    reach = max(reach, 1.1 * every["difference"].abs().max())
-    names = list(next(iter(estimates.values())).index)
-    figure, axes = row_panels(list(estimates), names, label)
-    rows = np.arange(len(names))
-    for panel, frame in zip(axes, estimates.values(), strict=True):
-        colours, is_mean = frame["colour"].to_numpy(), frame["is_mean"].to_numpy(bool)
-        ends = frame[["low", "high"]].astype(float).clip(-reach, reach)
-        panel.axvline(0, color=INK, linewidth=0.8)
-        panel.hlines(rows, ends["low"], ends["high"], list(colours))
-        for marker, size, x, chosen in (
-            ("s", 14, frame["difference"], ~is_mean),
-            ("D", 24, frame["difference"], is_mean),
-            ("<", 34, ends["low"], (frame["low"] < -reach).to_numpy()),
-            (">", 34, ends["high"], (frame["high"] > reach).to_numpy()),
-        ):
-            if chosen.any():
-                shades = list(colours[chosen])
-                panel.scatter(x[chosen], rows[chosen], size, shades, marker=marker, linewidth=0)
-        if is_mean.any() and not is_mean.all():
-            panel.axhline(is_mean.argmax() - 0.5, color=GREY, linewidth=0.5, linestyle=":")
-        _note_absent(panel, frame["difference"])
-    axes[0].set_xlim(_padded([0, *every.clip(-reach, reach).to_numpy().ravel()]))
+    axes[0].set_xlim(padded(extent))
     return figure
 
 

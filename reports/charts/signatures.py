@@ -8,7 +8,7 @@ from matplotlib.figure import Figure
 
 from ...harness.core.study import Study
 from ..page.wording import short
-from .grid import grid, line_options, unit_squares
+from .grid import grid, line_options, mark_quarters, unit_squares
 from .styles import BLUE, GREY, INK, ORANGE, RED, Style, styles_for
 
 
@@ -34,6 +34,22 @@ def calibration_curves(points: pd.DataFrame, y_label: str) -> Figure:
         panel.plot([0, 1], [0, 1], ":", color=GREY, linewidth=0.7)
         panel.vlines(each["probability"], each["low"], each["high"], BLUE, linewidth=0.7)
         panel.plot(each["probability"], each["observed"], "o-", color=BLUE, clip_on=False)
+    return figure
+
+
+def decision_curves(points: pd.DataFrame) -> Figure:
+    """A panel for each study of `decision_points`."""
+    keys = {"Signature": Style(BLUE, ""), "Treat all": Style(GREY, "", "--")}
+    studies = dict(list(points.groupby("test", sort=False)))
+    figure, panels = grid(list(studies), 1.3, x_label="Threshold", y_label="Net benefit", keys=keys)
+    for panel, study in zip(panels, studies.values(), strict=True):
+        panel.axhline(0, color=INK, linewidth=0.8)
+        for column, style in zip(("net_benefit", "treat_all"), keys.values(), strict=True):
+            panel.plot(study["threshold"], study[column], **line_options(style))
+        panel.grid()
+    most = points[["net_benefit", "treat_all"]].max(axis=None) or 0.1
+    panels[0].set(xlim=(0, 1), ylim=(-0.2 * abs(most), 1.08 * abs(most)))
+    mark_quarters(panels[0].xaxis)
     return figure
 
 

@@ -1,6 +1,6 @@
 """Paired differences from the baseline."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from functools import partial
 
 import numpy as np
@@ -10,29 +10,17 @@ from matplotlib.figure import Figure
 from ...harness.errors import listed
 from ...harness.results.comparison import Comparison
 from ...harness.results.scenarios import Scenario
-from ...harness.stats.differences import LEAST_STUDIES
-from ..charts import estimates as charts
+from ..charts.forest import forest
 from ..page.blocks import Block, Picture, Section, Table, Text
-from ..page.wording import capitalised, pvalue, with_interval
+from ..page.wording import capitalised, pvalue
+from ..pooling import EXPLANATION, FOREST_KEY, QUESTIONS, cell
 from .common import Material, drawn_scenarios, marked
 from .headline import scope
+from .pooled import forest_panels
 
-_MAX_PANELS = 12
-# What a row's interval is about, by its `over`.
-_QUESTIONS = {
-    "replicates": "The simulator",
-    "samples": "These studies",
-    "studies": "All such studies",
-    "further": "One further study",
-    "collections": "All such collections",
-}
+_MOST_FORESTS = 8
 _ARROW = "An interval that passes the axis ends in an arrow."
 _UNITS = {"replicates": "replicate", "collections": "family of collections"}
-_INTERVALS = (
-    "“These studies” is the mean over the studies at hand, whose only error is that of sampling "
-    "their patients. “All such studies” is the mean over studies like them, and “One further "
-    f"study” is the prediction interval for a new one. Those two need {LEAST_STUDIES} studies."
-)
 
 
 def paired_section(material: Material) -> Section:
@@ -59,7 +47,7 @@ def paired_section(material: Material) -> Section:
         Table("differences", caption, shown, rows, n_keys),
     ]
     if "samples" in set(means["over"]):
-        blocks.append(Text(_INTERVALS, "note"))
+        blocks.append(Text(EXPLANATION, "note"))
     title = f"Differences from {marked(comparison, comparison.baseline)}"
     return Section(title, blocks, is_folded=overall.is_suite or not drawn)
 
@@ -79,7 +67,7 @@ def _label(comparison: Comparison) -> str:
 
 
 def _intervals(rows: pd.DataFrame) -> list[str]:
-    return list(map(with_interval, rows["difference"], rows["low"], rows["high"]))
+    return list(map(cell, rows["over"], rows["difference"], rows["low"], rows["high"]))
 
 
 def _by_question(comparison: Comparison, means: pd.DataFrame) -> tuple[pd.DataFrame, int]:
@@ -92,7 +80,7 @@ def _by_question(comparison: Comparison, means: pd.DataFrame) -> tuple[pd.DataFr
         shown.insert(0, "Scenario", [names[scenario] for scenario in scenarios])
     n_keys = shown.shape[1]
     for over, part in means.set_index(["scenario", "method"]).groupby("over", sort=False):
-        shown[_QUESTIONS[over]] = pd.Series(_intervals(part), part.index)
+        shown[QUESTIONS[over]] = pd.Series(_intervals(part), part.index)
     shown.insert(n_keys + 1, "Adjusted p", rows["p_adjusted"].map(pvalue))
     return shown.fillna("–").reset_index(drop=True), n_keys
 
@@ -108,10 +96,11 @@ def _wide_table(material: Material, means: pd.DataFrame) -> pd.DataFrame:
     return wide.reset_index(names="Scenario")
 
 
-def _forest(comparison: Comparison, panels: dict[str, pd.DataFrame]) -> partial[Figure]:
+def _forest(comparison: Comparison, panels: Mapping[str, pd.DataFrame]) -> partial[Figure]:
     # With few studies an interval can be huge, so the axis stops at half the metric's range.
-    reach = np.ptp(comparison.measure.range) / 2
-    return partial(charts.forest, panels, "Difference", float(reach))
+    reach = float(np.ptp(comparison.measure.range)) / 2
+    frames = {title: rows.assign(estimate=rows["difference"]) for title, rows in panels.items()}
+    return partial(forest, frames, "Difference", 0.0, (-reach, reach))
 
 
 def _by_method(material: Material, rows: pd.DataFrame) -> Iterator[Picture]:
@@ -132,7 +121,7 @@ def _by_method(material: Material, rows: pd.DataFrame) -> Iterator[Picture]:
             title: each.set_index("method")
             .reindex(methods)
             .set_axis(labels)
-            .assign(colour=[material.styles[label].colour for label in labels], is_mean=True)
+            .assign(colour=[material.styles[label].colour for label in labels])
             for title, each in panels.items()
         }
         caption = f"{subject}: {_label(comparison)}, with adjusted 95% intervals. {_ARROW}"
@@ -141,25 +130,14 @@ def _by_method(material: Material, rows: pd.DataFrame) -> Iterator[Picture]:
 
 
 def _by_study(material: Material, scenario: Scenario, rows: pd.DataFrame, suffix: str) -> Picture:
-    comparison = material.comparison
-    rows = rows[(rows["over"] == "study") | rows["low"].notna()]
-    named = rows.assign(
-        row=rows["test"].where(rows["over"] == "study", rows["over"].map(_QUESTIONS))
-    ).set_index(["over", "row"])
-    order = named.index.unique()
-    methods = [m for m in comparison.ranked_methods(scenario) if m in set(rows["method"])]
-    panels = {
-        (label := marked(comparison, method)): named[named["method"] == method]
-        .reindex(order)
-        .assign(colour=material.styles[label].colour, is_mean=[o != "study" for o, _ in order])
-        .droplevel("over")
-        for method in methods[:_MAX_PANELS]
-    }
-    which = f", for the best {_MAX_PANELS} methods" if len(methods) > _MAX_PANELS else ""
+    comparison, (panels, which) = (
+        material.comparison,
+        forest_panels(material, scenario, rows, _MOST_FORESTS),
+    )
     caption = (
-        f"{scenario.name}: {_label(comparison)} in each test study and over them{which}, with 95% "
-        "intervals. A study's interval is about these trained models, and is adjusted for all the "
-        f"studies and methods. {_ARROW}"
+        f"{scenario.name}: {_label(comparison)} in each test study and over them. The 95% "
+        "intervals are adjusted for all the methods, and a study's for all the studies too. "
+        f"{FOREST_KEY} {_ARROW}{which}"
     )
     return Picture(f"forest{suffix}", caption, _forest(comparison, panels), rows, scenario.name)
 
@@ -169,7 +147,7 @@ def _best_first(comparison: Comparison, rows: pd.DataFrame) -> pd.DataFrame:
     keys = pd.DataFrame(
         {
             "scenario": rows["scenario"].map(scenarios).fillna(-1),
-            "question": rows["over"].map(list(_QUESTIONS).index),
+            "question": rows["over"].map(list(QUESTIONS).index),
             "loss": -comparison.measure.sign * rows["difference"],
         }
     )

@@ -1,7 +1,6 @@
 """The answer, in a few sentences."""
 
 from collections.abc import Iterator
-from functools import partial
 
 import pandas as pd
 
@@ -9,9 +8,13 @@ from ...harness.core.records import QUALIFYING_FLAGS
 from ...harness.errors import counted, listed
 from ...harness.results.comparison import Comparison
 from ...harness.results.overall import Overall
+from ...harness.results.permutations import BEST
 from ...harness.results.scenarios import Scenario
-from ...harness.stats.differences import LEAST_STUDIES, Standing, TheseStudies
-from ..page.wording import capitalised, number, with_error, with_interval
+from ...harness.stats.comparisons import Standing
+from ...harness.stats.evidence import Studies
+from ...harness.stats.intervals import Interval
+from ..page.wording import capitalised, stated_p, with_interval
+from ..pooling import cell
 from .common import detailed_scenarios, marked
 
 
@@ -23,7 +26,7 @@ def answers(overall: Overall, brief: bool = False) -> list[str]:
     comparison = overall.comparison
     scenarios = [scenario for scenario, _ in detailed_scenarios(comparison)]
     if scenarios and not overall.is_suite:
-        return [" ".join([*_answer(comparison, s, brief), *_qualifications(s)]) for s in scenarios]
+        return [" ".join([*_answer(overall, s, brief), *_qualifications(s)]) for s in scenarios]
     whole = " ".join(_overall_answer(overall, brief))
     if overall.parts is not None:
         opening = "Methods were chosen on some of those, so the fair test is on the others."
@@ -57,7 +60,7 @@ def _overall_answer(overall: Overall, brief: bool) -> Iterator[str]:
     if not best["complete"]:
         yield f"No method has a complete result {scope(overall)}."
         return
-    claim = _best(comparison, best["method"], number(best[comparison.metric]))
+    claim = _best(comparison, best["method"], overall.interval(best["method"]))
     yield f"{capitalised(scope(overall))}, {claim}."
     yield from _left_out(comparison, overall.ranking)
     if overall.standing is None:
@@ -68,60 +71,48 @@ def _overall_answer(overall: Overall, brief: bool) -> Iterator[str]:
         return
     where = " in these collections" if len(set(overall.families.values())) > 1 else " there"
     yield from _judgement(comparison, overall.standing, where if overall.is_suite else "")
-    for lead in overall.paired[overall.paired["method"] == best["method"]].dropna().itertuples():
-        yield (
-            "Over all such collections, its mean difference from "
-            f"{marked(comparison, comparison.baseline)} is "
-            f"{with_interval(lead.difference, lead.low, lead.high)}."
-        )
+    for lead in overall.paired[overall.paired["method"] == best["method"]].itertuples():
+        if not pd.isna(lead.low):
+            yield (
+                "Over all such collections, its mean difference from "
+                f"{marked(comparison, comparison.baseline)} is "
+                f"{with_interval(lead.difference, lead.low, lead.high)}."
+            )
 
 
-def _answer(comparison: Comparison, scenario: Scenario, brief: bool) -> Iterator[str]:
-    standing, metric = comparison.standings.get(scenario.name), comparison.metric
-    if standing is None:
+def _answer(overall: Overall, scenario: Scenario, brief: bool) -> Iterator[str]:
+    comparison = overall.comparison
+    if (standing := comparison.standings.get(scenario.name)) is None:
         yield f"{scenario.name}: no method has a complete result."
         return
-    ranking = scenario.rows_of(comparison.ranking)
-    best = ranking.iloc[0]
-    value = with_error(best[metric], best[f"{metric}_se"] if scenario.simulated else float("nan"))
-    defined = scenario.rows_of(comparison.by_test_study).groupby("test")[metric].count() > 0
-    if not defined.all():
-        value += f", in the {defined.sum()} of {len(defined)} where it is defined"
-    yield f"{scenario.name}: {_best(comparison, standing.best, value)}."
-    yield from _left_out(comparison, ranking)
+    claim = _best(comparison, standing.best, overall.interval(standing.best, scenario.name))
+    by_test = scenario.rows_of(comparison.by_test_study).groupby("test")
+    if not (defined := by_test[comparison.metric].count() > 0).all():
+        claim += f", in the {defined.sum()} of {len(defined)} where it is defined"
+    yield f"{scenario.name}: {claim}."
+    yield from _left_out(comparison, scenario.rows_of(comparison.ranking))
     if brief:
         yield from _brief_judgement(standing)
         return
-    if not isinstance(standing.evidence, TheseStudies):
-        yield from _judgement(comparison, standing, "")
-        return
-    n_studies = len(standing.evidence.values)
-    yield from _judgement(
-        comparison, standing, f" in {'this study' if n_studies == 1 else 'these studies'}"
-    )
-    if n_studies < LEAST_STUDIES:
-        are = "is" if n_studies == 1 else "are"
+    where = " in this study" if defined.sum() == 1 else " in these studies"
+    yield from _judgement(comparison, standing, "" if scenario.simulated else where)
+    if not scenario.simulated:
+        yield from _new_studies(standing)
+    nulls = scenario.rows_of(comparison.nulls)
+    for test in nulls[(nulls["method"] == BEST) & (nulls["permutations"] > 0)].itertuples():
         yield (
-            f"{counted(n_studies, 'test study')} {are} too few to say how it would do in another: "
-            f"that takes {LEAST_STUDIES}."
-        )
-        return
-    paired = scenario.rows_of(comparison.paired)
-    leads = paired[paired["method"] == standing.best].set_index("over")
-    if len(leads) and leads.loc["studies", ["low", "high"]].notna().all():
-        mean, further = leads.loc["studies"], leads.loc["further"]
-        yield (
-            "Over all such studies, its mean difference from "
-            f"{marked(comparison, comparison.baseline)} is "
-            f"{with_interval(mean['difference'], mean['low'], mean['high'])}; in one further study "
-            f"it could be anything from {number(further['low'])} to {number(further['high'])}."
+            f"With the labels permuted, the best method did as well in {test.as_good:,} of "
+            f"{counted(test.permutations, 'trial')} ({stated_p(test.p)}). That tests for any "
+            "association, not whether a model carries over."
         )
 
 
-def _best(comparison: Comparison, method: str, value: str) -> str:
+def _best(comparison: Comparison, method: str, mean: Interval) -> str:
     extreme = "lowest" if comparison.measure.lower_is_better else "highest"
-    title = comparison.measure.title
-    return f"{marked(comparison, method)} has the {extreme} mean {title} on unseen studies, {value}"
+    return (
+        f"{marked(comparison, method)} has the {extreme} mean {comparison.measure.title} on unseen "
+        f"studies, {with_interval(*mean)}"
+    )
 
 
 def _left_out(comparison: Comparison, ranking: pd.DataFrame) -> Iterator[str]:
@@ -129,45 +120,69 @@ def _left_out(comparison: Comparison, ranking: pd.DataFrame) -> Iterator[str]:
         yield f"That leaves out {listed(names)}, for lack of a complete result."
 
 
-def _over_guessing(standing: Standing) -> str:
-    return "beats guessing" if standing.beats_guessing else "is not shown to beat guessing"
-
-
 def _brief_judgement(standing: Standing) -> Iterator[str]:
-    claims = [] if standing.over_guessing is None else [_over_guessing(standing)]
-    level, n_others = standing.level_with_best, len(standing.methods) - 1
-    if level is None:
-        claims.append("may lead by chance")
-    elif n_behind := n_others - len(level):
-        others = counted(n_others, "other method")
-        claims.append(f"is significantly ahead of {n_behind} of {others}")
-    elif level:
-        claims.append("is not significantly ahead of any other method")
+    if standing.may_be_guessing:
+        yield "There it is not shown to beat guessing."
+        return
+    claims = ["beats guessing"] * standing.beats_guessing(standing.best)
+    if standing.rivals:
+        claims.append(f"is one of {len(standing.rivals) + 1} methods that may be the best")
+    elif len(standing.methods) > 1:
+        claims.append("may lead by chance" if standing.rivals is None else "is the best")
     if claims:
         yield f"There it {', and '.join(claims)}."
 
 
 def _judgement(comparison: Comparison, standing: Standing, where: str) -> Iterator[str]:
-    if (over_guessing := standing.over_guessing) is not None:
-        difference = with_interval(*over_guessing)
-        yield f"It {_over_guessing(standing)}{where}: the difference is {difference}."
-    level = standing.level_with_best
-    if level is None and isinstance(standing.evidence, TheseStudies):
+    n_methods, p = len(standing.methods), standing.p_over_guessing(standing.best)
+    test = stated_p(p) + f", adjusted for {n_methods} methods" * (n_methods > 1)
+    if standing.may_be_guessing:
+        so = ", so no method is named the best" * (n_methods > 1)
+        yield f"It is not shown to beat guessing{where} ({test}){so}."
+        return
+    if not pd.isna(p):
+        yield f"It beats guessing{where} ({test})."
+    if n_methods == 1:
+        return
+    if standing.rivals is None and isinstance(standing.evidence, Studies):
         yield "This metric's error cannot be estimated here, so its lead may be chance."
-    elif level is None:
+    elif standing.rivals is None:
         yield "One replicate cannot show whether its lead is more than chance."
-    elif level:
-        names = listed(list(map(partial(marked, comparison), level)), most=12)
-        rest = (
-            "; it is significantly ahead of the rest"
-            if len(level) < len(standing.methods) - 1
-            else ""
+    elif not standing.rivals:
+        others = "every other method" if n_methods == len(comparison.methods) else "the rest"
+        yield f"Hsu's comparisons rule out {others} as the best."
+    else:
+        yield from _rivals(comparison, standing, standing.rivals, has_guessing=not pd.isna(p))
+
+
+def _rivals(
+    comparison: Comparison, standing: Standing, rivals: list[str], has_guessing: bool
+) -> Iterator[str]:
+    def names(methods: list[str]) -> str:
+        return listed([marked(comparison, method) for method in methods], most=12)
+
+    weak = [method for method in rivals if has_guessing and not standing.beats_guessing(method)]
+    if strong := [method for method in rivals if method not in weak]:
+        yield f"By Hsu's comparisons, {names(strong)} may also be the best."
+    if weak:
+        verb, their = ("is", "its difference") if len(weak) == 1 else ("are", "their differences")
+        yield (
+            f"{names(weak)} {verb} not shown to beat guessing, but {their} from the best {verb} "
+            "too uncertain to rule out a tie."
         )
-        verb = "is" if len(level) == 1 else "are"
-        # The table of differences allows only for comparisons with the baseline, and so finds more.
-        adjusted = "Allowing for all pairs of methods, " * (len(standing.methods) > 2)
-        yield f"{adjusted}{names} {verb} not significantly different from it{rest}."
-    elif len(standing.methods) > 1:
-        is_all = len(standing.methods) == len(comparison.methods)
-        others = "every other method" if is_all else "the rest"
-        yield f"It is significantly ahead of {others}{where}."
+    if n_out := len(standing.methods) - 1 - len(rivals):
+        yield f"The other {'method is' if n_out == 1 else f'{n_out} are'} ruled out."
+
+
+def _new_studies(standing: Standing) -> Iterator[str]:
+    if (pooled := standing.pooled) is None:
+        if isinstance(standing.evidence, Studies) and len(standing.evidence.studies) == 1:
+            yield "One test study cannot show how it would do in another."
+        return
+    verdict = ", so on average it carries over to new studies" * standing.carries_over
+    if not verdict and standing.beats_guessing(standing.best):
+        verdict = ", which does not show that it carries over to new studies"
+    yield (
+        f"Its random-effects mean is {with_interval(*pooled.mean)}{verdict}. The prediction "
+        f"interval for one further study is {cell('further', *pooled.further)}."
+    )

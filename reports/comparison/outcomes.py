@@ -104,10 +104,10 @@ def _survival_blocks(scenario: Scenario, methods: _ByMethod, suffix: str) -> Ite
     draw = partial(survival_curves, points)
     yield Picture(f"kaplan-meier{suffix}", caption, draw, data, f"{subject}: {best}")
     caption = (
-        f"{subject}: {best}{which} in each test study, with 95% intervals. The hazard ratio is for "
+        f"{subject}: {best} in each test study, with 95% intervals. The hazard ratio is for "
         "one standard deviation of the score; results.csv has every method's."
     )
-    table = survival_table(first_models)
+    table = survival_table(models)
     shown = table[["test", "samples", "events"]].set_axis(
         ["Tested on", "Samples", "Events"], axis=1
     )

@@ -17,6 +17,7 @@ from .headline import scope
 
 
 def shown_ranking(comparison: Comparison, ranking: pd.DataFrame, all_errors: bool) -> pd.DataFrame:
+    """The first metric has its interval if `ranking` has the columns low and high."""
     names = [marked(comparison, method) for method in ranking["method"]]
     shown = {
         "Method": [n + " ‡" * (not ok) for n, ok in zip(names, ranking["complete"], strict=True)]
@@ -25,7 +26,11 @@ def shown_ranking(comparison: Comparison, ranking: pd.DataFrame, all_errors: boo
         digits = 1 if ranking[name].abs().max() > 10 else 3
         has_error = all_errors or name == comparison.metric
         shown[capitalised(metric.title)] = [
-            with_error(row[name], row.get(f"{name}_se") if has_error else None, digits)
+            (
+                with_interval(row[name], row["low"], row["high"], digits)
+                if name == comparison.metric and "low" in row
+                else with_error(row[name], row.get(f"{name}_se") if has_error else None, digits)
+            )
             + _basis(row, name)
             for row in ranking.to_dict("records")
         ]
@@ -103,7 +108,7 @@ def _one_call_note(comparison: Comparison) -> str:
 
 def ranking_tables(overall: Overall, all_errors: bool = True) -> list[Table]:
     """One for each of a few scenarios, or else one over them all."""
-    comparison, scenarios = overall.comparison, list(detailed_scenarios(overall.comparison))
+    scenarios = list(detailed_scenarios(overall.comparison))
     if overall.is_suite:
         caption = (
             f"Means {scope(overall)}. Collections that share cohorts are one family, and are "
@@ -113,15 +118,19 @@ def ranking_tables(overall: Overall, all_errors: bool = True) -> list[Table]:
     if not scenarios:
         caption = f"Means {scope(overall)}."
         return [Table("overall", caption, shown_overall(overall), overall.ranking)]
-    return [_scenario_ranking(comparison, *each, all_errors) for each in scenarios]
+    return [_scenario_ranking(overall, *each, all_errors) for each in scenarios]
 
 
 def _scenario_ranking(
-    comparison: Comparison, scenario: Scenario, suffix: str, all_errors: bool = True
+    overall: Overall, scenario: Scenario, suffix: str, all_errors: bool = True
 ) -> Table:
+    comparison = overall.comparison
     ranking, n = scenario.rows_of(comparison.ranking), len(scenario.replicates)
     error = f" and {counted(n, 'replicate')}, ± the Monte Carlo standard error" if n > 1 else ""
     caption = f"{scenario.name}: means over test studies{error}."
+    if not scenario.simulated:
+        ranking = ranking.merge(overall.means[["scenario", "method", "low", "high"]], "left")
+        caption += " The 95% interval is from sampling their patients."
     return Table(
         f"ranking{suffix}", caption, shown_ranking(comparison, ranking, all_errors), ranking
     )
@@ -156,7 +165,7 @@ def suite_parts_section(overall: Overall) -> Section:
 
 def collections_section(overall: Overall) -> Section:
     scenarios = drawn_scenarios(overall.comparison) if overall.is_suite else ()
-    tables = [_scenario_ranking(overall.comparison, *each) for each in scenarios]
+    tables = [_scenario_ranking(overall, *each) for each in scenarios]
     return Section("Ranking in each collection", tables, is_folded=True)
 
 
@@ -168,7 +177,7 @@ def ranking_picture(material: Material) -> Iterator[Picture]:
         subject, panels = scenarios[0].name, {"": means.set_index("method")}
     elif not scenarios:
         subject += f", {scope(material.overall)}"
-        panels = {"": material.overall.sweep.overall().assign(guessing=means["guessing"].mean())}
+        panels = {"": material.overall.over_all.assign(guessing=means["guessing"].mean())}
         means = panels[""].reset_index(names="method").assign(scenario=subject)
     if means["value"].notna().any():
         panels = {

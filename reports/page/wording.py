@@ -28,6 +28,10 @@ def pvalue(p: float) -> str:
     return "< 0.001" if p < 0.001 else number(p)
 
 
+def stated_p(p: float) -> str:
+    return f"p {pvalue(p)}" if p < 0.001 else f"p = {pvalue(p)}"
+
+
 def capitalised(text: str) -> str:
     return text[:1].upper() + text[1:]
 

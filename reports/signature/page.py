@@ -12,6 +12,7 @@ from ...harness.errors import a_few, counted, listed
 from ...harness.files import as_yaml
 from ...harness.results.models import pair_table
 from ...harness.signatures.fitting import Training
+from ...harness.signatures.performance import Performance
 from ...harness.signatures.record import SignatureRecord, Verdict
 from ...harness.signatures.stability import Stability
 from ...harness.signatures.worked_example import example_patient
@@ -25,6 +26,7 @@ from .performance import (
     main_figure,
     performance_sections,
     performance_table,
+    reference_table,
     size_blocks,
     size_table,
 )
@@ -50,15 +52,11 @@ def description(signature: SignatureRecord) -> str:
     return f"This signature {task}, by {means}.{origin}"
 
 
-def verdict_blocks(verdict: Verdict, about: str) -> list[Block]:
-    """What is wrong comes first."""
-    alerts = [Bullets(verdict.all_cautions, "alert")] if verdict.all_cautions else []
-    return [*alerts, Text(f"{about} {verdict.summary}".strip(), "answer")]
-
-
-def signature_summary(signature: SignatureRecord, training: Training | None) -> list[Block]:
+def signature_summary(
+    signature: SignatureRecord, training: Training | None, reference: Performance | None = None
+) -> list[Block]:
     """For a terminal or a notebook."""
-    tables: list[Block] = []
+    tables: list[Block] = [reference_table(reference)] if reference else []
     if training and training.performance.studies:
         tables.append(performance_table(training.performance))
     if training and training.by_size:
@@ -71,19 +69,24 @@ def signature_page(
     file_name: str,
     studies: Sequence[Study],
     training: Training | None = None,
+    reference: Performance | None = None,
 ) -> Page:
-    """`studies` trained the signature or recalibrated it. One from a file has none."""
+    """One from a file has neither its `training` nor the `reference` that recalibrated it."""
     top, sections = _opening(signature), []
+    if reference is not None:
+        top += main_figure(reference)
+        sections.append(Section("Performance", [reference_table(reference)]))
     stability = training.stability if training else None
     if training is not None:
-        flags = audit_flags(training.audit)
+        told = signature.verdict.cautions if signature.verdict else []
+        flags = [flag for flag in audit_flags(training.audit) if flag not in told]
         top += [*([Bullets(flags, "alert")] if flags else []), *main_figure(training.performance)]
-        sections += performance_sections(training.performance)
+        sections += performance_sections(training.performance, training.endpoints)
         if training.by_size:
             sizes = size_blocks(training.by_size, len(signature.rule.gene_names))
             sections.append(Section("Panel size", list(sizes)))
     rule = rule_blocks(signature, stability.genes if stability else {})
-    worked = worked_blocks(signature, example_patient(signature, studies)) if studies else ()
+    worked = worked_blocks(signature, example_patient(signature))
     cohorts = audit_blocks("Training data", training.audit) if training else []
     provenance = Listing("Provenance", as_yaml(signature.provenance), is_open=True)
     sections += [
@@ -102,10 +105,11 @@ def signature_page(
 
 
 def _opening(signature: SignatureRecord) -> list[Block]:
-    blocks = verdict_blocks(signature.verdict or Verdict(""), description(signature))
-    if signature.recalibrations:
-        blocks.append(Text(recalibration_text(signature), "answer"))
-    return blocks
+    """What is wrong comes first."""
+    verdict = signature.verdict or Verdict("")
+    moved = [recalibration_text(signature)] if signature.recalibrations else []
+    answer = Text(" ".join([description(signature), *moved, verdict.summary]).strip(), "answer")
+    return [Bullets(verdict.all_cautions, "alert"), answer] if verdict.all_cautions else [answer]
 
 
 def recalibration_text(signature: SignatureRecord) -> str:

@@ -148,10 +148,7 @@ def _gene_weights(rule: LinearRule, part: _Part, stability: Mapping[str, float])
 
 
 def worked_blocks(signature: SignatureRecord, example: Example) -> Iterator[Block]:
-    yield Text(
-        f"This patient is made up: each value is the mean, as prepared, of the {example.group!r} "
-        f"samples of {example.study}."
-    )
+    yield Text("This patient is made up: the values are random numbers, on a scale of logs.")
     parts = _parts(signature)
     for rule, heading, suffix in parts:
         table = worked_steps(rule, example)

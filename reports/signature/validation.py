@@ -1,38 +1,53 @@
 """The page of a locked signature's results in labelled cohorts."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 from ...harness.files import as_yaml
 from ...harness.signatures.performance import Performance
+from ...harness.signatures.promises import Aspect
 from ...harness.signatures.record import SignatureRecord
 from ...harness.signatures.validating import CalledCohorts
+from ...harness.signatures.verdict import verdict_on
 from ..page.blocks import Block, Bullets, Listing, Page, Section, Text
-from .page import description, recalibration_text, verdict_blocks
+from .held import held
+from .page import description, recalibration_text
 from .performance import main_figure, performance_sections, performance_table
 
 
-def validation_summary(performance: Performance) -> list[Block]:
+def validation_summary(
+    signature: SignatureRecord, performance: Performance, aspects: Sequence[Aspect]
+) -> list[Block]:
     """For a terminal or a notebook."""
-    return [performance_table(performance), *verdict_blocks(performance.verdict(), "")]
+    return [*_verdict(signature, performance, aspects), performance_table(performance)]
+
+
+def _verdict(
+    signature: SignatureRecord, performance: Performance, aspects: Sequence[Aspect]
+) -> list[Block]:
+    verdict = verdict_on(performance, signature.cutoff)
+    alerts = [Bullets(verdict.cautions, "alert")] if verdict.cautions else []
+    return [held(signature, performance, aspects), *alerts, Text(verdict.summary)]
 
 
 def validation_page(
     signature: SignatureRecord,
     called: CalledCohorts,
     performance: Performance,
+    aspects: Sequence[Aspect],
     provenance: Mapping[str, Any],
 ) -> Page:
-    top = verdict_blocks(performance.verdict(), description(signature))
+    top = [*_verdict(signature, performance, aspects), Text(description(signature), "note")]
     if called.notes:
         top.append(Bullets(called.notes, "alert"))
-    if signature.verdict is not None:
-        top.append(Text(f"For comparison, when it was fitted: {signature.verdict.summary}", "note"))
     if signature.recalibrations:
         top.append(Text(recalibration_text(signature), "note"))
+    elif signature.verdict is not None:
+        top.append(Text(f"For comparison, when it was fitted: {signature.verdict.summary}", "note"))
     cohorts = [f"{name}: {' '.join(facts.sentences)}" for name, facts in called.preparation.items()]
+    endpoints = {name: facts.endpoint for name, facts in called.preparation.items()}
     sections = [
-        *performance_sections(performance),
+        *performance_sections(performance, endpoints),
         Section("How the files were read", [Bullets(cohorts)], is_folded=True),
         Section("What was run", [Listing("Provenance", as_yaml(provenance), True)], is_folded=True),
     ]

@@ -60,6 +60,15 @@ def _metrics(comparison: Comparison) -> dict[tuple[str, str], dict[str, float]]:
             continue
         key += {"mean": "", "weighted": "_weighted", "study": f"/{_key(str(row.test))}"}[row.over]
         metrics[row.scenario, row.method] |= {key: row.value, f"{key}_se": row.se}
+    ranked_by = comparison.performance[comparison.performance["metric"] == comparison.metric]
+    for row in ranked_by[ranked_by["over"] != "study"].itertuples():
+        key = _key(row.metric) + {"studies": "_pooled", "further": "_further"}.get(row.over, "")
+        parts = {"_low": row.low, "_high": row.high}
+        if row.over == "studies":
+            parts |= {"": row.estimate, "_tau2": row.tau2, "_i2": row.i2}
+        metrics[row.scenario, row.method] |= {key + part: value for part, value in parts.items()}
+    for row in comparison.nulls.itertuples():
+        metrics[row.scenario, row.method][f"{_key(row.metric)}_permutation_p"] = row.p
     key = _key(f"{comparison.metric}_minus_{comparison.baseline}")
     for row in comparison.paired[
         comparison.paired["over"].isin(["replicates", "samples"])

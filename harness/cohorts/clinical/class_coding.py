@@ -24,6 +24,8 @@ class Coded(NamedTuple):
     notes: list[str]
     decisions: Sequence[Decision] = ()
     cautions: Sequence[str] = ()
+    endpoint: str = ""
+    time_unit: str = ""
 
 
 class Labelled(NamedTuple):

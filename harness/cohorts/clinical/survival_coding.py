@@ -1,14 +1,14 @@
 """Times and events, from clinical columns as people keep them."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 import numpy as np
 import pandas as pd
 
 from ....methods.base import Array
 from ...core.decisions import Basis, Decision, refuse_doubts
-from ...core.labels import survival_labels
+from ...core.labels import DAYS_IN, survival_labels
 from ...errors import UserError, a_few, counted
 from ...formats import numbers, text
 from ...formats.table import Fields
@@ -33,6 +33,7 @@ _NAMES_CENSORING = re.compile(
 _NAMES_EVENT = re.compile(
     r"event|stat|dea[dt]|died|decea|mort|relap|recur|progr|metast|outcome|\b(os|[a-z]+[fs][si])\b"
 )
+_NAMES_UNIT = re.compile(r"\b(?:day|week|wk|month|mo|year|yr)s?\b")
 _WITH_UNIT = re.compile(r"(.*?\d) ?(d|days?|w|weeks?|m|mos?|months?|y|yrs?|years?)", re.IGNORECASE)
 
 
@@ -72,7 +73,18 @@ def code_survival(study: Described) -> Coded:
         f"In {files.name}, {text}" for text in _contradictions(by_column, events, times, samples)
     ]
     y = survival_labels(events == 1, np.where(known, times, 0))
-    return Coded(y, known, notes, [decision], cautions)
+    endpoint = ", ".join(dict.fromkeys(filter(None, (files.event, *files.time))))
+    unit = files.time_unit or _unit(files.time, time_cells)
+    return Coded(y, known, notes, [decision], cautions, endpoint, unit)
+
+
+def _unit(names: Sequence[str], cells: list[str]) -> str:
+    """The one that the times are written with, or that their columns are named by. Else ""."""
+    written = (_WITH_UNIT.fullmatch(cell.removesuffix("+")) for cell in cells)
+    words = [match[2] for match in written if match]
+    words = words or _NAMES_UNIT.findall(text.name_key(" ".join(names)))
+    units = {unit for unit in DAYS_IN for word in words if unit[0] == word[0].lower()}
+    return units.pop() if len(units) == 1 else ""
 
 
 def _is_given(cell: str) -> bool:

@@ -1,0 +1,30 @@
+"""The same studies with their labels shuffled, so that no gene has to do with the outcome."""
+
+import numpy as np
+
+from ...methods.base import Array
+from ...methods.folds import each_samples_patient
+from ..core.study import Collection, Study
+from ..digests import generator_from
+
+
+def with_permuted_labels(collection: Collection, seed: int, permutation: int) -> Collection:
+    """Labels stay within their study. An event keeps its time."""
+    studies = [
+        study.with_labels(_permuted(study, generator_from(seed, "null", permutation, study.name)))
+        for study in collection.studies
+    ]
+    return Collection(studies, collection.true_genes, collection.outcome, collection.preparation)
+
+
+def _permuted(study: Study, rng: np.random.Generator) -> Array:
+    """Patients of one label exchange theirs. One with several, as with a tumour and normal tissue,
+    exchanges them among their own samples."""
+    patients, y = each_samples_patient(study.patients, len(study)), study.y
+    labels = y[np.unique(patients, return_index=True)[1]]
+    has_several = np.bincount(patients, y != labels[patients]) > 0
+    labels[~has_several] = rng.permutation(labels[~has_several])
+    permuted = labels[patients]
+    for patient in np.flatnonzero(has_several):
+        permuted[patients == patient] = rng.permutation(y[patients == patient])
+    return np.asarray(permuted)

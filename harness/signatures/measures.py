@@ -1,0 +1,165 @@
+"""What TRIPOD and REMARK ask of a locked model, beyond the metrics that compare methods."""
+
+import warnings
+from collections.abc import Callable
+from dataclasses import replace
+from typing import NamedTuple
+
+import numpy as np
+from scipy import special
+
+from ...methods.base import Array
+from .. import metrics
+from ..core.metric import Credits, Metric
+from ..core.outcome import Outcome, SeveralClasses, TwoClasses
+from ..core.predictions import Predictions
+from ..stats import survival
+
+# Each is the exponential of the metric whose name has `log_` before it.
+RATIOS = {
+    "hazard_ratio": ("Hazard ratio", "for one standard deviation of the score: 1 is guessing"),
+    "group_hazard_ratio": ("High against low risk", "the hazard ratio between the two risk groups"),
+}
+
+
+def measures_for(outcome: Outcome, horizon: float | None = None) -> dict[str, Metric]:
+    """`horizon` is the time at which a survival model is judged, if there is one."""
+    names = {
+        TwoClasses: "youden sensitivity specificity auc ppv npv accuracy brier log_loss "
+        "calibration_intercept calibration_shift calibration_slope",
+        SeveralClasses: "balanced_accuracy youden auc accuracy brier log_loss",
+    }.get(type(outcome), "c_index log_hazard_ratio log_group_hazard_ratio")
+    chosen = {name: (metrics.BUILT_IN | _FURTHER)[name] for name in names.split()}
+    return chosen if horizon is None else chosen | _at(horizon)
+
+
+def _predictive_value(call: int, title: str, about: str) -> Metric:
+    def share(p: Predictions) -> float:
+        return float(np.mean(p.labels[p.calls == call] == call)) if call in p.calls else np.nan
+
+    def credits(p: Predictions) -> Credits:
+        return metrics.right_calls(p, p.calls, np.eye(2)[call])
+
+    return Metric(share, title, about, range=(0, 1), credits=credits, scale="logit")
+
+
+class _Coefficient(NamedTuple):
+    value: float = np.nan
+    error: float = np.nan
+    influence: Array = np.empty(0)
+
+
+def _last_coefficient(labels: Array, X: Array, offset: Array) -> _Coefficient:
+    """Of a logistic regression."""
+    from statsmodels.discrete.discrete_model import Logit  # It is slow to import.
+
+    # Newton's method alone runs away from a start that is far off, as at a shifted site.
+    with warnings.catch_warnings(action="ignore"):
+        model = Logit(labels, X, offset=offset, check_rank=False)
+        start = model.fit(method="bfgs", disp=False, maxiter=200, skip_hessian=True).params
+        try:
+            fit = model.fit(start, disp=False)
+        except np.linalg.LinAlgError:
+            return _Coefficient()
+    if not fit.mle_retvals["converged"]:
+        return _Coefficient()
+    return _Coefficient(
+        fit.params[-1], fit.bse[-1], model.score_obs(fit.params) @ fit.cov_params()[-1]
+    )
+
+
+def _log_odds(p: Predictions) -> Array:
+    tiny = np.finfo(float).eps
+    return np.asarray(special.logit(np.clip(np.asarray(p.probabilities), tiny, 1 - tiny)))
+
+
+def _intercept(p: Predictions) -> _Coefficient:
+    return _last_coefficient(p.labels, np.ones((len(p.labels), 1)), _log_odds(p))
+
+
+def _shift(p: Predictions) -> _Coefficient:
+    found = _intercept(p)
+    expected = special.logit(p.labels.mean()) - special.logit(p.assumed_shares[1])
+    return found._replace(value=found.value - expected)
+
+
+def _slope(p: Predictions) -> _Coefficient:
+    controls, cases = (_log_odds(p)[p.labels == label] for label in (0, 1))
+    if not (controls.max() > cases.min() and cases.max() > controls.min()):
+        return _Coefficient()  # The classes do not overlap, so the likeliest slope is infinite.
+    X = np.column_stack([np.ones(len(p.labels)), _log_odds(p)])
+    return _last_coefficient(p.labels, X, np.zeros(len(X)))
+
+
+def _calibration(fit: Callable[[Predictions], _Coefficient], title: str, about: str) -> Metric:
+    return Metric(
+        lambda p: fit(p).value if np.ptp(p.labels) else np.nan,
+        title,
+        about,
+        needs="probabilities",
+        credits=lambda p: metrics.coefficient_credits(*fit(p)[1:]),
+    )
+
+
+def _log_group_ratio(p: Predictions) -> float:
+    if not np.ptp(p.calls):
+        return np.nan
+    return metrics.log_hazard_ratio(replace(p, scores=p.calls)) / float(p.calls.std(ddof=1))
+
+
+def _group_ratio_credits(p: Predictions) -> Credits:
+    credits = metrics.hazard_ratio_credits(replace(p, scores=p.calls))
+    return credits._replace(values=credits.values / p.calls.std(ddof=1))
+
+
+def _at(horizon: float) -> dict[str, Metric]:
+    def measure(find: Callable[..., survival.Concordance], title: str, about: str) -> Metric:
+        def credits(p: Predictions) -> Credits:
+            events = p.labels["event"] & (p.labels["time"] <= horizon)
+            return metrics.concordance_credits(p, find(*metrics.follow_up(p), horizon), events)
+
+        return replace(
+            metrics.c_index,
+            function=lambda p: find(*metrics.follow_up(p), horizon).c_index,
+            title=title,
+            about=about,
+            credits=credits,
+        )
+
+    return {
+        "uno_c": measure(
+            survival.uno_concordance,
+            "Uno's C",
+            "the C index of events up to the horizon, weighted so that censoring does not bias it",
+        ),
+        "horizon_auc": measure(
+            survival.auc_at,
+            "AUC at the horizon",
+            "how often a patient with the event by then scores above one who is free of it",
+        ),
+    }
+
+
+_FURTHER = {
+    "ppv": _predictive_value(1, "PPV", "the share of those called cases who are cases"),
+    "npv": _predictive_value(0, "NPV", "the share of those called controls who are controls"),
+    "calibration_intercept": _calibration(
+        _intercept,
+        "Calibration intercept",
+        "what must be added to the log-odds as given: 0 is right, and above 0 they are too low",
+    ),
+    "calibration_shift": _calibration(
+        _shift,
+        "Calibration shift",
+        "the intercept, less the part that is due to the study having another share of cases than "
+        "the probabilities assume",
+    ),
+    "calibration_slope": _calibration(
+        _slope,
+        "Calibration slope",
+        "1 is right; under 1 the probabilities are too sure, and over 1 too cautious",
+    ),
+    "log_group_hazard_ratio": Metric(
+        _log_group_ratio, chance=lambda p: 0.0, credits=_group_ratio_credits
+    ),
+}
