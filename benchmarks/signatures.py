@@ -14,7 +14,7 @@ from crossstudy.harness import Collection, Method, Predictions, Study, StudyFold
 from crossstudy.harness.core.calibration import Calibration, balanced_weights, fit_calibration
 from crossstudy.harness.metrics import brier, log_loss, youden
 from crossstudy.harness.signatures.fitting import fit_signature
-from crossstudy.harness.stats.intervals import two_class_intervals
+from crossstudy.harness.stats.sampling import interval_of
 from crossstudy.methods import CrossStudyLDA, GenePanel, MetaKTSP, NormalScores
 from crossstudy.simulators import Heterogeneous
 from measuring import SHARED, show
@@ -131,10 +131,11 @@ def shuffled(replicates=240):
             result = fit_signature(
                 name, METHODS[name], Collection([study]), 0, threads=1
             ).performance
-            plain = two_class_intervals(result.studies["lone"])["youden"]
-            intervals = {"as shown": result.means["youden"], "if folds were independent": plain}
+            plain = interval_of(result.measures["youden"], result.studies["lone"])
+            intervals = {"as shown": result.interval("youden"), "if folds were independent": plain}
             excludes = {key: not i.low <= 0 <= i.high for key, i in intervals.items()}
-            rows.append({"method": name, **excludes, "not warned": result.beats_chance})
+            is_trusted = any(map(result.beats_guessing, ("auc", "youden")))
+            rows.append({"method": name, **excludes, "not warned": is_trusted})
     show("Shuffled labels", pd.DataFrame(rows).groupby("method").mean().reset_index())
 
 

@@ -186,8 +186,8 @@ def _mean_loss(loss: Callable[[Array, Array], Array], **facts: Any) -> Metric:
 brier = _mean_loss(
     lambda by_class, is_true: ((by_class - is_true) ** 2).sum(axis=1) / 2,
     title="Brier score",
-    about="the squared error of the probabilities, with the classes as common as those assume: 0 is "
-    "perfect, and with two equal classes 0.25 is guessing",
+    about="the squared error of the probabilities, with the classes as common as those assume: 0 "
+    "is perfect, and with two equal classes 0.25 is guessing",
     range=(0, 1),
 )
 log_loss = _mean_loss(

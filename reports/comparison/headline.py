@@ -128,7 +128,9 @@ def _brief_judgement(standing: Standing) -> Iterator[str]:
     if standing.rivals:
         claims.append(f"is one of {len(standing.rivals) + 1} methods that may be the best")
     elif len(standing.methods) > 1:
-        claims.append("may lead by chance" if standing.rivals is None else "is the best")
+        claims.append(
+            "may lead by chance" if standing.rivals is None else "the other methods are ruled out"
+        )
     if claims:
         yield f"There it {', and '.join(claims)}."
 

@@ -102,10 +102,11 @@ def best_section(material: Material) -> Section:
     )
     shown["May be the best"] = rows["may_be_best"].map({True: "yes", False: "no"})
     caption = (
-        f"Hsu's comparisons with the best: each method's mean {comparison.measure.title} minus "
-        "that of the best other method. The 95% intervals hold together, and always include zero. "
-        "One that ends at zero on the good side rules its method out. The comparisons are "
-        "one-sided, so they can rule out a method whose two-sided difference just includes zero."
+        f"{_subject(material, rows)}: Hsu's comparisons with the best, which are each method's "
+        f"mean {comparison.measure.title} minus that of the best other method. The 95% intervals "
+        "hold together, and always include zero. One that ends at zero on the good side rules its "
+        "method out. The comparisons are one-sided, so they can rule out a method whose two-sided "
+        "difference just includes zero."
     )
     table = Table("best", caption, shown, overall.against_the_best, shown.shape[1] - 2)
     return Section("Which methods may be the best", [table], is_folded=True)
@@ -125,11 +126,17 @@ def _nulls(material: Material) -> Iterator[Block]:
     shown["As good"] = [f"{r.as_good:,} of {r.permutations:,}" for r in rows.itertuples()]
     shown["p"] = rows["p"].map(pvalue)
     caption = (
-        f"The labels were permuted within each study, and everything was fitted again. “{BEST}” "
-        "takes the best method in each permutation, and so allows for picking it. A small p shows "
-        "that the genes have to do with the outcome, not that a model carries over to new studies."
+        f"{_subject(material, rows)}: the labels were permuted within each study, and everything "
+        f"was fitted again. “{BEST}” takes the best method in each permutation, and so allows for "
+        "picking it. A small p shows that the genes have to do with the outcome, not that a model "
+        "carries over to new studies."
     )
     yield Table("nulls", caption, shown, rows, shown.shape[1] - 4)
+
+
+def _subject(material: Material, rows: pd.DataFrame) -> str:
+    (first, *others), scenarios = rows["scenario"].unique(), material.comparison.results.scenarios
+    return material.subject if others or first not in scenarios else str(first)
 
 
 def _keys(material: Material, rows: pd.DataFrame) -> pd.DataFrame:

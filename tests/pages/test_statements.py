@@ -229,8 +229,8 @@ def test_several_answers_stand_in_brief_with_the_alerts_after_the_first(suite):
     page = Reading(suite).page
     first, alerts, subtypes, deaths = page.select("#top .answer, #top .alert")
     assert (first.name, alerts.name) == ("p", "ul")
-    assert "it beats guessing, and is significantly ahead of 1 of 1 other method." in subtypes.text
-    assert "is not significantly ahead of any other method" in deaths.text
+    assert "it beats guessing, and the other methods are ruled out." in subtypes.text
+    assert "is one of 2 methods that may be the best" in deaths.text
     assert page.text.count("the difference is") == 3  # in full, under each ranking
 
 
@@ -264,7 +264,7 @@ def test_the_winner_is_named_with_its_own_mean(studies, loser, keys):
     metric = result.summary()["metric"][0]
     mean = result.table.query("method == 'second'")[metric].mean()
     extreme = "lowest" if metric == "brier" else "highest"
-    assert re.search(f"second has the {extreme} mean .*, {mean:.3f}[.]", Reading(result).top)
+    assert re.search(f"second has the {extreme} mean .*, {mean:.3f} [(]", Reading(result).top)
 
 
 def test_every_study_in_which_the_winner_fails_is_named_and_no_other():

@@ -7,16 +7,26 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 import pytest
+from scipy.special import expit, logit
 from scipy.stats import rankdata
 
 from cohort_files import cohort
-from crossstudy.harness import Collection, Predictions, Study, Survival, TwoClasses, survival_labels
+from crossstudy.harness import (
+    Collection,
+    Predictions,
+    Study,
+    Survival,
+    TwoClasses,
+    metrics,
+    survival_labels,
+)
 from crossstudy.harness.formats.settings import StudyFiles
 from crossstudy.harness.signatures import stability
 from crossstudy.harness.signatures.applying import predict
 from crossstudy.harness.signatures.fitting import fit_signature
 from crossstudy.harness.signatures.performance import Performance
-from crossstudy.harness.stats.intervals import auc_interval, predictive_values
+from crossstudy.harness.signatures.verdict import verdict_on
+from crossstudy.harness.stats.sampling import interval_of
 from crossstudy.reports.page.html import render
 from crossstudy.reports.signature.page import signature_page
 from fitted_signatures import METHODS, collection, fitted, study
@@ -25,6 +35,15 @@ from fitted_signatures import METHODS, collection, fitted, study
 STEPS = np.arange(1, 61)
 SCORES = np.sin(STEPS * 1.7 + 1) + 0.3 * np.cos(STEPS**2)
 FORMULA = Predictions((SCORES + np.sin(STEPS**2 * 0.9) > 0.3) * 1, (SCORES > 0) * 1, SCORES)
+
+
+def auc_interval(p):
+    return interval_of(metrics.auc, p)
+
+
+def predictive_values(p, prevalence=None):
+    performance = Performance(TwoClasses(), {"A": p}, True, None, prevalence)
+    return {name: performance.interval(name) for name in ("ppv", "npv")}
 
 
 @pytest.mark.parametrize(
@@ -39,7 +58,9 @@ FORMULA = Predictions((SCORES + np.sin(STEPS**2 * 0.9) > 0.3) * 1, (SCORES > 0) 
     ],
 )
 def test_auc_intervals_are_those_of_proc_and_count_a_patient_once(p, expected):
-    assert auc_interval(p) == pytest.approx(expected, abs=1e-10)
+    area, low, _ = expected  # Its error is the same, but on the logit scale.
+    expected = expit(logit(area) + np.array([0, -1, 1]) * (area - low) / (area * (1 - area)))
+    assert auc_interval(p) == pytest.approx(expected, abs=1e-9)
     rows = np.arange(len(p.labels))
     assert auc_interval(replace(p, patients=rows).subset(rows.repeat(3))) == pytest.approx(expected)
 
@@ -71,9 +92,9 @@ def test_a_lone_studys_intervals_allow_for_folds_that_train_each_other():
         scores = (X @ X.T * (folds[:, None] != folds)) @ (labels - 0.5)  # the nearer class mean
         noise = {"A": Predictions(labels, (scores > 0) * 1, scores)}
         for name in exclusions:
-            _, low, high = replace(lone, studies=noise, cross_validated=name).means["youden"]
+            _, low, high = replace(lone, studies=noise, cross_validated=name).interval("youden")
             exclusions[name] += not low <= 0 <= high
-    assert 4 <= exclusions["A"] <= 16 < exclusions[None]  # 5% of 200, give or take two errors
+    assert exclusions["A"] <= 10 < 16 < exclusions[None]  # 5% of 200, and two errors more
 
 
 def verdict(shift, effect):
@@ -81,26 +102,28 @@ def verdict(shift, effect):
     for name, moved in (("near", 0), ("far", shift)):
         scores = rng.normal(effect * (labels - 0.5) + moved)
         studies[name] = Predictions(labels, (scores > 0) * 1, scores)
-    return Performance(TwoClasses("ill", "well"), studies).verdict()
+    return verdict_on(Performance(TwoClasses("ill", "well"), studies))
 
 
 def test_a_verdict_tells_chance_from_a_cut_off_that_fails():
     assert verdict(0, 2).all_cautions == []
     (caution,) = verdict(5, 2).all_cautions
-    assert "the cut-off does not" in caution
-    assert re.search(r"far has AUC 0.9\d yet 100% of it is called 'ill'.*recalibrate", caution)
+    assert "the cut-off fails in 1 of 2" in caution
+    assert re.search(
+        r"far has AUC 0.9\d, yet sensitivity 100% and specificity 0%.*recalib", caution
+    )
     (caution,) = verdict(0, 0).all_cautions
-    assert "no better than chance" in caution
+    assert "not shown to be better than chance" in caution
 
 
-def test_a_page_says_first_that_a_signature_is_no_better_than_chance():
+def test_a_page_says_first_that_a_signature_is_not_shown_to_beat_chance():
     noise = collection([study(seed, effect=0) for seed in range(3)])
     page = render(
         signature_page(
             fit_signature("", METHODS["pairs"], noise, 0).signature, "s.json", noise.studies
         )
     )
-    assert "no better than chance" in re.search(r"<(p|li)[ >].*?</\1>", page)[0]
+    assert "not shown to be better than chance" in re.search(r"<(p|li)[ >].*?</\1>", page)[0]
 
 
 def test_a_study_too_small_to_train_on_is_still_tested():
@@ -118,12 +141,11 @@ def test_each_fold_chooses_a_panels_genes_anew():
     )
     model = fit_signature("", METHODS["panel"], noise, 0).model
     by_size = stability.performance_by_size(model, 0, 1)
-    assert np.mean([each.means["auc"].value for each in by_size.values()]) < 0.6
+    assert np.mean([each.interval("auc").value for each in by_size.values()]) < 0.6
     real = fitted("panel")
-    assert (
-        stability.performance_by_size(real.model, 0, 1)[10].means["auc"]
-        == real.performance.means["auc"]
-    )
+    assert stability.performance_by_size(real.model, 0, 1)[10].interval(
+        "auc"
+    ) == real.performance.interval("auc")
     shares = pd.Series(stability.stability(real.model, 0, 10, 1, lambda step: None).genes)
     assert shares[shares.index < "G06"].mean() > 0.8 > shares[shares.index >= "G06"].mean()
 
@@ -184,7 +206,9 @@ def test_a_hazard_ratio_has_one_interval_and_only_scored_studies_are_counted():
         for name, event in events.items()
     }
     performance = Performance(Survival(), studies, is_locked=True)
-    own = performance.intervals["B"]
-    np.testing.assert_allclose(np.exp(own["log_hazard_ratio"]), own["hazard_ratio"])
-    summary = performance.verdict().summary
+    logs, ratios = (
+        performance.in_study(name, "B") for name in ("log_hazard_ratio", "hazard_ratio")
+    )
+    np.testing.assert_allclose(np.exp(logs), ratios)
+    summary = verdict_on(performance).summary
     assert summary.startswith("In 1 study") and "D has no C index: it has no event" in summary

@@ -59,13 +59,13 @@ def test_fixed_data_are_paired_by_study_however_many_replicates(tmp_path):
     *studies, these, pooled, further = comparison.paired.itertuples()
     assert [study.difference for study in studies] == pytest.approx(list(differences))
     assert [row.over for row in (these, pooled, further)] == ["samples", "studies", "further"]
-    reach = stats.t(4).ppf(0.975) * differences.std() * np.sqrt(1 / 5 + 1 / 4)
+    reach = stats.t(4).ppf(0.975) * differences.std() * np.sqrt(1 / 5)
     assert pooled.high - pooled.difference >= reach - 1e-12
     assert (
         further.low < pooled.low < these.low < differences.mean() == pytest.approx(these.difference)
     )
     assert "±" not in answer(comparison)
-    assert "in one further study" in answer(comparison)
+    assert "carries over to new studies. The prediction interval" in answer(comparison)
 
 
 def test_two_studies_can_beat_guessing_but_cannot_speak_for_a_third(tmp_path):
@@ -73,17 +73,25 @@ def test_two_studies_can_beat_guessing_but_cannot_speak_for_a_third(tmp_path):
     large = replace(SIMULATOR, n_studies=2, n_samples=200, n_specific=0)(np.random.default_rng(0))
     comparison = Comparison([stored(tmp_path, large, methods, replicates=1)], {})
     assert "It beats guessing in these studies" in answer(comparison)
-    assert "2 test studies are too few" in answer(comparison)
-    intervals = comparison.paired.set_index("over")["low"]
-    assert intervals[["samples", "studies", "further"]].notna().tolist() == [True, False, False]
+    assert "does not show that it carries over" in answer(comparison)
+    lows = comparison.performance.query("method == 'meta'").groupby("over")["low"].first()
+    assert lows["studies"] < 0 < lows["samples"]
 
 
 def test_the_headline_names_the_methods_that_are_level_with_the_best(tmp_path):
     methods = {"meta": METHODS["meta"], "twin": METHODS["meta"], "guess": GUESS}
     text = answer(Comparison([stored(tmp_path, methods=methods, replicates=1)], {}))
-    assert (
-        "twin is not significantly different from it; it is significantly ahead of the rest" in text
-    )
+    assert "twin may also be the best. The other method is ruled out." in text
+
+
+def test_with_no_signal_no_method_is_named_the_best(tmp_path):
+    noise = replace(SIMULATOR, effect=0)(np.random.default_rng(0))
+    overall = Overall(Comparison([stored(tmp_path, noise, replicates=1)], {}))
+    (text,) = headline.answers(overall)
+    assert "not shown to beat guessing" in text
+    assert "so no method is named the best" in text
+    assert "carries over" not in text
+    assert overall.against_the_best.empty
 
 
 def test_the_headline_says_which_methods_it_could_not_compare(tmp_path):
@@ -216,11 +224,9 @@ def test_a_suite_counts_each_family_once(tmp_path):
     assert (row.over, row.low, row.high) == pytest.approx(
         ("collections", *test.confidence_interval())
     )
-    errors = [
-        e.contrasts(["meta"], "single").errors[0] for e in overall.comparison.evidence.values()
-    ]
+    errors = [e.error("meta") for e in overall.comparison.evidence.values()]
     expected = np.sqrt(pd.Series(np.square(errors)).groupby(list("aabc")).mean().sum()) / 3
-    assert overall.evidence.contrasts(["meta"], "single").errors == pytest.approx([expected])
+    assert overall.evidence.error("meta") == pytest.approx(expected)
     whole, untouched = headline.answers(overall)
     assert "Over 4 collections of two classes in 3 families" in whole
     assert "Over 2 collections of two classes, meta has" in untouched

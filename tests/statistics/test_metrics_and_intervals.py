@@ -5,16 +5,17 @@ import pandas as pd
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
-from scipy import stats
+from pandas.testing import assert_frame_equal
+from scipy import special, stats
 from sklearn import metrics as reference
-from statsmodels.stats.proportion import confint_proportions_2indep
+from statsmodels.stats.proportion import confint_proportions_2indep, proportion_confint
 
 from crossstudy.harness import Predictions, TwoClasses, metrics, survival_labels
-from crossstudy.harness.results.evidence import compare_in_studies
 from crossstudy.harness.stats import intervals, survival
-from crossstudy.harness.stats.differences import OtherStudies, TheseStudies, Units, differences
-from crossstudy.harness.stats.multiplicity import simultaneous
-from crossstudy.harness.stats.sampling import sampling_covariance
+from crossstudy.harness.stats.comparisons import Standing, differences
+from crossstudy.harness.stats.dunnett import Family, adjusted_p, critical_value, family_of
+from crossstudy.harness.stats.evidence import Units, studies_of
+from crossstudy.harness.stats.sampling import interval_of
 
 
 @given(st.lists(st.tuples(st.booleans(), st.integers(-3, 3)), max_size=30))
@@ -59,10 +60,18 @@ def test_the_models_genes_and_the_significant_ones_are_counted_apart():
     assert (metrics.true_significant(p), metrics.false_significant(p)) == (1, 0)
 
 
-def test_youdens_interval_is_newcombes():
-    labels, calls = np.repeat([1, 0], [20, 12]), np.repeat([1, 0, 1, 0], [17, 3, 2, 10])
-    _, *bounds = intervals.two_class_intervals(Predictions(labels, calls, calls))["youden"]
-    assert bounds == pytest.approx(confint_proportions_2indep(17, 20, 2, 12, method="newcomb"))
+def test_a_shares_interval_is_wilsons_and_youdens_is_newcombes():
+    for right in ((17, 10), (20, 10), (20, 0)):
+        calls = np.r_[np.arange(20) < right[0], np.arange(12) >= right[1]] * 1
+        p = Predictions(np.repeat([1, 0], [20, 12]), calls, calls)
+        newcombes = confint_proportions_2indep(right[0], 20, 12 - right[1], 12, method="newcomb")
+        assert interval_of(metrics.youden, p)[1:] == pytest.approx(newcombes)
+        for metric, counts in (
+            (metrics.sensitivity, (right[0], 20)),
+            (metrics.accuracy, (sum(right), 32)),
+        ):
+            wilsons = proportion_confint(*counts, method="wilson")
+            assert interval_of(metric, p)[1:] == pytest.approx(wilsons)
 
 
 def two_methods(rng, per_class, shifts=(1.6, 0.8)):
@@ -71,9 +80,13 @@ def two_methods(rng, per_class, shifts=(1.6, 0.8)):
     return [Predictions(labels, (s > 0) * 1, s) for s in noise + np.outer(shifts, labels - 0.5)]
 
 
+def evidence_of(metric, draws, train_each_other=True):
+    by_study = {f"S{n}": {"a": [a], "b": [b]} for n, (a, b) in enumerate(draws)}
+    return studies_of(metric, by_study, train_each_other)
+
+
 def paired_error(metric, both):
-    contrast = np.array([1, -1, 0])
-    return np.sqrt(contrast @ sampling_covariance(metric, [[p] for p in both]) @ contrast)
+    return evidence_of(metric, [both]).contrast("a", "b").error
 
 
 @pytest.mark.parametrize(("per_class", "excess"), [(6, 1.6), (80, 1.1)])
@@ -110,6 +123,7 @@ def times_to_event(rng):
         ("balanced_accuracy", several_classes),
         ("auc", several_classes),
         ("c_index", times_to_event),
+        ("log_hazard_ratio", times_to_event),
     ],
 )
 @pytest.mark.slow
@@ -125,7 +139,7 @@ def test_a_patient_counts_once_in_an_interval(name):
     rows = np.repeat(np.arange(30), 3)
     tripled = [replace(p.subset(rows), patients=rows) for p in both]
     assert paired_error(metric, tripled) == pytest.approx(paired_error(metric, both))
-    once, thrice = (intervals.two_class_intervals(p[0])["youden"] for p in (both, tripled))
+    once, thrice = (interval_of(metric, p[0]) for p in (both, tripled))
     assert thrice == pytest.approx(once)
 
 
@@ -133,52 +147,99 @@ def test_the_hazard_ratios_columns_are_its_interval():
     p = times_to_event(np.random.default_rng(0))[0]
     fit = survival.hazard_ratio(p.labels["event"], p.labels["time"], p.scores)
     expected = np.exp(metrics.log_hazard_ratio(p) + fit.se * stats.norm.ppf([0.5, 0.025, 0.975]))
-    assert list(metrics.hazard_ratio_columns(p).values()) == pytest.approx(expected)
+    assert list(metrics.log_hazard_ratio.columns(p).values()) == pytest.approx(expected)
 
 
 def test_one_comparison_over_replicates_gets_students_interval():
     values = pd.DataFrame(
         np.random.default_rng(0).normal([0.1, 0], 0.1, (12, 2)), columns=["a", "b"]
     )
-    ((_, _, *bounds, p, n),) = differences(Units(values), ["a"], "b", metrics.youden)
+    ((_, _, *bounds, p, n, _, _),) = differences(Units(metrics.youden, values), ["a"], "b")
     test = stats.ttest_rel(values["a"], values["b"])
     assert [*bounds, p, n] == pytest.approx([*test.confidence_interval(), test.pvalue, 12])
 
 
-@pytest.mark.parametrize(("correlation", "critical"), [(0, 2.569), (0.5, 2.511), (1, 1.96)])
+@pytest.mark.parametrize(("correlation", "critical"), [(0, 2.569), (0.5, 2.511), (0.9, 2.274)])
 def test_five_comparisons_cost_what_their_correlation_demands(correlation, critical):
-    """Šidák's, Dunnett's and the normal's values."""
-    matrix = np.full((5, 5), float(correlation))
-    np.fill_diagonal(matrix, 1)
-    low, _, p = simultaneous(np.full(5, critical), np.ones(5), np.full(5, np.inf), matrix)
-    assert low == pytest.approx(0, abs=0.02)
-    assert p == pytest.approx(0.05, abs=0.003)
+    """Šidák's and Dunnett's values."""
+    family = family_of(correlation + (1 - correlation) * np.eye(5), np.inf, sides=2)
+    assert critical_value(family, 0.95) == pytest.approx(critical, abs=1e-3)
 
 
-def test_studies_that_train_each_other_double_the_variance_of_their_mean():
+@pytest.mark.parametrize("df", [1, 3, 40])
+@pytest.mark.parametrize("sides", [1, 2])
+def test_adjusted_p_values_are_those_of_simulated_statistics(df, sides):
     rng = np.random.default_rng(0)
-    draws = {name: two_methods(rng, 20) for name in "ABC"}
-    by_study = {name: {"a": [a], "b": [b]} for name, (a, b) in draws.items()}
-    apart = np.linalg.norm([paired_error(metrics.youden, both) for both in draws.values()]) / 3
-    for dependent, error in ((False, apart), (True, apart * np.sqrt(2))):
-        evidence = compare_in_studies(by_study, metrics.youden, train_each_other=dependent)
-        assert evidence.contrasts(["a"], "b").errors == pytest.approx([error])
+    draws = 0.6 * rng.normal(size=(200_000, 1)) + 0.8 * rng.normal(size=(200_000, 4))
+    largest = (np.abs(draws) if sides == 2 else draws).max(axis=1)
+    largest /= np.sqrt(rng.chisquare(df, len(largest)) / df)
+    for p in (0.3, 0.05):
+        found = adjusted_p(np.quantile(largest, 1 - p), Family(4, 0.36, df, sides))
+        assert found == pytest.approx(p, rel=0.03)
 
 
-@pytest.mark.parametrize(("n_studies", "factor"), [(1, 1), (8, 2), (32, 4)])
-def test_the_allowance_for_dependence_grows_with_many_studies(n_studies, factor):
-    values = pd.DataFrame(0.0, range(n_studies), ["a", "b"])
-    evidence = TheseStudies(values, np.tile(np.diag([1.0, 0]), (n_studies, 1, 1)))
-    assert evidence.contrasts(["a"], "b").errors ** 2 == pytest.approx([factor / n_studies])
+@pytest.mark.parametrize(("n_studies", "factor"), [(1, 1), (3, 2), (16, 4)])
+def test_one_allowance_widens_every_interval_of_studies_that_train_each_other(n_studies, factor):
+    rng = np.random.default_rng(0)
+    draws = [two_methods(rng, 200) for _ in range(n_studies)]
+    left_out, locked = (evidence_of(metrics.auc, draws, each) for each in (True, False))
+    for error in (lambda e: e.contrast("a", "b").error, lambda e: e.error("a")):
+        assert error(left_out) ** 2 == pytest.approx(factor * error(locked) ** 2)
+    if n_studies > 1:
+        wide, narrow = (np.ptp(special.logit(e.pooled("a").mean)) for e in (left_out, locked))
+        assert wide**2 == pytest.approx(factor * narrow**2)
+        assert left_out.pooled("a").tau2 == locked.pooled("a").tau2
+
+
+@pytest.mark.parametrize("name", ["youden", "auc", "accuracy"])
+def test_a_methods_own_figures_do_not_depend_on_its_rivals(name):
+    rng, metric = np.random.default_rng(0), metrics.BUILT_IN[name]
+    draws = [two_methods(rng, 15) for _ in range(3)]
+    alone = studies_of(metric, {f"S{n}": {"a": [a]} for n, (a, _) in enumerate(draws)})
+    assert_frame_equal(*(pd.DataFrame(e.rows("a")) for e in (alone, evidence_of(metric, draws))))
+
+
+@pytest.mark.parametrize("name", ["youden", "auc", "sensitivity"])
+def test_a_study_with_one_case_or_a_perfect_result_has_an_error_and_no_great_weight(name):
+    rng, labels = np.random.default_rng(0), np.arange(12) < 1
+    lone, ordinary = Predictions(labels * 1, labels * 1, labels * 1.0), two_methods(rng, 30)[0]
+    evidence = studies_of(
+        metrics.BUILT_IN[name],
+        {"lone": {"a": [lone]}, "B": {"a": [ordinary]}, "C": {"a": [two_methods(rng, 30)[0]]}},
+    )
+    first, *_, mean, pooled, further = evidence.rows("a")
+    assert (first.test, first.estimate, first.high) == ("lone", 1, 1)
+    assert first.low < 0.3
+    assert first.weight < 0.1
+    assert further.low <= pooled.low < pooled.estimate < mean.estimate
+
+
+def test_the_test_against_guessing_agrees_with_the_interval():
+    rng, verdicts = np.random.default_rng(0), []
+    for _ in range(60):
+        evidence = evidence_of(metrics.youden, [two_methods(rng, 12, (0.7, 0)) for _ in range(2)])
+        alone, beside = (Standing(evidence, methods) for methods in (["a"], ["a", "b"]))
+        assert alone.beats_guessing("a") == (evidence.interval("a").low > 0)
+        assert alone.beats_guessing("a") >= beside.beats_guessing("a")
+        assert (beside.rivals is None) == beside.may_be_guessing
+        verdicts.append(alone.beats_guessing("a"))
+    assert 0.1 < np.mean(verdicts) < 0.9
 
 
 @pytest.mark.slow
-def test_the_mean_of_all_studies_and_a_further_study_are_each_covered():
-    """Left-out results share their training data: Nadeau and Bengio put the correlation at 1/n."""
-    rng, n, covered = np.random.default_rng(0), 6, []
-    for values in rng.multivariate_normal(np.zeros(n), np.eye(n) * (1 - 1 / n) + 1 / n, 400):
-        studies = TheseStudies(pd.DataFrame({"a": values, "b": 0.0}), np.zeros((n, 2, 2)))
-        for one_further, truth in ((False, 0), (True, rng.normal(0, np.sqrt(1 - 1 / n)))):
-            value, error, df, *_ = OtherStudies(studies, one_further).contrasts(["a"], "b")
-            covered.append(abs(value - truth) < error * stats.t.ppf(0.975, df))
-    assert np.reshape(covered, (-1, 2)).mean(axis=0) == pytest.approx([0.95, 0.95], abs=0.03)
+def test_hsus_intervals_cover_and_keep_the_true_best_whatever_the_errors():
+    rng, truths, sd = (
+        np.random.default_rng(0),
+        np.array([0, 0.3, 0.35, -1]),
+        np.array([1, 0.2, 0.5, 1]),
+    )
+    leads, covered = [t - np.delete(truths, at).max() for at, t in enumerate(truths)], []
+    for means in rng.normal(truths, sd, (1000, 4)):
+        found, may_be_best = intervals.against_the_best(means, np.diag(sd**2), np.inf)
+        _, low, high = np.transpose(found)
+        covered.append(
+            [((low <= leads) & (leads <= high)).all(), may_be_best[2], may_be_best.all()]
+        )
+    all_cover, keeps_the_best, keeps_all = np.mean(covered, axis=0)
+    assert min(all_cover, keeps_the_best) > 0.94
+    assert keeps_all < 0.9

@@ -29,7 +29,8 @@ from crossstudy.harness.running.store import Store
 from crossstudy.harness.stats.curves import roc_points
 from crossstudy.methods import CrossStudyLDA, MetaKTSP
 from crossstudy.reports.charts import drawing
-from crossstudy.reports.charts.estimates import bars, forest
+from crossstudy.reports.charts.estimates import bars
+from crossstudy.reports.charts.forest import forest
 from crossstudy.reports.charts.grid import PHONE_WIDTH, WIDTH
 from crossstudy.reports.charts.outcomes import roc_curves
 from crossstudy.reports.charts.styles import Style
@@ -186,10 +187,24 @@ def test_bars_start_from_guessing_and_a_zero_has_a_mark(tmp_path):
     assert [list(line.get_xdata()) for line in panel.lines if line.get_marker() == "o"] == [[0.5]]
 
 
-def test_an_interval_that_is_cut_ends_in_an_arrow():
-    rows = pd.DataFrame({"difference": [0.1, 0.2], "low": [0, -2], "high": [0.2, 0.4]})
-    figure = forest({"": rows.assign(colour="red", is_mean=False)}, "", reach=1)
-    assert figure.axes[0].collections[-1].get_offsets().tolist() == [[-1, 1]]
+def test_a_forest_has_weights_a_diamond_a_prediction_interval_and_arrows():
+    rows = pd.DataFrame(
+        [
+            ("study", 0.1, 0.0, 0.2, 0.8),
+            ("study", 0.2, -2.0, 0.4, 0.2),
+            ("studies", 0.12, 0.02, 0.22, np.nan),
+            ("further", 0.12, -0.3, 0.54, np.nan),
+        ],
+        columns=["over", "estimate", "low", "high", "weight"],
+    )
+    (panel,) = forest({"": rows.assign(colour="red")}, "", 0, (-1, 1)).axes
+    lines = {marker: [x for x in panel.lines if x.get_marker() == marker] for marker in "s<|"}
+    heavy, light = (line.get_markersize() ** 2 for line in lines["s"])
+    assert heavy / light == pytest.approx(4)
+    assert [line.get_xydata().tolist() for line in lines["<"]] == [[[-1, 1]]]
+    assert [list(line.get_xdata()) for line in lines["|"]] == [[-0.3, 0.54]]
+    assert set(panel.patches[0].get_xy()[:, 0]) == {0.02, 0.12, 0.22}
+    assert {"80%", "0.12 (0.02 to 0.22)", "−0.30 to 0.54"} < {t.get_text() for t in panel.texts}
 
 
 def test_the_area_under_a_mean_roc_curve_is_the_mean_auc():
