@@ -53,6 +53,12 @@ def test_use_your_cohorts(user):
     assert (pd.read_csv(user.folder / "printed.txt")["prediction"] == list(labels)).mean() > 0.9
 
 
+def test_the_permutation_test(user):
+    save_cohorts(user.folder / "cohorts")
+    follow("statistics.md", user)
+    assert pd.read_csv(user.folder / "permuted/tables/nulls.csv")["p"].tolist() == [0.05, 0.05]
+
+
 def test_signatures(user):
     save_cohorts(user.folder / "cohorts", size=20)
     cohort(9)[0].to_csv(user.folder / "patients.csv")
