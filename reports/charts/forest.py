@@ -40,42 +40,44 @@ def forest(
         panel.spines["bottom"].set_bounds(left, right)
         panel.xaxis.label.set_x((1 - _NUMBERS / _WIDTH) / 2)
         panel.axvline(origin, color=INK, linewidth=0.8)
-        heaviest = frame["weight"].max()
-        for place, row in enumerate(frame.itertuples()):
-            if not np.isnan(row.estimate):
-                _draw_row(panel, place, row, bounds, heaviest)
-                _write_row(panel, place, row)
+        rows = frame.assign(place=np.arange(len(frame))).dropna(subset="estimate")
+        _draw_rows(panel, rows, bounds)
+        for row in rows.itertuples():
+            _write_row(panel, row)
         if (is_study := (frame["over"] == "study").to_numpy()).any() and not is_study.all():
             panel.axhline(is_study.sum() - 0.5, color=GREY, linewidth=0.5)
         note_absent(panel, frame["estimate"])
     return figure
 
 
-def _draw_row(
-    panel: Any, place: int, row: Any, bounds: tuple[float, float], heaviest: float
-) -> None:
-    low, high = np.clip([row.low, row.high], *bounds)
-    if row.over == "studies":
-        heights = place + np.array([0, 0.36, 0, -0.36])
-        panel.fill(
-            [low, row.estimate, high, row.estimate], heights, color=row.colour, linewidth=0.5
-        )
-    elif row.over == "further":
-        panel.plot([low, high], [place] * 2, "|:", color=row.colour, markersize=5)
-    else:
-        size = 4 if np.isnan(row.weight) else 8 * np.sqrt(row.weight / heaviest)
-        panel.hlines(place, low, high, row.colour, linewidth=0.9)
-        marker = "s" if row.over == "study" else "o"
-        panel.plot(row.estimate, place, marker, color=row.colour, markersize=size)
-    for end, arrow, is_cut in ((low, "<", row.low < low), (high, ">", row.high > high)):
-        if is_cut:
-            panel.plot(end, place, arrow, color=row.colour, markersize=5)
+def _draw_rows(panel: Any, rows: pd.DataFrame, bounds: tuple[float, float]) -> None:
+    rows = rows.assign(left=rows["low"].clip(*bounds), right=rows["high"].clip(*bounds))
+    for row in rows[rows["over"] == "studies"].itertuples():
+        corners = [row.left, row.estimate, row.right, row.estimate]
+        panel.fill(corners, row.place + np.array([0, 0.36, 0, -0.36]), color=row.colour, lw=0.5)
+    for row in rows[rows["over"] == "further"].itertuples():
+        panel.plot([row.left, row.right], [row.place] * 2, "|:", color=row.colour, markersize=5)
+    plain = rows[~rows["over"].isin(["studies", "further"])]
+    panel.hlines(plain["place"], plain["left"], plain["right"], list(plain["colour"]), lw=0.9)
+    rows = rows.assign(area=(64 * rows["weight"] / rows["weight"].max()).fillna(20))
+    for marker, x, is_chosen in (
+        ("s", "estimate", rows["over"] == "study"),
+        ("o", "estimate", ~rows["over"].isin(["study", "studies", "further"])),
+        ("<", "left", rows["low"] < rows["left"]),
+        (">", "right", rows["high"] > rows["right"]),
+    ):
+        if len(each := rows[is_chosen]):
+            area = each["area"] if x == "estimate" else 30
+            panel.scatter(each[x], each["place"], area, list(each["colour"]), marker=marker, lw=0)
 
 
-def _write_row(panel: Any, place: int, row: Any) -> None:
+def _write_row(panel: Any, row: Any) -> None:
     options = {"va": "center", "ha": "right", "size": 7, "transform": panel.get_yaxis_transform()}
-    panel.text(1, place, cell(row.over, row.estimate, row.low, row.high, 2), **options)
+    texts = [
+        panel.text(1, row.place, cell(row.over, row.estimate, row.low, row.high, 2), **options)
+    ]
     if not np.isnan(row.weight):
-        panel.text(
-            1 - (_NUMBERS - 0.33) / _WIDTH, place, f"{row.weight:.0%}", color=GREY, **options
-        )
+        x = 1 - (_NUMBERS - 0.33) / _WIDTH
+        texts.append(panel.text(x, row.place, f"{row.weight:.0%}", color=GREY, **options))
+    for text in texts:  # They lie inside the panel, and measuring them is slow.
+        text.set_in_layout(False)

@@ -18,7 +18,6 @@ from .common import Material, drawn_scenarios, marked
 from .headline import scope
 from .pooled import forest_panels
 
-_MOST_FORESTS = 8
 _ARROW = "An interval that passes the axis ends in an arrow."
 _UNITS = {"replicates": "replicate", "collections": "family of collections"}
 
@@ -132,7 +131,7 @@ def _by_method(material: Material, rows: pd.DataFrame) -> Iterator[Picture]:
 def _by_study(material: Material, scenario: Scenario, rows: pd.DataFrame, suffix: str) -> Picture:
     comparison, (panels, which) = (
         material.comparison,
-        forest_panels(material, scenario, rows, _MOST_FORESTS),
+        forest_panels(material, scenario, rows),
     )
     caption = (
         f"{scenario.name}: {_label(comparison)} in each test study and over them. The 95% "

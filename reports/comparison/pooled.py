@@ -38,14 +38,14 @@ def pooled_section(material: Material) -> Section:
 
 
 def forest_panels(
-    material: Material, scenario: Scenario, rows: pd.DataFrame, most: int
+    material: Material, scenario: Scenario, rows: pd.DataFrame
 ) -> tuple[Mapping[str, pd.DataFrame], str]:
     """The best methods' rows, all in one order, and what a caption must say of their choice."""
     comparison, panels = material.comparison, {}
     order = named_rows(rows.drop_duplicates(["over", "test"]))[["over", "test"]]
     order = order.sort_values("over", key=lambda over: over != "study", kind="stable")
     methods = [m for m in comparison.ranked_methods(scenario) if m in set(rows["method"])]
-    for method in methods[:most]:
+    for method in methods[:_MOST_FORESTS]:
         own, label = rows[rows["method"] == method], marked(comparison, method)
         frame = order.merge(own, "left").set_axis(order.index)
         panels[forest_title(label, own)] = frame.assign(colour=material.styles[label].colour)
@@ -55,7 +55,7 @@ def forest_panels(
 def _forest(material: Material, scenario: Scenario, rows: pd.DataFrame, suffix: str) -> Picture:
     measure, (panels, which) = (
         material.comparison.measure,
-        forest_panels(material, scenario, rows, _MOST_FORESTS),
+        forest_panels(material, scenario, rows),
     )
     chance = material.comparison.evidence[scenario.name].chance
     draw = partial(forest, panels, capitalised(measure.title), chance, measure.range)

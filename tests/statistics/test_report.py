@@ -198,11 +198,10 @@ def test_a_forest_has_weights_a_diamond_a_prediction_interval_and_arrows():
         columns=["over", "estimate", "low", "high", "weight"],
     )
     (panel,) = forest({"": rows.assign(colour="red")}, "", 0, (-1, 1)).axes
-    lines = {marker: [x for x in panel.lines if x.get_marker() == marker] for marker in "s<|"}
-    heavy, light = (line.get_markersize() ** 2 for line in lines["s"])
-    assert heavy / light == pytest.approx(4)
-    assert [line.get_xydata().tolist() for line in lines["<"]] == [[[-1, 1]]]
-    assert [list(line.get_xdata()) for line in lines["|"]] == [[-0.3, 0.54]]
+    _, squares, arrows = panel.collections
+    assert np.divide(*squares.get_sizes()) == pytest.approx(4)
+    assert arrows.get_offsets().tolist() == [[-1, 1]]
+    assert [list(x.get_xdata()) for x in panel.lines if x.get_linestyle() == ":"] == [[-0.3, 0.54]]
     assert set(panel.patches[0].get_xy()[:, 0]) == {0.02, 0.12, 0.22}
     assert {"80%", "0.12 (0.02 to 0.22)", "−0.30 to 0.54"} < {t.get_text() for t in panel.texts}
 
