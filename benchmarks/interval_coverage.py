@@ -35,13 +35,18 @@ def mean_on_scale(metric, truths):
 
 def own_coverage(evidence, method, truths, of_all, of_further):
     pooled = evidence.pooled(method)
-    in_each = [covers(evidence.only(test).interval(method), true) for test, true in truths.items()]
-    return {
-        "one study": np.mean(in_each),
-        "these studies": covers(evidence.interval(method), np.mean([*dict(truths).values()])),
-        "all such studies": covers(pooled.mean, of_all),
-        "one further study": covers(pooled.further, of_further),
-    }
+    tests = evidence.tests(method)  # A calibration slope is undefined where the classes separate.
+    found = {}
+    if tests:
+        in_each = [covers(evidence.only(test).interval(method), truths[test]) for test in tests]
+        found["one study"] = np.mean(in_each)
+        found["these studies"] = covers(
+            evidence.interval(method), np.mean([truths[t] for t in tests])
+        )
+    if pooled:
+        found["all such studies"] = covers(pooled.mean, of_all)
+        found["one further study"] = covers(pooled.further, of_further)
+    return found
 
 
 def difference_coverage(evidence, truths, of_all, of_further):
@@ -79,6 +84,18 @@ def headline(evidence, truths):
     )
 
 
+def variance_ratios(name, metric, experiments):
+    """The squared error of each method's mean, over what independent studies would give."""
+    squares = pd.DataFrame(0.0, ["error", "variance"], list(METHODS))
+    for predictions, truths, _ in experiments:
+        mean = studies_of(metric, predictions, train_each_other=False).mean(*METHODS)
+        for method, estimate in mean.estimates.items():
+            error = estimate.value - truths[name][method].mean()
+            squares[method] += [error**2, estimate.variance]
+    ratios = squares.loc["error"] / squares.loc["variance"]
+    return [(name, "ratios", method, ratio / 100) for method, ratio in ratios.items()]
+
+
 def judge(experiments):
     """Rows of (metric, what, question, share), for one kind of collection."""
     rows = []
@@ -93,6 +110,7 @@ def judge(experiments):
             found["Hsu"] = {"these studies": hsu}
             rows += [(name, what, *item) for what, each in found.items() for item in each.items()]
             means.append({method: evidence.interval(method).value for method in METHODS})
+        rows += variance_ratios(name, metric, experiments)
         table, rng = pd.DataFrame(means), np.random.default_rng(0)
         for _ in range(2000):
             ten = Units(metric, table.sample(10, replace=True, random_state=rng))
@@ -127,12 +145,12 @@ def shares(n_studies, signal, seeds):
 
 
 def show_shares(table):
-    is_claim = table["what"] == "claims"
-    for title, rows in (("Coverage", table[~is_claim]), ("Claims", table[is_claim])):
+    titles = {"claims": "Claims (%)", "ratios": "Variance over that of independent studies"}
+    for title, rows in table.groupby(table["what"].map(titles).fillna("Coverage (%)")):
         keys = ["question", "what", "metric"]
         wide = rows.pivot_table("share", keys, ["signal", "studies"], sort=False).round(1)
         wide.columns = [f"{signal} {n_studies}" for signal, n_studies in wide.columns]
-        show(f"{title} (%), by signal and number of studies", wide.sort_index().reset_index())
+        show(f"{title}, by signal and number of studies", wide.sort_index().reset_index())
 
 
 if __name__ == "__main__":

@@ -9,6 +9,7 @@ from threadpoolctl import threadpool_limits
 
 from crossstudy.harness import Method, Predictions, TwoClasses, metrics, survival_labels
 from crossstudy.harness.running.training import train_all
+from crossstudy.harness.signatures.measures import measures_for
 from crossstudy.methods import CrossStudyLDA, GenePanel, MetaKTSP, NormalScores
 from crossstudy.simulators import Heterogeneous
 
@@ -21,8 +22,14 @@ METHODS = {
 METRICS = {"youden": metrics.youden, "auc": metrics.auc}
 SIGNALS = {"none": {"effect": 0}, "shared": {"n_true": 20}, "own": {"n_true": 0}}
 GENES, SIZE, POPULATION = 100, 50, 2000
-LOCKED_METRICS = METRICS | {"sensitivity": metrics.sensitivity, "c_index": metrics.c_index}
-# How far a locked model's scores set the classes apart: the mean over studies, and its SD.
+LOCKED_METRICS = METRICS | {
+    "sensitivity": metrics.sensitivity,
+    "brier": metrics.brier,
+    "calibration_slope": measures_for(TwoClasses())["calibration_slope"],
+    "c_index": metrics.c_index,
+}
+SLOPE = 1.5  # of a locked model's log-odds
+# How far its scores set the classes apart: the mean over studies, and its SD.
 SEPARATIONS = {"none": (0, 0), "shared": (2, 0.4), "own": (0, 0.5)}
 
 
@@ -91,10 +98,14 @@ def locked_experiment(n_studies, signal, seed):
             "youden": rates.sum() - 1,
             "auc": special.ndtr(gap / np.sqrt(2)),
             "sensitivity": rates[0],
+            "brier": _true_brier(gap, shift),
+            "calibration_slope": gap / SLOPE,
             "c_index": _true_concordance(gap, rng),
         }.items():
             y, given = (followed, risks) if name == "c_index" else (labels * 1, scores)
-            predictions[name][study] = {"": [Predictions(y, (given > 0) * 1, given)]}
+            predictions[name][study] = {
+                "": [Predictions(y, (given > 0) * 1, given, special.expit(SLOPE * given))]
+            }
             truths[name][study] = truth
     for each in predictions.values():
         del each[n_studies]
@@ -114,3 +125,9 @@ def _true_concordance(gap, rng):
     (risks, first), (others, second) = (_followed(gap, 50_000, rng) for _ in range(2))
     is_pair = first["event"] & (first["time"] < second["time"])
     return np.mean((risks > others)[is_pair]) if gap else 0.5
+
+
+def _true_brier(gap, shift):
+    noise = special.ndtri((np.arange(1000) + 0.5) / 1000)
+    errors = special.expit(-SLOPE * (noise + np.array([[gap / 2 + shift], [gap / 2 - shift]])))
+    return np.mean(errors**2)

@@ -43,7 +43,7 @@ def _recall_credits(class_weights: Callable[[Array], Array]) -> Callable[[Predic
 def right_calls(p: Predictions, strata: Array, weights: Array) -> Credits:
     """The credits of a weighted sum of each stratum's share of right calls."""
     is_right = np.asarray(p.calls == p.labels, float)
-    return Credits(is_right, strata, weights, widest_gap=1, ddof=0, are_shares=True)
+    return Credits(is_right, strata, weights, widest_gap=1, ddof=0, kind="shares")
 
 
 @metric(
@@ -51,7 +51,6 @@ def right_calls(p: Predictions, strata: Array, weights: Array) -> Credits:
     range=(0, 1),
     outcomes=_TWO,
     credits=_recall_credits(lambda sizes: np.array([0, 1])),
-    scale="logit",
 )
 def sensitivity(p: Predictions) -> float:
     return _recall(p, 1)
@@ -62,7 +61,6 @@ def sensitivity(p: Predictions) -> float:
     range=(0, 1),
     outcomes=_TWO,
     credits=_recall_credits(lambda sizes: np.array([1, 0])),
-    scale="logit",
 )
 def specificity(p: Predictions) -> float:
     return _recall(p, 0)
@@ -99,7 +97,6 @@ def balanced_accuracy(p: Predictions) -> float:
     outcomes=_CLASSES,
     chance=lambda p: np.bincount(p.labels).max() / len(p.labels),
     credits=lambda p: right_calls(p, np.zeros(len(p.labels), int), np.ones(1)),
-    scale="logit",
 )
 def accuracy(p: Predictions) -> float:
     return _mean(p.calls == p.labels)
@@ -159,7 +156,7 @@ def _mean_loss(loss: Callable[[Array, Array], Array], **facts: Any) -> Metric:
         by_class = np.column_stack([1 - given, given]) if given.ndim == 1 else given
         losses = loss(by_class, np.eye(by_class.shape[1], dtype=bool)[p.labels])
         shares = p.assumed_shares * (np.bincount(p.labels, minlength=by_class.shape[1]) > 0)
-        return Credits(losses, p.labels, shares / shares.sum(), widest_gap=0)
+        return Credits(losses, p.labels, shares / shares.sum(), widest_gap=0, kind="losses")
 
     def mean(p: Predictions) -> float:
         losses, labels, shares, *_ = credits(p)
@@ -201,7 +198,7 @@ log_loss = _mean_loss(
 def concordance_credits(p: Predictions, found: survival.Concordance, events: Array) -> Credits:
     """`events` marks the samples whose events count."""
     everyone, size = np.zeros(len(events), int), p.n_patients(events)
-    return Credits(len(events) * found.influence, everyone, np.ones(1), 1, ddof=0, size=size)
+    return Credits(len(events) * found.influence, everyone, np.ones(1), 0.5, ddof=0, size=size)
 
 
 def coefficient_credits(error: float, influence: Array) -> Credits:
@@ -233,7 +230,7 @@ def c_index(p: Predictions) -> float:
     return survival.concordance(*follow_up(p)).c_index
 
 
-def hazard_ratio_credits(p: Predictions) -> Credits:
+def _hazard_ratio_credits(p: Predictions) -> Credits:
     log_ratio, error = survival.hazard_ratio(*follow_up(p))
     return coefficient_credits(error, survival.hazard_ratio_influence(*follow_up(p), log_ratio))
 
@@ -249,7 +246,7 @@ def _hazard_ratio_columns(p: Predictions) -> dict[str, float]:
     needs="scores",
     outcomes=_SURVIVAL,
     chance=lambda p: 0.0,
-    credits=hazard_ratio_credits,
+    credits=_hazard_ratio_credits,
     columns=_hazard_ratio_columns,
 )
 def log_hazard_ratio(p: Predictions) -> float:

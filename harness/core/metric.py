@@ -24,7 +24,7 @@ class Credits(NamedTuple):
     weights: Array  # one for each stratum
     widest_gap: float  # between two methods' credits for a sample; 0 if there is no bound
     ddof: int = 1  # a stratum's variance divides by its patients less this
-    are_shares: bool = False  # whether each credit is 0 or 1
+    kind: Literal["shares", "losses", "other"] = "other"  # credits of 0 or 1, or amounts from 0 up
     size: float | None = None  # the patients that limit its precision, if not all of them
 
 

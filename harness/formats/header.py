@@ -45,7 +45,9 @@ def find_header(head: Sequence[Row], known: Set[str]) -> Header:
     above, body = candidates[:n_above], [row for _, row in candidates[n_above:]]
     if n_above == 1 and (names := _names_if_headerless(above[0][1], body[0], known)):
         return Header(names, width, above[0][0])
-    header_line, names = max(reversed(above), key=lambda candidate: _merit(candidate[1], known))
+    header_line, names = max(
+        reversed(above), key=lambda candidate: _merit(candidate[1], body[0], known)
+    )
     # Rows below the header stay in the body, where they may prove to be genes with no values.
     descriptions = [row for line, row in above if line < header_line and len(row) == width]
     return Header(names, width, header_line + 1, descriptions)
@@ -60,11 +62,13 @@ def _kinds(row: Row) -> list[int]:
     return list(numbers.kinds(row[1:200]).tolist())
 
 
-def _merit(row: Row, known: Set[str]) -> tuple[int, ...]:
+def _merit(row: Row, below: Row, known: Set[str]) -> tuple[int, ...]:
     """A header's names differ from each other, where a row of classes or units repeats itself."""
     n_distinct = len(set(row[1:]) - set(numbers.MISSING))
     is_varied = n_distinct > 0.9 * sum(map(bool, row[1:]))
-    names_known = not known.isdisjoint(map(text.fold, row[1:200]))
+    # A long table's row names a known gene too, but if its value is missing it is still no header.
+    over_numbers = (c for c, k in zip(row[1:], _kinds(below), strict=False) if k == numbers.NUMBER)
+    names_known = all(over_numbers) and not known.isdisjoint(map(text.fold, row[1:200]))
     has_id_name = not row[0] or is_id_name(row[0])
     is_comment = row[0].startswith("#")
     return is_varied and names_known, is_varied, has_id_name, not is_comment, n_distinct

@@ -40,7 +40,7 @@ def _predictive_value(call: int, title: str, about: str) -> Metric:
     def credits(p: Predictions) -> Credits:
         return metrics.right_calls(p, p.calls, np.eye(2)[call])
 
-    return Metric(share, title, about, range=(0, 1), credits=credits, scale="logit")
+    return Metric(share, title, about, range=(0, 1), credits=credits)
 
 
 class _Coefficient(NamedTuple):
@@ -101,15 +101,13 @@ def _calibration(fit: Callable[[Predictions], _Coefficient], title: str, about: 
     )
 
 
-def _log_group_ratio(p: Predictions) -> float:
-    if not np.ptp(p.calls):
-        return np.nan
-    return metrics.log_hazard_ratio(replace(p, scores=p.calls)) / float(p.calls.std(ddof=1))
+def _group_ratio(p: Predictions) -> survival.HazardRatio:
+    return survival.group_hazard_ratio(p.labels["event"], p.labels["time"], p.calls)
 
 
 def _group_ratio_credits(p: Predictions) -> Credits:
-    credits = metrics.hazard_ratio_credits(replace(p, scores=p.calls))
-    return credits._replace(values=credits.values / p.calls.std(ddof=1))
+    influence = survival.hazard_ratio_influence(p.labels["event"], p.labels["time"], p.calls, 0)
+    return metrics.coefficient_credits(_group_ratio(p).se, influence)
 
 
 def _at(horizon: float) -> dict[str, Metric]:
@@ -160,6 +158,6 @@ _FURTHER = {
         "1 is right; under 1 the probabilities are too sure, and over 1 too cautious",
     ),
     "log_group_hazard_ratio": Metric(
-        _log_group_ratio, chance=lambda p: 0.0, credits=_group_ratio_credits
+        lambda p: _group_ratio(p).log_ratio, chance=lambda p: 0.0, credits=_group_ratio_credits
     ),
 }

@@ -71,6 +71,11 @@ class Performance:
     def beats_guessing(self, name: str, over: str = "samples") -> bool:
         return self.measures[name].is_better(self.interval(name, over), self.chance(name))
 
+    @property
+    def reversed_studies(self) -> list[str]:
+        """Those in which the order of the scores is significantly worse than guessing."""
+        return [r.test for r in self.rows(self.outcome.order_metric) if r.test and r.high < 0.5]
+
     def _find_rows(self, name: str) -> Iterator[Row]:
         if name in RATIOS:
             for row in self.rows(f"log_{name}"):

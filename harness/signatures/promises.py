@@ -43,6 +43,7 @@ class Check(NamedTuple):
     found: Interval  # the mean over the studies at hand
     promised: Interval  # NaN if training recorded none
     falls_short: bool
+    is_doubtful: bool  # twice the margin short, significantly or not
 
     @property
     def is_too_cautious(self) -> bool:
@@ -66,7 +67,7 @@ class Aspect(NamedTuple):
     def state(self) -> State:
         if self.failing_studies or any(check.falls_short for check in self.checks):
             return "did not hold"
-        return "held" if self.beats_guessing else "not shown"
+        return "held" if self.beats_guessing and not self.checks[0].is_doubtful else "not shown"
 
 
 def promises_of(held_out: Performance) -> dict[str, tuple[float, float, float]]:
@@ -85,12 +86,16 @@ def aspects(signature: SignatureRecord, performance: Performance) -> list[Aspect
     promised = {name: Interval(*each) for name, each in signature.promises.items()} | _IDEALS
     if performance.prevalence != signature.prevalence:
         promised.pop("brier", None)  # It depends on the prevalence.
+    failing = {
+        "ranking": performance.reversed_studies,
+        "cut-off": failing_studies(performance, signature.cutoff),
+    }
     return [
         Aspect(
             name,
             list(_checks(performance, measures, promised)),
             performance.beats_guessing(measures[0]),
-            failing_studies(performance, signature.cutoff) if name == "cut-off" else (),
+            failing.get(name, ()),
         )
         for name, measures in _ASPECTS[type(signature.outcome)].items()
         if measures[0] in performance.measures
@@ -109,4 +114,6 @@ def _checks(
         margin *= min(performance.chance(name) / 0.25, 1) if name == "brier" else 1
         is_loss = all(sign * each < 0 for each in gain) and abs(gain.value) > margin
         is_worse_than_guessing = all(sign * (each - performance.chance(name)) < 0 for each in found)
-        yield Check(name, found, promise, is_loss or is_worse_than_guessing)
+        yield Check(
+            name, found, promise, is_loss or is_worse_than_guessing, -sign * gain.value > 2 * margin
+        )

@@ -115,8 +115,7 @@ def _not_shown(performance: Performance) -> Iterator[str]:
 
 
 def _backwards(performance: Performance) -> Iterator[str]:
-    rows = performance.rows(performance.outcome.order_metric)
-    if names := [row.test for row in rows if row.test and row.high < 0.5]:
+    if names := performance.reversed_studies:
         yield f"The scores run backwards in {a_few(names)}. Check the labels and the scale."
 
 

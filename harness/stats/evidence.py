@@ -13,7 +13,7 @@ from ...methods.base import Array
 from ..core.metric import Metric
 from ..core.predictions import Predictions
 from . import intervals
-from .intervals import Estimate, Interval, Part, Pooled
+from .intervals import Estimate, Interval, Part, Pooled, Scale
 from .sampling import sampled
 
 _LARGEST_STATISTIC = 30.0
@@ -169,7 +169,10 @@ class Studies:
         return StudyResults.mean(studies, methods, self._allowance(len(studies)))
 
     def error(self, method: str) -> float:
-        return float(np.sqrt(self._estimate(method).variance))
+        """NaN where a study's variance is not known, and its interval rests on its size alone."""
+        estimate = self._estimate(method)
+        is_known = self.metric.scale == "plain" or all(part.variance for part in estimate.parts)
+        return float(np.sqrt(estimate.variance or np.nan)) if is_known else np.nan
 
     def interval(self, method: str) -> Interval:
         """For the mean over the studies at hand."""
@@ -182,7 +185,7 @@ class Studies:
 
         def margin(z: float) -> float:
             _, low, high = intervals.over_samples(estimate, self.metric.scale, z)
-            return sign * ((low if sign > 0 else high) - chance) - 1e-9
+            return float(np.maximum(sign * ((low if sign > 0 else high) - chance) - 1e-9, -1))
 
         if not (lead := margin(0)) > 0:
             return np.nan if np.isnan(lead) else 0.0
@@ -206,7 +209,7 @@ class Studies:
     def pooled(self, method: str) -> Pooled | None:
         """Over all such studies. None unless two of them have an estimate with an error."""
         estimates = [self.studies[test].estimates[method] for test in self.tests(method)]
-        if not _can_be_pooled(estimates):
+        if not _can_be_pooled(estimates, self.metric.scale):
             return None
         found = intervals.over_studies(
             estimates, self.metric.scale, self._allowance(len(estimates))
@@ -253,8 +256,10 @@ class Studies:
 Evidence = Units | Studies
 
 
-def _can_be_pooled(estimates: Sequence[Estimate]) -> bool:
-    return len(estimates) > 1 and all(np.isfinite(e.value + e.variance) for e in estimates)
+def _can_be_pooled(estimates: Sequence[Estimate], scale: Scale = "plain") -> bool:
+    has_error = scale == "logit" or any(e.variance or e.kind == "shares" for e in estimates)
+    are_finite = all(np.isfinite(each.value + each.variance) for each in estimates)
+    return len(estimates) > 1 and has_error and are_finite
 
 
 def studies_of(

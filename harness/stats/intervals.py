@@ -13,6 +13,8 @@ from .random_effects import random_effects
 LEVEL = 0.95
 Z = float(special.ndtri((1 + LEVEL) / 2))
 Scale: TypeAlias = Literal["plain", "logit"]
+# Shares and losses are means over each class's patients: of 0 or 1, or of amounts from 0 up.
+Kind: TypeAlias = Literal["shares", "losses", "other"]
 
 
 class Interval(NamedTuple):
@@ -39,7 +41,7 @@ class Estimate(NamedTuple):
 
     value: float
     parts: Sequence[Part]
-    are_shares: bool = False  # whether each part is a share of patients
+    kind: Kind = "other"
 
     @property
     def variance(self) -> float:
@@ -89,28 +91,41 @@ def mean_of(estimates: Sequence[Estimate], inflation: float = 1) -> Estimate:
         for estimate in estimates
         for weight, mean, variance, size, stratum in estimate.parts
     ]
-    return Estimate(float(np.mean([e.value for e in estimates])), parts, estimates[0].are_shares)
+    return Estimate(float(np.mean([e.value for e in estimates])), parts, estimates[0].kind)
 
 
 def over_samples(estimate: Estimate, scale: Scale, z: float = Z) -> Interval:
-    """The interval from sampling patients.
+    """The interval from sampling patients. There is none if nothing shows how much they vary.
 
-    A share has Wilson's, and a sum of shares, such as Youden's index, Newcombe's. Wilson's also
-    serves where the logit has no error to work with, as at an AUC of 1.
+    A share has Wilson's, and a mean of losses Student's on the log scale. Those of several classes
+    are combined as Newcombe's are. Wilson's also serves where the logit has no error to work with,
+    as at an AUC of 1.
     """
-    value, parts = estimate.value, estimate.parts
-    if np.isnan(value + estimate.variance) or not (estimate.are_shares or scale == "logit"):
-        return around(value, np.sqrt(estimate.variance), z)
-    if not estimate.are_shares and all(part.variance > 0 for part in parts):
+    value, parts, kind = estimate
+    if kind == "other" and scale == "plain":
+        return around(value, np.sqrt(estimate.variance or np.nan), z)
+    if kind == "other" and all(part.variance != 0 for part in parts):
         error = np.sqrt(estimate.variance) / (value * (1 - value))
         return Interval(value, *special.expit(around(special.logit(value), error, z)[1:]))
     reaches = []
     for stratum in {part.stratum for part in parts}:
         members = [part for part in parts if part.stratum == stratum]
-        share, *limits = wilson(*_as_one_share(members), z)
-        reaches.append(sum(part.weight for part in members) * np.subtract(limits, share))
+        mean, *limits = (
+            _of_losses(members, z) if kind == "losses" else wilson(*_as_one_share(members), z)
+        )
+        reaches.append(sum(part.weight for part in members) * np.subtract(limits, mean))
     below, above = np.linalg.norm(reaches, axis=0)
     return Interval(value, value - below, value + above)
+
+
+def _of_losses(parts: Sequence[Part], z: float) -> Interval:
+    weights, means, variances, sizes, _ = np.transpose(parts)
+    mean, error = np.array([weights @ means, np.sqrt(weights**2 @ variances)]) / weights.sum()
+    # The allowance makes the patients count for fewer, but one degree of freedom must be left.
+    df = max(len(parts) ** 2 / np.sum(1 / sizes) - 1, 1)
+    quantile = -special.stdtrit(df, special.ndtr(-z)) if error or sizes.min() > 1 else np.nan
+    with np.errstate(over="ignore"):
+        return Interval(mean, *mean * np.exp(around(0, error / (mean or 1), quantile)[1:]))
 
 
 def _as_one_share(parts: Sequence[Part]) -> tuple[float, float]:
@@ -131,28 +146,35 @@ def over_studies(
     `inflation` multiplies the variance of the mean. By default `quantile` is Student's.
     """
     values, variances = np.transpose([_for_pooling(each, scale) for each in estimates])
-    if estimates[0].are_shares:
-        # A share's variance follows from the share, so a lucky study would gain weight. Instead all
-        # get the same variance for each patient, as Berkey et al. advise.
+    if estimates[0].kind != "other":
+        # Such a mean's variance follows from the mean, so a lucky study would gain weight. Instead
+        # all get the same variance for each patient, as Berkey et al. advise.
         scarcity = np.array([sum(p.weight**2 / p.size for p in each.parts) for each in estimates])
         variances = scarcity * np.mean(variances / scarcity)
     # No study may have an infinite weight, so one with no error counts as the most precise other.
-    variances = np.maximum(variances, min(variances[variances > 0], default=1e-12))
+    variances = np.maximum(variances, variances[variances > 0].min())
     fit = random_effects(values, variances)
     quantile = t_quantile(len(values) - 1) if quantile is None else quantile
     errors = np.sqrt(inflation * fit.variance + np.array([0, fit.tau2]))
     limits = [around(fit.mean, error, quantile) for error in errors]
-    mean, further = (Interval(*special.expit(i)) if scale == "logit" else i for i in limits)
+    if scale == "logit":
+        limits = [Interval(*special.expit(each)) for each in limits]
+    if scale == "logit" and (found := {each.value for each in estimates}) in ({0}, {1}):
+        (end,) = found  # The logit cannot reach it, though every study does.
+        limits = [Interval(end, min(low, end), max(high, end)) for _, low, high in limits]
+    mean, further = limits
     return Pooled(mean, further, fit.tau2, fit.i2, fit.weights, fit.mean / errors[0])
 
 
 def _for_pooling(estimate: Estimate, scale: Scale) -> tuple[float, float]:
-    """A value and its variance. Where all had one result, half a patient is added to each side."""
-    if not (estimate.are_shares or scale == "logit"):
+    """A value and its variance. Where all had one result, half a patient goes either way."""
+    if estimate.kind != "shares" and scale == "plain":
         return estimate.value, estimate.variance
     mean, variance = 0.0, 0.0
     for weight, share, own, size, _ in estimate.parts:
         if own == 0:
+            if estimate.kind == "other" and share in (0, 1):
+                size = size**2  # An AUC or a C index counts pairs of patients.
             share = (share * size + 0.5) / (size + 1)
             own = share * (1 - share) / (size + 1)
         mean, variance = mean + weight * share, variance + weight**2 * own

@@ -42,8 +42,10 @@ def sampled(
         means = np.transpose([np.mean([c.values for c in models], axis=0) for models in each])
         credits = each[0][0]._replace(values=means)
         covariance, by_method, one_more_patient = _by_formula(credits, methods[0][0].patients)
-        if credits.are_shares:
-            estimates = [Estimate(*pair, True) for pair in zip(values, by_method, strict=True)]
+        if credits.kind != "other":
+            estimates = [
+                Estimate(*pair, credits.kind) for pair in zip(values, by_method, strict=True)
+            ]
             return Sampled(estimates, covariance, one_more_patient)
         size = credits.size or size
     variances = np.where((np.diag(covariance) < _ROUNDING) | (size < 2), 0, np.diag(covariance))
@@ -69,6 +71,7 @@ def _by_formula(credits: Credits, patients: Array | None) -> tuple[Array, list[l
         credits.values.shape[1],
     )
     influences, one_more_patient = np.zeros((patients.max() + 1, n_methods)), 0.0
+    unseen = 0.0  # One patient shows no spread, so they get the most that their credit can have.
     by_method: list[list[Part]] = [[] for _ in range(n_methods)]
     for stratum in np.unique(credits.strata[credits.weights[credits.strata] != 0]):
         rows, weight = credits.strata == stratum, float(credits.weights[stratum])
@@ -81,11 +84,14 @@ def _by_formula(credits: Credits, patients: Array | None) -> tuple[Array, list[l
         np.add.at(own, patients[rows], (values - means) / len(values))
         own *= np.sqrt(n / max(n - credits.ddof, 1))
         influences += weight * own
-        one_more_patient += (weight * credits.widest_gap / (n + 1)) ** 2
+        # With one stratum, fewer than all its patients may limit the precision, as events do.
+        limiting = (credits.size or n) if len(credits.weights) == 1 else n
+        one_more_patient += (weight * credits.widest_gap / (limiting + 1)) ** 2
+        unseen += (limiting < 2) * (weight * credits.widest_gap / 2) ** 2
         size = float(len(values) ** 2 / (counts @ counts))  # Kish's effective size
         for parts, mean, variance in zip(by_method, means, (own**2).sum(axis=0), strict=True):
             parts.append(Part(weight, mean, variance * (variance > _ROUNDING), size, stratum))
-    return influences.T @ influences, by_method, one_more_patient
+    return influences.T @ influences + unseen * np.eye(n_methods), by_method, one_more_patient
 
 
 def resampled_rows(strata: Array, patients: Array | None, rng: np.random.Generator) -> Array:

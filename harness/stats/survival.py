@@ -26,7 +26,7 @@ class Concordance(NamedTuple):
 
 
 class HazardRatio(NamedTuple):
-    """The Cox coefficient of a score per standard deviation, and its standard error."""
+    """A Cox coefficient, and its standard error."""
 
     log_ratio: float
     se: float
@@ -147,6 +147,17 @@ def _at_events(event: Array, time: Array, risk: Array, log_ratio: float) -> _AtE
 def hazard_ratio_influence(event: Array, time: Array, risk: Array, log_ratio: float) -> Array:
     """Each sample's score residual, to which its influence on the log ratio is proportional."""
     return _at_events(event, time, risk, log_ratio).influence
+
+
+def group_hazard_ratio(event: Array, time: Array, is_high: Array) -> HazardRatio:
+    """Between two groups. Where Cox's is infinite, it is Peto's, from the log-rank test."""
+    if not (event.any() and np.ptp(is_high)):
+        return HazardRatio(np.nan, np.nan)
+    if np.isnan((fit := hazard_ratio(event, time, is_high)).log_ratio):
+        null = _at_events(event, time, is_high, 0)
+        information = null.variances.sum() if null.variances.sum() > 1e-9 else np.nan
+        fit = HazardRatio(null.residuals.sum() / information, information**-0.5)
+    return HazardRatio(*np.divide(fit, np.std(is_high, ddof=1)))
 
 
 def proportional_hazards_p(event: Array, time: Array, risk: Array) -> float:

@@ -61,8 +61,7 @@ def _overall_answer(overall: Overall, brief: bool) -> Iterator[str]:
         yield f"No method has a complete result {scope(overall)}."
         return
     claim = _best(comparison, best["method"], overall.interval(best["method"]))
-    yield f"{capitalised(scope(overall))}, {claim}."
-    yield from _left_out(comparison, overall.ranking)
+    yield f"{capitalised(scope(overall))}, {claim}{_left_out(comparison, overall.ranking)}."
     if overall.standing is None:
         yield "These scenarios have no common measure of error, so that may be chance."
         return
@@ -74,7 +73,7 @@ def _overall_answer(overall: Overall, brief: bool) -> Iterator[str]:
     for lead in overall.paired[overall.paired["method"] == best["method"]].itertuples():
         if not pd.isna(lead.low):
             yield (
-                "Over all such collections, its mean difference from "
+                f"Over all such collections, {marked(comparison, best['method'])} minus "
                 f"{marked(comparison, comparison.baseline)} is "
                 f"{with_interval(lead.difference, lead.low, lead.high)}."
             )
@@ -89,15 +88,14 @@ def _answer(overall: Overall, scenario: Scenario, brief: bool) -> Iterator[str]:
     by_test = scenario.rows_of(comparison.by_test_study).groupby("test")
     if not (defined := by_test[comparison.metric].count() > 0).all():
         claim += f", in the {defined.sum()} of {len(defined)} where it is defined"
-    yield f"{scenario.name}: {claim}."
-    yield from _left_out(comparison, scenario.rows_of(comparison.ranking))
+    yield f"{scenario.name}: {claim}{_left_out(comparison, scenario.rows_of(comparison.ranking))}."
     if brief:
         yield from _brief_judgement(standing)
         return
     where = " in this study" if defined.sum() == 1 else " in these studies"
     yield from _judgement(comparison, standing, "" if scenario.simulated else where)
     if not scenario.simulated:
-        yield from _new_studies(standing)
+        yield from _new_studies(comparison, standing)
     nulls = scenario.rows_of(comparison.nulls)
     for test in nulls[(nulls["method"] == BEST) & (nulls["permutations"] > 0)].itertuples():
         yield (
@@ -115,24 +113,26 @@ def _best(comparison: Comparison, method: str, mean: Interval) -> str:
     )
 
 
-def _left_out(comparison: Comparison, ranking: pd.DataFrame) -> Iterator[str]:
-    if names := [marked(comparison, m) for m in ranking.loc[~ranking["complete"], "method"]]:
-        yield f"That leaves out {listed(names)}, for lack of a complete result."
+def _left_out(comparison: Comparison, ranking: pd.DataFrame) -> str:
+    names = [marked(comparison, m) for m in ranking.loc[~ranking["complete"], "method"]]
+    return f" (leaving out {listed(names)}, for lack of a complete result)" if names else ""
 
 
 def _brief_judgement(standing: Standing) -> Iterator[str]:
     if standing.may_be_guessing:
         yield "There it is not shown to beat guessing."
         return
-    claims = ["beats guessing"] * standing.beats_guessing(standing.best)
+    claims = ["it beats guessing"] * standing.beats_guessing(standing.best)
     if standing.rivals:
-        claims.append(f"is one of {len(standing.rivals) + 1} methods that may be the best")
+        claims.append(f"it is one of {len(standing.rivals) + 1} methods that may be the best")
     elif len(standing.methods) > 1:
         claims.append(
-            "may lead by chance" if standing.rivals is None else "the other methods are ruled out"
+            "it may lead by chance"
+            if standing.rivals is None
+            else "the other methods are ruled out"
         )
     if claims:
-        yield f"There it {', and '.join(claims)}."
+        yield f"There {', and '.join(claims)}."
 
 
 def _judgement(comparison: Comparison, standing: Standing, where: str) -> Iterator[str]:
@@ -176,15 +176,16 @@ def _rivals(
         yield f"The other {'method is' if n_out == 1 else f'{n_out} are'} ruled out."
 
 
-def _new_studies(standing: Standing) -> Iterator[str]:
+def _new_studies(comparison: Comparison, standing: Standing) -> Iterator[str]:
     if (pooled := standing.pooled) is None:
         if isinstance(standing.evidence, Studies) and len(standing.evidence.studies) == 1:
-            yield "One test study cannot show how it would do in another."
+            yield "One test study cannot show how a method would do in another."
         return
     verdict = ", so on average it carries over to new studies" * standing.carries_over
     if not verdict and standing.beats_guessing(standing.best):
         verdict = ", which does not show that it carries over to new studies"
     yield (
-        f"Its random-effects mean is {with_interval(*pooled.mean)}{verdict}. The prediction "
-        f"interval for one further study is {cell('further', *pooled.further)}."
+        f"The random-effects mean of {marked(comparison, standing.best)} is "
+        f"{with_interval(*pooled.mean)}{verdict}. The prediction interval "
+        f"for one further study is {cell('further', *pooled.further)}."
     )

@@ -38,23 +38,20 @@ def held(signature: SignatureRecord, performance: Performance, aspects: Sequence
 
 def _aspect(performance: Performance, aspect: Aspect) -> str:
     """With its first measure, and any other that is amiss."""
-    verb = "are" if aspect.name == "probabilities" else "is"
-    if not aspect.checks:
+    if aspect.state == "not shown" and not aspect.checks:
         return f"Its {aspect.name} cannot be judged in these samples."
+    verb = "are" if aspect.name == "probabilities" else "is"
     state = f"{verb} not shown to hold" if aspect.state == "not shown" else aspect.state
     if state == "held" and any(check.is_too_cautious for check in aspect.checks):
         state += ", though they are too cautious"
-    first = aspect.checks[0]
-    checks = [
-        check
-        for check in aspect.checks
-        if check is first or check.falls_short or check.is_too_cautious
-    ]
-    figures = "; ".join(_figure(performance, check) for check in checks)
-    failing = list(aspect.failing_studies)
-    return f"Its {aspect.name} {state}: {figures}." + (
-        f" {failures(performance, failing)}" if failing else ""
-    )
+    amiss = [check for check in aspect.checks[1:] if check.falls_short or check.is_too_cautious]
+    figures = "; ".join(_figure(performance, check) for check in (*aspect.checks[:1], *amiss))
+    failing, where = list(aspect.failing_studies), ""
+    if failing and aspect.name == "ranking":
+        where = f" It is reversed in {listed(failing)}."
+    elif failing:
+        where = f" {failures(performance, failing)}"
+    return f"Its {aspect.name} {state}{': ' * bool(figures)}{figures}.{where}"
 
 
 def _figure(performance: Performance, check: Check) -> str:
@@ -81,6 +78,9 @@ def _remedies(signature: SignatureRecord, aspects: Sequence[Aspect]) -> Iterator
             "Do not use it on such samples: moving the cut-off cannot mend the ranking. Check the "
             "labels, the scale and the tissue."
         )
+        return
+    if ranking.failing_studies:
+        yield f"Check the labels and the scale in {listed(ranking.failing_studies)} first."
         return
     if ranking.state == "did not hold":
         yield (

@@ -230,8 +230,8 @@ def test_several_answers_stand_in_brief_with_the_alerts_after_the_first(suite):
     first, alerts, subtypes, deaths = page.select("#top .answer, #top .alert")
     assert (first.name, alerts.name) == ("p", "ul")
     assert "it beats guessing, and the other methods are ruled out." in subtypes.text
-    assert "is one of 2 methods that may be the best" in deaths.text
-    assert page.text.count("the difference is") == 3  # in full, under each ranking
+    assert "it is one of 2 methods that may be the best" in deaths.text
+    assert page.text.count("adjusted for 2 methods") == 3  # in full, under each ranking
 
 
 def test_classifiers_keep_their_methods_colours_in_the_figure_of_gains():

@@ -57,6 +57,19 @@ def test_the_first_line_says_what_held_and_what_to_do(signature, new, states, wo
     assert re.search(r"<p class.*?>(.{20})", page)[1] == first_line(validation)[:20]
 
 
+def test_a_loss_that_is_large_but_not_significant_is_not_called_held(signature):
+    validations = [signature.validate({"new": study(seed, 16, 0.7)}) for seed in range(10, 22)]
+    for validation in (each for each in validations if each.verdict["ranking"] == HELD):
+        assert validation.table["auc"].item() > signature._record.promises["auc"][0] - 0.1
+    assert "not shown" in {each.verdict["ranking"] for each in validations}
+
+
+def test_one_reversed_study_is_named_however_good_the_others(signature):
+    studies = {f"N{seed}": study(seed, 30, -1.5 if seed == 10 else 3) for seed in range(10, 22)}
+    assert "ranking did not hold" in (line := first_line(signature.validate(studies, scale="log")))
+    assert "Check the labels and the scale in N10" in line
+
+
 def test_recalibration_mends_what_it_was_advised_for(signature):
     moved = signature.recalibrate({"site": study(8, 20, shift=-1.8)})
     assert moved.validate({"new": study(7, shift=-1.8)}).verdict["cut-off"] == HELD

@@ -106,7 +106,7 @@ def test_the_headline_says_which_methods_it_could_not_compare(tmp_path):
         for name, data in (("a", FIXED), ("b", other))
     ]
     for text in (answer(Comparison(each, {"m": fussy})) for each in (jobs[:1], jobs)):
-        assert "That leaves out meta, for lack of a complete result." in text
+        assert "(leaving out meta, for lack of a complete result)." in text
         assert "every other method" not in text
     shown = shown_overall(Overall(Comparison(jobs, {"m": fussy}))).set_index("Method")
     assert shown.loc["meta ‡", "M"] == "–"

@@ -243,3 +243,48 @@ def test_hsus_intervals_cover_and_keep_the_true_best_whatever_the_errors():
     all_cover, keeps_the_best, keeps_all = np.mean(covered, axis=0)
     assert min(all_cover, keeps_the_best) > 0.94
     assert keeps_all < 0.9
+
+
+def locked(metric, studies):
+    return studies_of(metric, {str(n): {"a": [p]} for n, p in enumerate(studies)}, False)
+
+
+def calibrated(rng, n_cases, n_controls, gap=2):
+    labels = np.repeat([1, 0], [n_cases, n_controls])
+    scores = rng.normal(gap * (labels - 0.5))
+    return Predictions(labels, (scores > 0) * 1, scores, special.expit(gap * scores))
+
+
+@pytest.mark.parametrize(("name", "gap"), [("brier", 2), ("sensitivity", 4.6), ("auc", 3.3)])
+def test_small_studies_are_pooled_without_bias_even_near_perfection(name, gap):
+    rng, metric = np.random.default_rng(0), metrics.BUILT_IN[name]
+    truth = metric(calibrated(rng, 100_000, 100_000, gap))
+    pooled = locked(metric, [calibrated(rng, 12, 24, gap) for _ in range(200)]).pooled("a")
+    assert pooled.mean.value == pytest.approx(truth, abs=0.005)
+
+
+@pytest.mark.parametrize("name", ["auc", "sensitivity", "youden"])
+def test_studies_that_are_all_perfect_are_pooled_as_perfect_and_yet_uncertain(name):
+    rng = np.random.default_rng(0)
+    pooled = locked(
+        metrics.BUILT_IN[name], [calibrated(rng, 10, 10, 20) for _ in range(12)]
+    ).pooled("a")
+    assert pooled.mean.low < pooled.mean.value == pooled.mean.high == pytest.approx(1)
+
+
+def test_there_is_no_interval_where_nothing_shows_the_spread():
+    rng = np.random.default_rng(0)
+    assert np.isnan(interval_of(metrics.brier, calibrated(rng, 1, 40)).low)
+    own = locked(replace(metrics.youden, credits=None), [calibrated(rng, 9, 9, 20) for _ in "AB"])
+    assert (np.isnan(own.interval("a").low), own.pooled("a")) == (True, None)
+
+
+@pytest.mark.parametrize("n_events", [1, 3])
+def test_a_difference_in_c_is_as_uncertain_as_its_events_are_few(n_events):
+    rng, covered = np.random.default_rng(0), []
+    labels = survival_labels(np.arange(40) < n_events, np.arange(40) + 1.0)
+    for scores in rng.normal(size=(150, 2, 40)):
+        both = [Predictions(labels, (s > 0) * 1, s) for s in scores]
+        value, error, *_ = evidence_of(metrics.c_index, [both]).contrast("a", "b")
+        covered.append(abs(value) < 1.96 * error)
+    assert np.mean(covered) > 0.9

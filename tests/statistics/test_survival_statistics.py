@@ -6,7 +6,12 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from numpy.testing import assert_allclose
 
-from crossstudy.harness.stats.survival import concordance, hazard_ratio, kaplan_meier
+from crossstudy.harness.stats.survival import (
+    concordance,
+    group_hazard_ratio,
+    hazard_ratio,
+    kaplan_meier,
+)
 from formula_data import follow_up
 
 X, EVENT, TIME = follow_up()
@@ -76,3 +81,9 @@ def test_kaplan_meier():
     assert_allclose(np.transpose(curve)[:5], expected)
     assert curve.survival[-1] == 0
     assert curve.at_risk_at([0, 5, 5.5, 20, 100]).tolist() == [60, 44, 35, 9, 0]
+
+
+def test_groups_that_do_not_overlap_get_petos_ratio():
+    """The two who die first are of high risk: O − E is 1/2 + 2/3, and V is 1/4 + 2/9."""
+    event, is_high = np.ones(4, bool), np.array([1, 1, 0, 0])
+    assert_allclose(group_hazard_ratio(event, np.arange(4.0), is_high), [42 / 17, 6 / 17**0.5])
