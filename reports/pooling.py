@@ -17,6 +17,10 @@ EXPLANATION = (
     "patients. The random-effects mean is over all studies like them, by REML with Hartung and "
     "Knapp's interval. The prediction interval is for the true value in one further study."
 )
+ALLOWANCE = (
+    "All three are widened, because the left-out studies train each other's models: the variance "
+    "of a mean over k studies is multiplied by log₂ k, and by at least 2."
+)
 FOREST_KEY = (
     "A square's area, and the percentage, is the study's weight in the random-effects mean, which "
     "is the diamond."

@@ -13,7 +13,7 @@ from ...harness.results.scenarios import Scenario
 from ..charts.forest import forest
 from ..page.blocks import Block, Picture, Section, Table, Text
 from ..page.wording import capitalised, pvalue
-from ..pooling import EXPLANATION, FOREST_KEY, QUESTIONS, cell
+from ..pooling import ALLOWANCE, EXPLANATION, FOREST_KEY, QUESTIONS, cell
 from .common import Material, drawn_scenarios, marked
 from .headline import scope
 from .pooled import forest_panels
@@ -46,7 +46,7 @@ def paired_section(material: Material) -> Section:
         Table("differences", caption, shown, rows, n_keys),
     ]
     if "samples" in set(means["over"]):
-        blocks.append(Text(EXPLANATION, "note"))
+        blocks.append(Text(f"{EXPLANATION} {ALLOWANCE}", "note"))
     title = f"Differences from {marked(comparison, comparison.baseline)}"
     return Section(title, blocks, is_folded=overall.is_suite or not drawn)
 

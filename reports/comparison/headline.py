@@ -109,7 +109,7 @@ def _best(comparison: Comparison, method: str, mean: Interval) -> str:
     extreme = "lowest" if comparison.measure.lower_is_better else "highest"
     return (
         f"{marked(comparison, method)} has the {extreme} mean {comparison.measure.title} on unseen "
-        f"studies, {with_interval(*mean)}"
+        f"studies, {with_interval(*mean).replace('(', '(95% CI ')}"
     )
 
 

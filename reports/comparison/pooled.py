@@ -11,6 +11,7 @@ from ..charts.forest import forest
 from ..page.blocks import Block, Picture, Section, Table, Text
 from ..page.wording import capitalised, file_name, first_of, number, pvalue, with_interval
 from ..pooling import (
+    ALLOWANCE,
     EXPLANATION,
     FOREST_KEY,
     QUESTIONS,
@@ -33,7 +34,7 @@ def pooled_section(material: Material) -> Section:
             if scenario.name in drawn:
                 blocks.append(_forest(material, scenario, rows, suffix))
             blocks.append(_table(material, scenario, rows, suffix))
-    notes = [Text(EXPLANATION, "note")] if blocks else []
+    notes = [Text(f"{EXPLANATION} {ALLOWANCE}", "note")] if blocks else []
     return Section("Pooled over studies", [*blocks, *notes], is_folded=material.overall.is_suite)
 
 

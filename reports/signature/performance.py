@@ -24,7 +24,7 @@ from ..charts.signatures import (
 from ..charts.styles import BLUE
 from ..page.blocks import Block, Picture, Section, Table, Terms, Text
 from ..page.wording import capitalised, first_of, pvalue, with_interval
-from ..pooling import EXPLANATION, FOREST_KEY, QUESTIONS, cell, forest_title, named_rows
+from ..pooling import ALLOWANCE, EXPLANATION, FOREST_KEY, QUESTIONS, cell, forest_title, named_rows
 
 _MOST_PANELS = 12
 _MAIN = (
@@ -189,7 +189,8 @@ def _forest(performance: Performance) -> Iterator[Block]:
             "logit scale, and the line marks guessing."
         )
         yield Picture("forest", caption, partial(forest, panels, title, 0.5, (0, 1)), rows)
-        yield Text(EXPLANATION, "note")
+        is_widened = not performance.is_locked and performance.cross_validated is None
+        yield Text(f"{EXPLANATION} {ALLOWANCE}" if is_widened else EXPLANATION, "note")
 
 
 def _over_time(performance: Performance) -> Iterator[Block]:
