@@ -156,5 +156,6 @@ def _look_closer(
         with progress_bar("Bootstraps", n_bootstraps) as advance:
             shares = stability.stability(model, seed, n_bootstraps, threads, advance)
     held_out = labelled_table(cohorts.outcome, list(cohorts), fitted.performance.studies)
-    endpoints = {name: facts.endpoint for name, facts in cohorts().preparation.items()}
-    return Training(cohorts.audit, fitted.performance, held_out, by_size, shares, endpoints)
+    return Training(
+        cohorts.audit, fitted.performance, held_out, by_size, shares, cohorts().preparation
+    )

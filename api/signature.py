@@ -144,8 +144,8 @@ class Signature(Shown):
         prevalence, allow_missing
             As for `predict`.
         horizon : float
-            For survival, the time of Uno's C and of the AUC, in the first study's unit. By default
-            it is about the median time.
+            For survival, the time of Uno's C and of the AUC, in the studies' commonest unit. By
+            default it is about the median time.
         command : str
             What its page says was run.
         **settings

@@ -62,7 +62,9 @@ class Validation(Shown):
     def predictions(self) -> pd.DataFrame:
         """samples.csv: each sample's true outcome, call and score."""
         studies = list(self._called.studies.values())
-        return labelled_table(self._signature.outcome, studies, self._called.predictions)
+        table = labelled_table(self._signature.outcome, studies, self._called.predictions)
+        units = {study.name: self._called.preparation[study.name].time_unit for study in studies}
+        return table.assign(time_unit=table["study"].map(units)) if any(units.values()) else table
 
     def save(self, folder: str | Path, *, overwrite: bool = False) -> Path:
         """Write the tables and validation.html, as the command does. Other results are kept."""

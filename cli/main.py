@@ -122,7 +122,7 @@ def build_parser() -> tuple[argparse.ArgumentParser, dict[str, argparse.Argument
         "--horizon",
         type=float,
         metavar="TIME",
-        help="for survival: the time of Uno's C and the AUC",
+        help="for survival: the time of Uno's C and the AUC, in the studies' unit",
     )
     recalibrate.add_argument("--out", metavar="NEW.json", required=True, help="the new signature")
     recalibrate.add_argument("--study", help="the site, if the folder has several studies")

@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 
 from ...methods.base import Array
+from ...methods.folds import each_samples_patient
 from ..cohorts.new_samples import read_new_samples
 from ..core.outcome import Outcome
 from ..core.predictions import Outputs, Predictions
@@ -75,6 +76,8 @@ def labelled_table(
     for study in (study for study in studies if study.name in predictions):
         p, truth = predictions[study.name], pd.DataFrame(outcome.truth(study.y))
         ids = pd.DataFrame({"study": study.name, "sample": study.samples})
+        if any(each.patients is not None for each in studies):
+            ids["patient"] = study.patient_ids or each_samples_patient(study.patients, len(study))
         answers = _answer_table(outcome, p.scores, p.probabilities)
         tables.append(pd.concat([ids, truth, answers], axis=1))
     return (

@@ -17,7 +17,7 @@ from ..core.method import Method
 from ..core.outcome import Outcome, TwoClasses
 from ..core.predictions import Predictions
 from ..core.records import Audit
-from ..core.study import Collection, Study
+from ..core.study import Collection, Preparation, Study
 from ..errors import UserError
 from ..running.folds import held_out_folds
 from ..running.job import check_memory_to_fit
@@ -55,7 +55,7 @@ class Training:
     held_out: pd.DataFrame  # each sample's call by a model that lacked it
     by_size: Mapping[int, Performance]  # of a panel
     stability: Stability | None
-    endpoints: Mapping[str, str]  # the columns that each study's outcome was read from
+    preparation: Mapping[str, Preparation]
 
 
 def fit_signature(

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import replace
+from statistics import mode
 
 import numpy as np
 
@@ -17,7 +18,7 @@ _UNLIKE = 8  # Studies whose times differ by this factor are probably in differe
 def in_time(
     performance: Performance, preparation: Mapping[str, Preparation], horizon: float | None = None
 ) -> Performance:
-    """With a horizon, and with its times in the first study's unit if all the units are known.
+    """With a horizon, and with its times in the studies' commonest unit if all the units are known.
 
     By default the horizon is the median of the studies' median times, to two digits. There is none
     if the units seem to differ.
@@ -26,7 +27,7 @@ def in_time(
         return performance
     studies = dict(performance.studies)
     units = [preparation[name].time_unit for name in studies]
-    unit = units[0] if all(units) else ""
+    unit = mode(units) if all(units) else ""
     for (name, p), own in zip(studies.items(), units, strict=True) if unit else ():
         times = p.labels["time"] * (DAYS_IN[own] / DAYS_IN[unit])
         studies[name] = replace(p, labels=survival_labels(p.labels["event"], times))
@@ -36,6 +37,12 @@ def in_time(
         raise UserError(
             "The studies' times seem to be in different units, so one horizon cannot serve them. "
             "State each study's `time_unit` in studies.yaml."
+        )
+    longest = max(p.labels["time"].max() for p in studies.values())
+    if horizon and horizon >= longest:
+        raise UserError(
+            f"No patient is followed beyond a horizon of {horizon:g}: the longest time is "
+            f"{f'{longest:.4g} {unit}'.strip()}."
         )
     usual = None if is_mixed else float(f"{np.median(medians):.2g}") or None
     return replace(performance, studies=studies, horizon=horizon or usual, time_unit=unit)

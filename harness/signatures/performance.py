@@ -142,6 +142,18 @@ class Performance:
             yield "horizon", self.horizon or np.nan
             yield "proportional_hazards_p", survival.proportional_hazards_p(event, time, risk)
 
+    def participants(self) -> pd.DataFrame:
+        """Each study's samples and patients, and the patients in each class or with an event."""
+        rows = []
+        for test, p in self.studies.items():
+            by_stratum = (p.subset(p.strata == each) for each in np.unique(p.strata))
+            labels = np.concatenate([each.one_for_each_patient().labels for each in by_stratum])
+            rows.append(
+                (test, len(p.labels), p.n_patients(), *self.outcome.counts(labels).values())
+            )
+        counts = self.outcome.counts(next(iter(self.studies.values())).labels)
+        return pd.DataFrame(rows, columns=["study", "samples", "patients", *counts])
+
     def pooled(self) -> pd.DataFrame:
         """The rows of pooled.csv: each measure over the studies."""
         rows = [

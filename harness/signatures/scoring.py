@@ -58,7 +58,7 @@ def score_batch(signature: SignatureRecord, batch: Batch, allow_missing: bool) -
     notes += _gaps(parts[0], np.isnan(X[is_called]), samples[is_called])
     if batch.is_centred:
         notes.append(
-            "Caution: the values look centred by gene. The training studies must have been too."
+            "Caution: the values look centred by gene, which is right only if training's were."
             + batch.other_measures
         )
     if dead := _dead_genes(signature, batch):

@@ -77,9 +77,9 @@ def _new_studies(performance: Performance) -> Iterator[str]:
     name = performance.outcome.order_metric
     if np.isnan((further := performance.interval(name, "further")).value):
         return
-    verdict = ", which does not show that it carries over to new studies"
+    verdict = ", which does not show that its ranking carries over to new studies"
     if performance.beats_guessing(name) and performance.beats_guessing(name, "studies"):
-        verdict = ", so on average it carries over to new studies"
+        verdict = ", so on average its ranking carries over to new studies"
     yield (
         f"The random-effects mean is {_order(performance, 'studies')}{verdict}. The "
         f"prediction interval for one further study is {further.low:.2f} to {further.high:.2f}."

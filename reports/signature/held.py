@@ -11,14 +11,16 @@ from ...harness.signatures.record import SignatureRecord
 from ...harness.signatures.verdict import failures
 from ..page.blocks import Text
 from ..page.wording import number, with_interval
-from .performance import digits, term
+from .measures import digits, term
 
 
 def held(signature: SignatureRecord, performance: Performance, aspects: Sequence[Aspect]) -> Text:
     states = {aspect.state for aspect in aspects}
     opening = "These samples do not show whether the signature held."
     if states == {"held"}:
-        opening = "The signature held."
+        opening = "The signature held in these samples."
+    elif states == {"held", "not shown"}:
+        opening = "Nothing failed, but these samples show only in part that the signature held."
     elif "did not hold" in states:
         opening = (
             "The signature held only in part."
@@ -42,10 +44,13 @@ def _aspect(performance: Performance, aspect: Aspect) -> str:
         return f"Its {aspect.name} cannot be judged in these samples."
     verb = "are" if aspect.name == "probabilities" else "is"
     state = f"{verb} not shown to hold" if aspect.state == "not shown" else aspect.state
+    if aspect.state == "not shown" and not performance.rows(performance.outcome.order_metric):
+        state += " without a study of both outcomes"
     if state == "held" and any(check.is_too_cautious for check in aspect.checks):
         state += ", though they are too cautious"
     amiss = [check for check in aspect.checks[1:] if check.falls_short or check.is_too_cautious]
-    figures = "; ".join(_figure(performance, check) for check in (*aspect.checks[:1], *amiss))
+    checks = sorted([*aspect.checks[:1], *amiss], key=lambda check: not check.falls_short)
+    figures = "; ".join(_figure(performance, check) for check in checks)
     failing, where = list(aspect.failing_studies), ""
     if failing and aspect.name == "ranking":
         where = f" It is reversed in {listed(failing)}."
@@ -62,7 +67,7 @@ def _figure(performance: Performance, check: Check) -> str:
     else:
         title = term(performance, name)[0]
         title = title if name in ("auc", "c_index", "youden", "brier") else title.lower()
-    against = f", against {number(promised.value, digits(name))} in training"
+    against = f", against {number(promised.value, digits(name))} held out in training"
     if check.is_against_ideal:
         against = f", where {promised.value:g} is right"
     return f"{title} {with_interval(*found, digits(name))}" + (

@@ -27,10 +27,9 @@ from .performance import (
     performance_sections,
     performance_table,
     reference_table,
-    size_blocks,
-    size_table,
 )
 from .rule import MOST_LISTED, rule_blocks, worked_blocks
+from .sizes import size_blocks, size_table
 
 _PAIRS_DRAWN, _STUDIES_DRAWN = 3, 8
 
@@ -81,7 +80,7 @@ def signature_page(
         told = signature.verdict.cautions if signature.verdict else []
         flags = [flag for flag in audit_flags(training.audit) if flag not in told]
         top += [*([Bullets(flags, "alert")] if flags else []), *main_figure(training.performance)]
-        sections += performance_sections(training.performance, training.endpoints)
+        sections += performance_sections(training.performance, training.preparation)
         if training.by_size:
             sizes = size_blocks(training.by_size, len(signature.rule.gene_names))
             sections.append(Section("Panel size", list(sizes)))

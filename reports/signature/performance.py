@@ -1,6 +1,6 @@
 """The blocks that show how a signature did, for its own page and for a validation's."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping
 from dataclasses import replace
 from functools import partial
 
@@ -8,8 +8,9 @@ import numpy as np
 import pandas as pd
 
 from ...harness.core.outcome import Survival, TwoClasses
-from ...harness.signatures.measures import RATIOS
-from ...harness.signatures.performance import Performance, flattened
+from ...harness.core.study import Preparation
+from ...harness.errors import listed
+from ...harness.signatures.performance import Performance
 from ...harness.stats import curves
 from ...harness.stats.evidence import Row
 from ..charts.forest import forest
@@ -19,12 +20,12 @@ from ..charts.signatures import (
     decision_curves,
     precision_recall_curves,
     scores_by_class,
-    size_curves,
 )
 from ..charts.styles import BLUE
-from ..page.blocks import Block, Picture, Section, Table, Terms, Text
-from ..page.wording import capitalised, first_of, pvalue, with_interval
-from ..pooling import ALLOWANCE, EXPLANATION, FOREST_KEY, QUESTIONS, cell, forest_title, named_rows
+from ..page.blocks import Block, Picture, Section, Table, Text
+from ..page.wording import capitalised, first_of, number, pvalue
+from ..pooling import ALLOWANCE, EXPLANATION, FOREST_KEY, forest_title, named_rows
+from .measures import measures_table, term, terms
 
 _MOST_PANELS = 12
 _MAIN = (
@@ -35,41 +36,6 @@ _FURTHER = ("ppv", "npv", "accuracy", "uno_c", "horizon_auc")
 _CALIBRATION = (
     "brier", "log_loss", "calibration_intercept", "calibration_shift", "calibration_slope",
 )  # fmt: skip
-_BY_SIZE = {"youden": "Youden", "auc": "AUC"}
-_SUMMARIES = ("samples", "studies", "further")
-
-
-def term(performance: Performance, name: str) -> tuple[str, str]:
-    """A measure's title, and what it means."""
-    if name in RATIOS:
-        return RATIOS[name]
-    metric = performance.measures[name]
-    return capitalised(metric.title or name.replace("_", " ")), metric.about
-
-
-def digits(name: str) -> int:
-    return 3 if name == "brier" else 2
-
-
-def _table(name: str, caption: str, performance: Performance, wanted: Sequence[str]) -> Table:
-    """A row for each study and, with several, for each of the figures over them."""
-    names, studies = [each for each in wanted if each in performance.names], performance.studies
-    places = [(test, "study", test) for test in studies]
-    places += [(QUESTIONS[over], over, "") for over in _SUMMARIES if len(studies) > 1]
-    shown, data = [], []
-    for label, over, test in places:
-        found = {each: performance.interval(each, over, test) for each in names}
-        if test or not all(np.isnan(each.value) for each in found.values()):
-            cells = {
-                term(performance, n)[0]: cell(over, *each, digits(n)) for n, each in found.items()
-            }
-            shown.append({"Tested on": label} | cells)
-            data.append({"test": label} | flattened(found))
-    return Table(name, caption, pd.DataFrame(shown), pd.DataFrame(data))
-
-
-def _terms(performance: Performance, names: Sequence[str]) -> Terms:
-    return Terms(dict(term(performance, name) for name in names if name in performance.names))
 
 
 def performance_table(performance: Performance) -> Table:
@@ -81,7 +47,7 @@ def performance_table(performance: Performance) -> Table:
             f"{lone}, the one training study, was cross-validated (95% intervals). That says "
             "nothing of other studies, where results are usually worse."
         )
-    table = _table("performance", caption, performance, _MAIN)
+    table = measures_table("performance", caption, performance, _MAIN)
     sizes = pd.Series([len(p.labels) for p in performance.studies.values()])
     table.shown.insert(
         1, "Samples", sizes.map("{:,}".format).reindex(table.shown.index, fill_value="")
@@ -94,25 +60,27 @@ def reference_table(performance: Performance) -> Table:
         "The reference samples under the new cut-off (95% intervals). They set it, so its rates on "
         "other samples will tend to be lower."
     )
-    return _table("reference", caption, performance, _MAIN)
+    return measures_table("reference", caption, performance, _MAIN)
 
 
-def participants_table(performance: Performance, endpoints: Mapping[str, str]) -> Table:
-    """`endpoints` has the columns that each study's outcome was read from."""
-    outcome, table = performance.outcome, performance.table()
-    titles = {"test": "Study", "n_test": "Samples", "patients": "Patients"}
-    counts = outcome.counts(next(iter(performance.studies.values())).labels)
-    titles |= {f"n_{name}": capitalised(name) for name in counts}
-    caption = f"Who was tested. {outcome}."
-    if isinstance(outcome, Survival):
-        titles["median_follow_up"] = "Median follow-up"
-        caption = f"Who was tested. {_unit(performance)} Follow-up is by reverse Kaplan–Meier."
-    data = table[list(titles)].assign(endpoint=[endpoints.get(test, "") for test in table["test"]])
-    shown = data.map(lambda entry: entry if isinstance(entry, str) else _amount(entry))
-    shown = shown.set_axis([*titles.values(), "Endpoint"], axis=1)
-    return Table(
-        "participants", caption, shown if data["endpoint"].any() else shown.iloc[:, :-1], data
+def _participants(performance: Performance, preparation: Mapping[str, Preparation]) -> Table:
+    data = performance.participants()
+    facts = [preparation[study] for study in data["study"]]
+    caption = (
+        "Who was tested. A sample that was read is not tested if it has no outcome or no call, or "
+        "is a copy of another. The outcomes are counted in patients."
     )
+    if isinstance(performance.outcome, Survival):
+        data["median follow-up"] = performance.table()["median_follow_up"]
+        caption += f" {_unit(performance)} Follow-up is by reverse Kaplan–Meier."
+    else:
+        caption += f" {performance.outcome}."
+    if all(each.samples_in_file for each in facts):
+        data.insert(1, "samples read", [each.samples_in_file for each in facts], True)
+    if any(endpoints := [each.endpoint for each in facts]):
+        data.insert(data.shape[1], "endpoint's columns", endpoints, True)
+    shown = data.map(lambda entry: entry if isinstance(entry, str) else _amount(entry))
+    return Table("participants", caption, shown.rename(columns=capitalised), data)
 
 
 def _amount(value: float) -> str:
@@ -122,7 +90,7 @@ def _amount(value: float) -> str:
 def _unit(performance: Performance) -> str:
     if performance.time_unit:
         return f"Time is in {performance.time_unit}."
-    return "Time is in each study's own unit, which `time_unit` in studies.yaml can state."
+    return "Time is in each study's own unit, which the key time_unit of studies.yaml can state."
 
 
 def main_figure(performance: Performance) -> Iterator[Picture]:
@@ -155,17 +123,22 @@ def _drawn(performance: Performance) -> tuple[curves.ByStudy, str]:
     return dict(studies[:_MOST_PANELS]), first_of(_MOST_PANELS, len(studies), "studies")
 
 
-def performance_sections(performance: Performance, endpoints: Mapping[str, str]) -> list[Section]:
+def performance_sections(
+    performance: Performance, preparation: Mapping[str, Preparation]
+) -> list[Section]:
     if not performance.studies:
         return []
-    main = [performance_table(performance), _terms(performance, _MAIN), *_forest(performance)]
-    sections = [Section("Performance", [*main, participants_table(performance, endpoints)])]
+    main = [performance_table(performance), terms(performance, _MAIN), *_forest(performance)]
+    sections = [Section("Performance", [*main, _participants(performance, preparation)])]
     if isinstance(performance.outcome, Survival):
-        return [*sections, Section("Over time", list(_over_time(performance)))]
-    further = _table("further", _further_caption(performance), performance, _FURTHER)
+        return [
+            *sections,
+            Section("Over time", [over_time_table(performance), terms(performance, _FURTHER)]),
+        ]
+    further = measures_table("further", _further_caption(performance), performance, _FURTHER)
     blocks = [
         further,
-        _terms(performance, _FURTHER),
+        terms(performance, _FURTHER),
         *_confusion(performance),
         *_curves(performance),
     ]
@@ -193,17 +166,23 @@ def _forest(performance: Performance) -> Iterator[Block]:
         yield Text(f"{EXPLANATION} {ALLOWANCE}" if is_widened else EXPLANATION, "note")
 
 
-def _over_time(performance: Performance) -> Iterator[Block]:
+def over_time_table(performance: Performance) -> Table:
     caption = "The studies' times seem to be in different units, so there is no horizon."
     if performance.horizon:
         unit = performance.time_unit or "in the studies' unit of time"
         caption = f"The horizon is {performance.horizon:,g} {unit} (95% intervals)."
-    caption += " A small p says that the score's hazard ratio changes with time."
-    table = _table("over-time", caption, performance, _FURTHER)
-    p = performance.table()["proportional_hazards_p"].reindex(table.shown.index)
-    table.shown["Proportional hazards, p"] = p.map(pvalue)
-    yield replace(table, data=pd.concat([table.data, p], axis=1))
-    yield _terms(performance, _FURTHER)
+        scored = {row.test for row in performance.rows("horizon_auc")}
+        if lacking := [test for test in performance.studies if test not in scored]:
+            caption += (
+                f" The AUC leaves out {listed(lacking)}, where no patient has the event by then, "
+                "or none is followed beyond it."
+            )
+    table = measures_table("over-time", caption, performance, _FURTHER)
+    p = performance.table()["proportional_hazards_p"]
+    if changing := [test for test, each in zip(performance.studies, p, strict=True) if each < 0.05]:
+        table.caption += f" The score's hazard ratio changes with time in {listed(changing)}."
+    table.shown["Proportional hazards, p"] = p.map(pvalue).reindex(table.shown.index, fill_value="")
+    return replace(table, data=pd.concat([table.data, p], axis=1))
 
 
 def _probabilities(performance: Performance) -> Iterator[Block]:
@@ -217,10 +196,11 @@ def _probabilities(performance: Performance) -> Iterator[Block]:
         f"The probabilities assume {assumed}, and the two losses weight the classes to match (95% "
         "intervals)."
     )
+    caption += f" Guessing has a Brier score of {number(performance.chance('brier'))}."
     if not performance.is_locked:
         caption += " Each sample's come from a calibration that was fitted without it."
-    yield _table("calibration", caption, performance, _CALIBRATION)
-    yield _terms(performance, _CALIBRATION)
+    yield measures_table("calibration", caption, performance, _CALIBRATION)
+    yield terms(performance, _CALIBRATION)
     points = curves.calibration_points(mixed)
     label = "Share of cases" if is_two_classes else "Share of right calls"
     caption = (
@@ -288,37 +268,4 @@ def _confusion(performance: Performance) -> Iterator[Block]:
     shown = pd.DataFrame(rows, columns=["Tested on", "Truly", *(f"Called {n}" for n in names)])
     yield Table(
         "confusion", "The confusion table: samples by true class and call.", shown, n_keys=2
-    )
-
-
-def _by_size(by_size: Mapping[int, Performance]) -> pd.DataFrame:
-    return pd.DataFrame(
-        {"n_genes": size} | flattened({name: each.interval(name) for name in _BY_SIZE})
-        for size, each in by_size.items()
-    )
-
-
-def size_blocks(by_size: Mapping[int, Performance], chosen: int) -> Iterator[Block]:
-    table = _by_size(by_size)
-    caption = (
-        "Held-out performance against the number of genes, which each fold chose anew. The best "
-        "size here looks better than it will in a new study. Whiskers are 95% intervals, and the "
-        "red mark is this signature."
-    )
-    draw = partial(size_curves, table, _BY_SIZE, chosen)
-    yield Picture("panel-size", caption, draw, table)
-    yield size_table(by_size)
-
-
-def size_table(by_size: Mapping[int, Performance]) -> Table:
-    rows = [
-        [str(size), *(with_interval(*each.interval(m), digits=2) for m in _BY_SIZE)]
-        for size, each in by_size.items()
-    ]
-    shown = pd.DataFrame(rows, columns=["Genes", *_BY_SIZE.values()])
-    return Table(
-        "panel-size",
-        "Held-out means by panel size, each at its own cut-off (95% intervals).",
-        shown,
-        _by_size(by_size),
     )

@@ -12,14 +12,15 @@ from ...harness.signatures.verdict import verdict_on
 from ..page.blocks import Block, Bullets, Listing, Page, Section, Text
 from .held import held
 from .page import description, recalibration_text
-from .performance import main_figure, performance_sections, performance_table
+from .performance import main_figure, over_time_table, performance_sections, performance_table
 
 
 def validation_summary(
     signature: SignatureRecord, performance: Performance, aspects: Sequence[Aspect]
 ) -> list[Block]:
     """For a terminal or a notebook."""
-    return [*_verdict(signature, performance, aspects), performance_table(performance)]
+    blocks = [*_verdict(signature, performance, aspects), performance_table(performance)]
+    return [*blocks, over_time_table(performance)] if performance.horizon else blocks
 
 
 def _verdict(
@@ -45,9 +46,8 @@ def validation_page(
     elif signature.verdict is not None:
         top.append(Text(f"For comparison, when it was fitted: {signature.verdict.summary}", "note"))
     cohorts = [f"{name}: {' '.join(facts.sentences)}" for name, facts in called.preparation.items()]
-    endpoints = {name: facts.endpoint for name, facts in called.preparation.items()}
     sections = [
-        *performance_sections(performance, endpoints),
+        *performance_sections(performance, called.preparation),
         Section("How the files were read", [Bullets(cohorts)], is_folded=True),
         Section("What was run", [Listing("Provenance", as_yaml(provenance), True)], is_folded=True),
     ]

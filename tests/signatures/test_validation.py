@@ -42,7 +42,7 @@ def first_line(validation):
 @pytest.mark.parametrize(
     ("new", "states", "words"),
     [
-        (study(7), [HELD] * 3, r"^The signature held\. Its ranking held: AUC 0.9.*in training"),
+        (study(7), [HELD] * 3, r"^The signature held in these samples\. Its ranking held: AUC 0.9"),
         (study(7, shift=-1.8), [HELD, FAILED, FAILED], r"only in part.*sensitivity.*recalibrate"),
         (study(7, effect=0), [FAILED] * 3, r"^The signature did not hold.*Do not use it"),
         (study(7, 200, 0.5), [FAILED] * 3, r"still beats guessing"),
@@ -116,6 +116,20 @@ def test_a_prevalence_reaches_every_figure_of_the_probabilities(signature):
         mean = rows.set_index("metric")["estimate"]
         true, false = 0.05 * mean["sensitivity"], 0.95 * (1 - mean["specificity"])
         assert mean["ppv"] == pytest.approx(true / (true + false))
+
+
+def test_participants_are_counted_in_patients(signature):
+    X, y = study(7, 30)
+    patients = [
+        f"{label}{rank // 3}"
+        for label, rank in zip(y, pd.Series(y).groupby(y).cumcount(), strict=True)
+    ]
+    validation = signature.validate(
+        {"new": (X, pd.DataFrame({"label": y, "patient": patients}, X.index))}
+    )
+    counts = validation._performance.participants().iloc[0].tolist()
+    assert counts == ["new", 30, 10, 5, 5]
+    assert validation.predictions()["patient"].tolist() == patients
 
 
 def test_net_benefit_is_true_less_weighted_false_positives():
@@ -199,6 +213,10 @@ def test_survival_is_judged_at_one_time_whatever_the_studies_units():
     units, keys = (" months", " days"), {"time": "t", "event": "dead"}
     mixed = signature.validate(in_two_units("t"), horizon=24, **keys)
     pd.testing.assert_frame_equal(mixed.pooled, plain.pooled)
+    assert "The horizon is 24 months" in str(mixed)
+    assert set(mixed.predictions()["time_unit"]) == {"months", "days"}
+    with pytest.raises(UserError, match="No patient is followed beyond"):
+        signature.validate(in_two_units("t"), horizon=10**6, **keys)
     units = ("", "")
     assert "uno_c" not in signature.validate(in_two_units("t"), **keys).table
     with pytest.raises(UserError, match="time_unit"):

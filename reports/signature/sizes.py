@@ -1,0 +1,48 @@
+"""A panel's held-out performance against its number of genes."""
+
+from collections.abc import Iterator, Mapping
+from functools import partial
+
+import pandas as pd
+
+from ...harness.signatures.performance import Performance, flattened
+from ..charts.signatures import (
+    size_curves,
+)
+from ..page.blocks import Block, Picture, Table
+from ..page.wording import with_interval
+
+_BY_SIZE = {"youden": "Youden", "auc": "AUC"}
+
+
+def _by_size(by_size: Mapping[int, Performance]) -> pd.DataFrame:
+    return pd.DataFrame(
+        {"n_genes": size} | flattened({name: each.interval(name) for name in _BY_SIZE})
+        for size, each in by_size.items()
+    )
+
+
+def size_blocks(by_size: Mapping[int, Performance], chosen: int) -> Iterator[Block]:
+    table = _by_size(by_size)
+    caption = (
+        "Held-out performance against the number of genes, which each fold chose anew. The best "
+        "size here looks better than it will in a new study. Whiskers are 95% intervals, and the "
+        "red mark is this signature."
+    )
+    draw = partial(size_curves, table, _BY_SIZE, chosen)
+    yield Picture("panel-size", caption, draw, table)
+    yield size_table(by_size)
+
+
+def size_table(by_size: Mapping[int, Performance]) -> Table:
+    rows = [
+        [str(size), *(with_interval(*each.interval(m), digits=2) for m in _BY_SIZE)]
+        for size, each in by_size.items()
+    ]
+    shown = pd.DataFrame(rows, columns=["Genes", *_BY_SIZE.values()])
+    return Table(
+        "panel-size",
+        "Held-out means by panel size, each at its own cut-off (95% intervals).",
+        shown,
+        _by_size(by_size),
+    )
