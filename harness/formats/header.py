@@ -66,9 +66,9 @@ def _merit(row: Row, below: Row, known: Set[str]) -> tuple[int, ...]:
     """A header's names differ from each other, where a row of classes or units repeats itself."""
     n_distinct = len(set(row[1:]) - set(numbers.MISSING))
     is_varied = n_distinct > 0.9 * sum(map(bool, row[1:]))
-    # A long table's row names a known gene too, but if its value is missing it is still no header.
+    # A row of a long table names a known gene too, but not above a column of numbers.
     over_numbers = (c for c, k in zip(row[1:], _kinds(below), strict=False) if k == numbers.NUMBER)
-    names_known = all(over_numbers) and not known.isdisjoint(map(text.fold, row[1:200]))
+    names_known = not known.isdisjoint(map(text.fold, over_numbers))
     has_id_name = not row[0] or is_id_name(row[0])
     is_comment = row[0].startswith("#")
     return is_varied and names_known, is_varied, has_id_name, not is_comment, n_distinct

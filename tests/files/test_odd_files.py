@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from cohort_files import describe, read_new
+from cohort_files import cohort, describe, read_new
 from crossstudy.harness import StudyFolder, UserError
 from crossstudy.harness.core.decisions import MATTERS
 
@@ -182,3 +182,11 @@ def test_new_samples_are_read_rightly_or_refused_with_a_key(tmp_path, batch):
         expected = SCALES[saved.scale][1].set_axis(in_table).loc[new.samples]
         np.testing.assert_allclose(new.X, expected, atol=1e-9, err_msg=f"{seed} {saved}")
     assert n_refused <= 10
+
+
+def test_a_bad_first_value_does_not_become_a_long_tables_header(tmp_path):
+    cells = cohort(0)[0].T.stack().rename("value").astype(object)
+    cells.iloc[0] = "failed"
+    cells.to_csv(tmp_path / "long.csv")
+    with pytest.raises(UserError, match=r"'failed' in row .* column 'value'"):
+        read_new(tmp_path / "long.csv")
