@@ -15,6 +15,7 @@ if TYPE_CHECKING:
     from .api.config.named_method import method
     from .api.fetching import fetch
     from .api.fitting import fit
+    from .api.gene_effects import GeneEffects, genes
     from .api.reporting import load_result, report
     from .api.result import Result
     from .api.running import benchmark, run
@@ -36,12 +37,14 @@ _HOMES = {
     "Signature": "api.signature",
     "load_signature": "api.signature",
     "Validation": "api.validation",
+    "genes": "api.gene_effects",
+    "GeneEffects": "api.gene_effects",
     "fetch": "api.fetching",
     "UserError": "harness.errors",
 }
 __all__ = [
-    "Cohorts", "Result", "Signature", "UserError", "Validation", "benchmark", "fetch", "fit",
-    "load_result", "load_signature", "method", "read", "report", "run",
+    "Cohorts", "GeneEffects", "Result", "Signature", "UserError", "Validation", "benchmark",
+    "fetch", "fit", "genes", "load_result", "load_signature", "method", "read", "report", "run",
 ]  # fmt: skip
 
 

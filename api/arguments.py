@@ -5,9 +5,12 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
+import pandas as pd
+
 from ..harness.cohorts.source import StudySource
 from ..harness.cohorts.suite import Suite
 from ..harness.core.study import repeated
+from ..harness.digests import digest
 from ..harness.errors import UserError, a_few
 from .cohorts import READING_KEYS, Cohorts, read
 from .config.named_method import NamedMethod
@@ -37,6 +40,8 @@ def order_for(verb: str, data: Any, methods: Any, metrics: Any, keys: Mapping[st
         keys |= {"data": data, **{f"data.{key}": value for key, value in reading.items()}}
     elif data is not None or reading:
         given["data"] = _data_config(data, reading)
+    if "published" in keys:
+        given["published"] = _published_entries(keys.pop("published"))
     if not isinstance(keys.get("protocol", ""), str):
         given["protocol"] = design_config(keys.pop("protocol"))
     by_label = {label: _method_entry(each) for label, each in chosen.items()}
@@ -93,6 +98,36 @@ def _data_config(data: Any, reading: Mapping[str, Any]) -> Config:
         return Given(data, design_config(data) | {"_name_": label_of(data)})
     cohorts = read(data, **reading)
     return Given(cohorts, cohorts.config)
+
+
+def _published_entries(published: Any) -> list[Config]:
+    """Each is a file, a `Signature` or a table of weights, alone or as the `file` of a dict."""
+    if isinstance(published, Mapping) and "file" not in published:
+        return [_published_entry(each) | {"name": name} for name, each in published.items()]
+    items = published if isinstance(published, list | tuple) else [published]
+    return list(map(_published_entry, items))
+
+
+def _published_entry(item: Any) -> Config:
+    is_entry = isinstance(item, Mapping) and "file" in item
+    entry, source = (plain(item), item["file"]) if is_entry else ({}, item)
+    if isinstance(source, str | Path):
+        return entry | {"file": str(source)}
+    from .signature import Signature  # slow to import
+
+    if isinstance(source, Signature):
+        code = digest(source.record.as_json())
+        return entry | {"file": Given(source.record, {"object": "Signature", "code": code})}
+    try:
+        table = pd.DataFrame(pd.Series(source) if isinstance(source, Mapping) else source)
+        table = (table.set_index("gene") if "gene" in table else table).astype(float)
+    except (TypeError, ValueError):
+        raise UserError(
+            "A published signature is a file, a Signature, or weights by gene: a dict, a Series, "
+            "or a DataFrame with the columns gene and weight."
+        ) from None
+    table = table.rename(index=str)
+    return entry | {"file": Given(table, {"object": "weights", "code": digest(table.to_csv())})}
 
 
 def _text(value: Any) -> str:

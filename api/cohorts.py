@@ -2,7 +2,7 @@
 
 import inspect
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import fields
+from dataclasses import fields, replace
 from functools import cached_property
 from pathlib import Path
 from typing import Any
@@ -12,17 +12,18 @@ import pandas as pd
 
 from ..harness.cohorts.folder import StudyFolder, Texts
 from ..harness.cohorts.quality.audit import audit
-from ..harness.cohorts.quality.twin_removal import without_twins
+from ..harness.cohorts.roles import as_given
 from ..harness.cohorts.source import Genes, StudySource, candidate_genes, without_doubts
 from ..harness.cohorts.stated_manifest import stated_manifest
 from ..harness.cohorts.tables import StudyTables
+from ..harness.core.collection import Collection
 from ..harness.core.outcome import Outcome
 from ..harness.core.records import Audit
-from ..harness.core.study import Collection, Study
+from ..harness.core.study import Study
 from ..harness.errors import UserError, unknown
 from ..harness.files import write_together
 from ..harness.formats.in_memory import is_annotated
-from ..harness.formats.settings import StudyFiles
+from ..harness.formats.settings import ROLE_KEYS, StudyFiles, parse_settings
 from ..reports.audit import inspection
 from ..reports.page.blocks import Block, Page
 from .config.order import Config, plain
@@ -61,7 +62,7 @@ class Cohorts(Shown):
         return self()[name]
 
     def __iter__(self) -> Iterator[Study]:
-        return iter(self().studies)
+        return iter(self().every_study)
 
     def __len__(self) -> int:
         return len(self.names)
@@ -76,7 +77,7 @@ class Cohorts(Shown):
 
     @property
     def genes(self) -> tuple[str, ...]:
-        """Those that all the studies measure."""
+        """Those that all the training studies measure."""
         return self._studies.genes
 
     @property
@@ -138,6 +139,10 @@ def read(
     event_value: Any = None,
     genes: Genes = None,
     study_field: str | None = None,
+    covariates: Texts = None,
+    subgroups: str | None = None,
+    test_only: Texts = None,
+    without: Texts = None,
     **settings: Any,
 ) -> Cohorts:
     """Read some studies, put them on a log scale, and cut them to their common genes.
@@ -161,6 +166,12 @@ def read(
         The candidate genes, or a file that lists them, or a signature's file.
     study_field : str
         The column that cuts one table into studies.
+    covariates : list of clinical columns
+        What the methods are set against. They add the methods `clinical` and `NAME+clinical`.
+    subgroups : str
+        A clinical column, within each of whose levels the methods are judged.
+    test_only, without : lists of studies
+        Those that are never trained on, and those that are left out altogether.
     **settings
         Other keys of studies.yaml, for all the studies, such as `label_field`, `patient_field` and
         `scale`.
@@ -175,11 +186,13 @@ def read(
     """
     settings |= {"case": case, "control": control, "classes": classes, "time": time, "event": event}
     settings |= {"event_value": event_value, "study_field": study_field, "genes": genes}
+    settings |= {"covariates": covariates, "subgroups": subgroups}
+    settings |= {"test_only": test_only, "without": without}
     settings = {key: value for key, value in settings.items() if value is not None}
     if isinstance(data, Cohorts) and not settings:
         return data
-    if (collection := _ready_made(data)) is not None and not settings:
-        return Cohorts(StudyTables.from_collection(collection), without_twins(collection))
+    if (collection := _ready_made(data, settings)) is not None:
+        return Cohorts(StudyTables.from_collection(collection), collection)
     genes = settings.pop("genes", None)
     source = source_of(data, settings)
     if genes is not None:
@@ -193,7 +206,8 @@ def source_of(data: Any, settings: Mapping[str, Any]) -> StudySource:
     arguments = {key: plain(value) for key, value in settings.items()}
     if isinstance(data, str | Path):
         source = StudyFolder(data)
-    elif (collection := _ready_made(data)) is not None:
+    elif _is_list_of_studies(data) or isinstance(data, Collection):
+        collection = data if isinstance(data, Collection) else Collection(data)
         source = StudyTables.from_collection(collection)
     elif isinstance(data, Mapping):
         source = StudyTables(data, **arguments)
@@ -207,7 +221,19 @@ def source_of(data: Any, settings: Mapping[str, Any]) -> StudySource:
     return source.using(**arguments)
 
 
-def _ready_made(data: Any) -> Collection | None:
-    if isinstance(data, list | tuple) and data and all(isinstance(each, Study) for each in data):
-        return Collection(data)
-    return data if isinstance(data, Collection) else None
+def _is_list_of_studies(data: Any) -> bool:
+    return isinstance(data, list | tuple) and {type(each) for each in data} == {Study}
+
+
+def _ready_made(data: Any, settings: Mapping[str, Any]) -> Collection | None:
+    """Studies that need no preparation, unless the settings ask for some."""
+    if settings.keys() - set(ROLE_KEYS):
+        return None
+    roles = parse_settings(plain(settings), Path())
+    if isinstance(data, Collection):
+        test_only = tuple(study.name for study in data.test_only)
+        own = StudyFiles(
+            "", covariates=data.covariates, subgroups=data.subgroups, test_only=test_only
+        )
+        return as_given(list(map(data.whole, data.names)), data, replace(own, **roles))
+    return as_given(data, None, StudyFiles("", **roles)) if _is_list_of_studies(data) else None

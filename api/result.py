@@ -54,6 +54,29 @@ class Result(Shown):
         """
         return self._results.nulls()
 
+    def adjusted(self) -> pd.DataFrame:
+        """tables/adjusted.csv: each score's log odds or hazard ratio, adjusted for `covariates`.
+
+        It is for one standard deviation of the score. `test` is a study, or `pooled`.
+        """
+        return self._results.question_table("adjusted")
+
+    def gains(self) -> pd.DataFrame:
+        """tables/gains.csv: the AUC or C index of each `NAME+clinical`, less that of `clinical`."""
+        return self._results.question_table("gains")
+
+    def published(self) -> pd.DataFrame:
+        """tables/published.csv: the best trained method's lead over each published signature."""
+        return self._results.question_table("published")
+
+    def random(self) -> pd.DataFrame:
+        """tables/random.csv: for each method, the share of `random_signatures` that do as well."""
+        return self._results.question_table("random")
+
+    def subgroups(self) -> pd.DataFrame:
+        """tables/subgroups.csv: each method's performance within each level of `subgroups`."""
+        return self._results.question_table("subgroups")
+
     def predictions(self) -> pd.DataFrame:
         """A row for each model and test sample, with its `label`, `call` and `score`.
 

@@ -43,6 +43,8 @@ def run(
     replicates: int | None = None,
     seed: int | None = None,
     nulls: int | None = None,
+    published: Any = None,
+    random_signatures: int | None = None,
     baseline: str | None = None,
     out: str | Path | None = None,
     n_jobs: int | None = None,
@@ -66,6 +68,11 @@ def run(
         By default 10 of a simulator, and 1 of real studies.
     nulls : int
         Permute the labels within each study this many times, and fit everything again.
+    published : list, or dict by label
+        Signatures to set the methods against. Each is a file, a `Signature`, or weights by gene.
+        `{"file": ..., "trained_on": [...], "values": "log"}` says more about one.
+    random_signatures : int
+        Set each method against this many random sets of as many genes.
     baseline : str
         The method that differences are taken from.
     out : str or Path
@@ -75,7 +82,7 @@ def run(
         Worker processes; by default all cores. No number depends on it.
     **keys
         The command's other keys, such as `experiment`, `gene_filter`, `time_limit`, `overwrite` and
-        `config_dir`, and those of `read`.
+        `config_dir`, and those of `read`, such as `covariates`.
 
     Examples
     --------
@@ -86,6 +93,7 @@ def run(
     """
     keys |= {"protocol": protocol, "replicates": replicates, "seed": seed, "baseline": baseline}
     keys |= {"nulls": nulls, "out": out, "n_jobs": n_jobs}
+    keys |= {"published": published, "random_signatures": random_signatures}
     return carry_out(order_for("run", data, methods, metrics, keys))
 
 

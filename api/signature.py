@@ -61,6 +61,11 @@ class Signature(Shown):
         return self._record.outcome
 
     @property
+    def record(self) -> SignatureRecord:
+        """All that its file holds."""
+        return self._record
+
+    @property
     def held_out(self) -> pd.DataFrame:
         """Each training sample's call and score, from a model that was fitted without it."""
         return self._fitted().held_out

@@ -13,21 +13,34 @@ _RUN_EXAMPLES = """examples:
   crossstudy run experiment=metaktsp_simulation
   crossstudy run data=files data.path=FOLDER data.case=tumor data.control=normal
   crossstudy run -m data.effect=0.8,1 'method=[meta_ktsp,mega_svm]' replicates=50 seed=1 out=DIR
+  crossstudy run data=files data.path=FOLDER 'data.covariates=[age,stage]' \\
+      'published=[a.csv,{file:b.csv,trained_on:[TCGA]}]' random_signatures=1000
 
 keys: data, method, protocol, evaluator, experiment (see `crossstudy list`), replicates,
 first_replicate, seed, common_random_numbers, baseline, gene_filter, name, out, overwrite, n_jobs,
-time_limit, hydra/launcher. Those of data=files are listed by `crossstudy inspect --help`."""
+time_limit, nulls, published, random_signatures, hydra/launcher. Those of data=files are listed by
+`crossstudy inspect --help`."""
 _DATA_KEYS = """the data:
   data.path=FOLDER                       enough, if its studies.yaml names the outcome
   data.case=LABEL data.control=LABEL     two classes; `rest` as the control means all other labels
   'data.classes=[A,B,C]'                 three or more classes
   data.time=COLUMN data.event=COLUMN     survival; add data.event_value=VALUE for an unusual coding
-  data.genes=FILE                        use only these genes, one to a line, or a signature's"""
+  data.genes=FILE                        use only these genes, one to a line, or a signature's
+  'data.covariates=[age,stage]'          clinical columns to set the genes against
+  data.subgroups=COLUMN                  for `run`: performance within each level of this column
+  'data.test_only=[A]'                   never train on these studies, nor cut the others' genes
+  'data.without=[B]'                     leave these studies out"""
 _INSPECT_EXAMPLES = f"""examples:
   crossstudy inspect data.path=FOLDER    # lists the labels
   crossstudy inspect data.path=FOLDER data.case=tumor data.control=normal
 
 {_DATA_KEYS}"""
+_GENES_EXAMPLES = f"""examples:
+  crossstudy genes data.path=FOLDER data.case=tumor data.control=normal out=DIR
+
+{_DATA_KEYS}
+
+other keys: out (for genes.csv and genes.html), overwrite"""
 _FETCH_EXAMPLES = """examples:
   crossstudy fetch GSE55235 GSE55457 --out arthritis
   crossstudy fetch prostate    # into catalogue/prostate; `crossstudy list` has the names
@@ -83,6 +96,7 @@ def build_parser() -> tuple[argparse.ArgumentParser, dict[str, argparse.Argument
     inspect = command("inspect", "check that cohorts are fit to combine", _INSPECT_EXAMPLES)
     inspect.add_argument("--write", action="store_true", help="state the decisions in studies.yaml")
     inspect.add_argument("--overwrite", action="store_true", help="even if the folder has one")
+    genes = command("genes", "pool each gene's effect over the studies", _GENES_EXAMPLES)
     fit = command("fit", "train on all studies and write a signature", _FIT_EXAMPLES)
     predict = command("predict", "apply a signature to new samples; CSV on standard output")
     predict.add_argument("signature", help="the JSON file that `fit` wrote")
@@ -137,9 +151,9 @@ def build_parser() -> tuple[argparse.ArgumentParser, dict[str, argparse.Argument
         )
     check = command("check", "test that a method keeps the contract")
     check.add_argument("method", help="its name, as `crossstudy list` shows it")
-    for each in (run, inspect, fit, check):
+    for each in (run, inspect, genes, fit, check):
         each.add_argument("overrides", nargs="*", metavar="KEY=VALUE")
-    for each in (run, report, listing, inspect, fit, check):
+    for each in (run, report, listing, inspect, genes, fit, check):
         each.add_argument("-cd", "--config-dir", help="a folder of your own configs")
     return parser, dict(subparsers.choices)
 

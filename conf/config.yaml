@@ -12,6 +12,8 @@ replicates: null # 10 of a simulator, 1 of fixed data
 first_replicate: 0
 seed: 0
 nulls: 0 # times to permute the labels within each study and fit everything again, for a p-value
+published: null # signatures to set the methods against: files of gene,weight, or from `fit`
+random_signatures: 0 # random sets of genes to set each method against, such as 1000
 common_random_numbers: false # whether a simulator's scenarios draw the same random numbers
 gene_filter: false # true keeps 3,000 informative genes; a number keeps that many
 baseline: null # for paired differences: meta_ktsp, or else the first method

@@ -6,13 +6,14 @@ from . import metrics
 from .cohorts.folder import StudyFolder
 from .cohorts.suite import Suite
 from .core.analysis import Finding
+from .core.collection import Collection
 from .core.labels import survival_labels
 from .core.method import Method
 from .core.metric import Metric, metric
 from .core.outcome import SeveralClasses, Survival, TwoClasses
 from .core.predictions import Predictions
 from .core.protocol import FixedRoles, LeaveOneStudyOut, Split
-from .core.study import Collection, Study
+from .core.study import Study
 from .errors import UserError
 from .results.mixed_model import MixedModel
 

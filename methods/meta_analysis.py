@@ -32,18 +32,26 @@ def hedges_g(X: Array, is_case: Array) -> tuple[Array, Array]:
 
 
 def paule_mandel(effects: Array, variances: Array) -> Pooled:
-    """Pool (studies, genes) effects, with the τ² at which Cochran's Q equals its expectation."""
-    df = len(effects) - 1
-    tau2 = np.zeros(effects.shape[1])
-    active = np.arange(len(tau2) if df else 0)
+    """Pool (studies, genes) effects, with the τ² at which Cochran's Q equals its expectation.
+
+    NaN marks a study with no estimate. A gene with none at all gets 0, with an infinite error.
+    """
+    is_known = ~np.isnan(effects)
+    effects, variances = np.where(is_known, effects, 0), np.where(is_known, variances, np.inf)
+    df, tau2 = is_known.sum(axis=0) - 1, np.zeros(effects.shape[1])
+    active = np.flatnonzero(df > 0)
     while len(active):
         weights = 1 / (variances[:, active] + tau2[active])
         observed = effects[:, active]
         squares = weights * (observed - np.average(observed, axis=0, weights=weights)) ** 2
-        surplus = squares.sum(axis=0) - df
-        above = surplus > 1e-11 * df
+        surplus = squares.sum(axis=0) - df[active]
+        above = surplus > 1e-11 * df[active]
         active = active[above]
         # Q falls and is convex in τ², so Newton's steps rise to the root and never pass it.
         tau2[active] += surplus[above] / (weights * squares).sum(axis=0)[above]
     weights = 1 / (variances + tau2)
-    return Pooled(np.average(effects, axis=0, weights=weights), weights.sum(axis=0) ** -0.5, tau2)
+    totals = weights.sum(axis=0)
+    with np.errstate(divide="ignore"):
+        return Pooled(
+            (weights * effects).sum(axis=0) / np.where(df < 0, 1, totals), totals**-0.5, tau2
+        )

@@ -5,7 +5,8 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.stats import invwishart
 
-from ..harness.core.study import Collection, Study
+from ..harness.core.collection import Collection
+from ..harness.core.study import Study
 from ..harness.errors import UserError
 from ..methods.base import Array
 from .common import check_parameters, check_size, gene_names, shuffled_labels, study_name

@@ -5,7 +5,8 @@ from typing import ClassVar
 
 import numpy as np
 
-from ..harness.core.study import Collection, Study
+from ..harness.core.collection import Collection
+from ..harness.core.study import Study
 from .common import check_parameters, check_size, gene_names, shuffled_labels
 
 

@@ -6,8 +6,9 @@ from typing import ClassVar
 import numpy as np
 from scipy.special import expit, logit, softmax
 
+from ..harness.core.collection import Collection
 from ..harness.core.labels import survival_labels
-from ..harness.core.study import Collection, Study
+from ..harness.core.study import Study
 from ..harness.errors import UserError
 from ..methods.base import Array
 from .common import check_parameters, check_size, gene_names, shuffled_labels, study_name

@@ -10,7 +10,8 @@ from weakref import WeakValueDictionary
 import numpy as np
 
 from ..harness.cohorts.folder import StudyFolder, Texts
-from ..harness.core.study import Collection, Study
+from ..harness.core.collection import Collection
+from ..harness.core.study import Study
 from ..harness.errors import UserError
 from ..methods.base import Array
 from ..methods.missing import fill_training_gaps

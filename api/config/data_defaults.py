@@ -6,15 +6,19 @@ from typing import Any
 
 from ...harness.cohorts.suite import Suite
 from ...harness.contract import can_serve
+from ...harness.core.collection import Collection
+from ...harness.core.method import Method
 from ...harness.core.outcome import Outcome, TwoClasses
 from ...harness.core.records import LeftOut
 from ...harness.errors import UserError, a_few
 from ...harness.results.comparison import split_evaluators
+from ...harness.running.inputs import Inputs
 from .choosing import evaluators_of, methods_for
 from .composing import Composed
 from .jobs import Builder
 from .options import PACKAGED, options
 from .order import Config, Given
+from .rivals import with_rivals
 
 _SIMULATED_REPLICATES = 10
 
@@ -31,14 +35,19 @@ def complete(composed: Sequence[Composed], builder: Builder) -> tuple[list[Confi
             data = builder.data(config)
             if config["replicates"] is None:
                 config["replicates"] = _SIMULATED_REPLICATES if data.fixed is None else 1
-            configs.append(_for_outcome(each, config, data.outcome, builder))
+            configs.append(
+                _for_outcome(each, config, data.outcome, data.outline.covariates, builder)
+            )
             for name, settings in list(configs[-1]["method"].items()):
                 method = builder.method(name, settings, config["gene_filter"]).method
                 if not can_serve(method, data.outcome):
                     del configs[-1]["method"][name]
                     left_out.append(LeftOut(name, data.name, data.outcome))
+                elif obstacles := _obstacles(name, method, data.fixed):
+                    del configs[-1]["method"][name]
+                    left_out.append(LeftOut(name, data.name, data.outcome, obstacles))
     served = {name for config in configs for name in config["method"]}
-    if useless := [each for each in left_out if each.method not in served]:
+    if useless := [each for each in left_out if each.method not in served and not each.obstacles]:
         raise UserError(
             f"{a_few(sorted({each.method for each in useless}), 20)} cannot serve "
             f"{useless[0].outcome.title}. Choose other methods, or leave `method` out to get some "
@@ -47,15 +56,28 @@ def complete(composed: Sequence[Composed], builder: Builder) -> tuple[list[Confi
     return [config for config in configs if config["method"]], list(dict.fromkeys(left_out))
 
 
+def _obstacles(name: str, method: Method, collection: Collection | None) -> tuple[str, ...]:
+    """Why no real study can test a published signature, if that is so. The others may still be."""
+    if method.role != "published" or collection is None:
+        return ()
+    inputs = Inputs(method, collection)
+    try:
+        obstacles = [inputs.obstacle((), study) for study in collection.names]
+    except UserError as error:
+        raise UserError(f"{name}: {error}") from None
+    return tuple(dict.fromkeys(obstacles))[:3] if all(obstacles) else ()
+
+
 def preview(composed: Composed) -> Config:
     """The first job's config. Where the data cannot be read yet, it is that for two classes."""
     builder = Builder()
     try:
         config = next(_with_data(composed, builder))
-        outcome = builder.data(config).outcome
+        outline = builder.data(config).outline
+        outcome, covariates = outline.outcome, outline.covariates
     except UserError:  # Running it would say what is wrong.
-        config, outcome = _named(composed), TwoClasses()
-    return _for_outcome(composed, config, outcome, builder)
+        config, outcome, covariates = _named(composed), TwoClasses(), ()
+    return _for_outcome(composed, config, outcome, covariates, builder)
 
 
 def data_folder(data: Any) -> Path | None:
@@ -88,7 +110,13 @@ def _named(composed: Composed, prefix: str = "") -> Config:
     return config
 
 
-def _for_outcome(composed: Composed, config: Config, outcome: Outcome, builder: Builder) -> Config:
+def _for_outcome(
+    composed: Composed,
+    config: Config,
+    outcome: Outcome,
+    covariates: Sequence[str],
+    builder: Builder,
+) -> Config:
     if composed.choices.get("defaults_for"):
         raise UserError("defaults_for follows from the data, and cannot be chosen.")
     if outcome.kind in options(PACKAGED, "defaults_for"):
@@ -99,6 +127,7 @@ def _for_outcome(composed: Composed, config: Config, outcome: Outcome, builder: 
     metrics = split_evaluators(builder.build(evaluators, "evaluator"), outcome)[0]
     if any(metric.needs == "probabilities" for metric in metrics.values()):
         methods = {name: _calibrated(settings) for name, settings in methods.items()}
+    methods = with_rivals(methods, covariates, config["published"])
     return config | {"method": methods, "evaluator": evaluators}
 
 

@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 
 from ...harness.core.method import Method
 from ...harness.core.metric import bootstraps_for
-from ...harness.core.records import MAX_NULLS, MAX_REPLICATES
+from ...harness.core.records import MAX_NULLS, MAX_RANDOM_SIGNATURES, MAX_REPLICATES
 from ...harness.digests import digest
 from ...harness.errors import UserError
 from ...harness.running.code_digests import (
@@ -97,6 +97,7 @@ class Builder:
             named_files={name: each.files for name, each in built.items()},
             time_limit=time_limit,
             bootstraps=bootstraps_for(self.build(config["evaluator"], "evaluator").values()),
+            random_signatures=whole_number(config, "random_signatures", 0, MAX_RANDOM_SIGNATURES),
         )
         return (
             job.with_permutations(range(*config[_PERMUTATIONS])) if _PERMUTATIONS in config else job

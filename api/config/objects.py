@@ -56,6 +56,7 @@ def method_config(method: Any) -> Config:
     config = {field.name: as_config(getattr(method, field.name)) for field in fields(Method)}
     if not method.gene_filter:  # so that the run's own applies
         del config["gene_filter"]
+    config["covariates"] = list(method.covariates)
     return config
 
 

@@ -9,8 +9,9 @@ import numpy as np
 import pandas as pd
 
 from ...methods.base import Array
+from ..core.collection import Collection, Preparation, common_genes
 from ..core.outcome import Outcome
-from ..core.study import Collection, Preparation, Study, common_genes, repeated
+from ..core.study import Study, repeated
 from ..errors import UserError, a_few, counted
 from ..formats import text
 from .clinical.class_coding import Coded
@@ -62,7 +63,14 @@ class Cohort:
             patients,
             self.clinical.iloc[rows],
         )
-        return study, replace(self.facts, sha256=_by_file_name(data.digests), notes=notes)
+        others, lost = None, np.setdiff1d(np.arange(len(data.genes)), columns)
+        if len(lost):
+            names = [data.genes[column] for column in lost]
+            others = pd.DataFrame(
+                data.values[np.ix_(np.array(rows), lost)], samples, names, copy=False
+            )
+        sha256 = _by_file_name(data.digests)
+        return study, replace(self.facts, sha256=sha256, notes=notes, other_genes=others)
 
 
 def _by_file_name(digests: dict[Path, str]) -> dict[str, str]:
@@ -74,10 +82,14 @@ def _by_file_name(digests: dict[Path, str]) -> dict[str, str]:
     }
 
 
+def spelled_alike(cohorts: list[Cohort]) -> list[Cohort]:
+    spelled = with_one_spelling([cohort.data.genes for cohort in cohorts])
+    return list(map(Cohort.with_genes, cohorts, spelled))
+
+
 def over_common_genes(cohorts: list[Cohort]) -> tuple[list[Cohort], list[str]]:
     """The cohorts, with notes on the genes that each one loses, and the genes of them all."""
-    spelled = with_one_spelling([cohort.data.genes for cohort in cohorts])
-    cohorts = list(map(Cohort.with_genes, cohorts, spelled))
+    spelled = [cohort.data.genes for cohort in cohorts]
     genes = common_genes({str(number): own for number, own in enumerate(spelled)})
     # A handful of ids can agree by accident, as numbers or as dates.
     if len(genes) < max(2, min(map(len, spelled)) / 200):

@@ -32,6 +32,12 @@ class StudyFolder(StudySource):
         The columns of a survival outcome. Of a list of times, each sample's first one counts.
     event_value : a value or a list of values, optional
         What `event` holds when the event happened, if its coding is not a usual one.
+    covariates : a clinical column or a list of them, optional
+        What the methods are set against. They add the methods `clinical` and `NAME+clinical`.
+    subgroups : str, optional
+        A clinical column, within each of whose levels the methods are judged.
+    test_only, without : a study's name or a list of them, optional
+        Those that are never trained on, and those that are left out altogether.
     """
 
     def __init__(
@@ -44,12 +50,16 @@ class StudyFolder(StudySource):
         time: Texts = None,
         event: str | None = None,
         event_value: Texts = None,
+        covariates: Texts = None,
+        subgroups: str | None = None,
+        test_only: Texts = None,
+        without: Texts = None,
     ) -> None:
         self.path = Path(str(path)).expanduser()
         arguments = {"case": case, "control": control, "classes": classes}
-        super().__init__(
-            arguments | {"time": time, "event": event, "event_value": event_value}, genes
-        )
+        arguments |= {"time": time, "event": event, "event_value": event_value}
+        arguments |= {"covariates": covariates, "subgroups": subgroups}
+        super().__init__(arguments | {"test_only": test_only, "without": without}, genes)
 
     def _read_manifest(self) -> Manifest:
         return read_manifest(self.path, self.arguments)

@@ -8,8 +8,9 @@ import numpy as np
 import pandas as pd
 
 from ...methods.base import Array
+from ..core.collection import Look
 from ..core.decisions import Decision, amended, by_key
-from ..core.study import Look, repeated
+from ..core.study import repeated
 from ..errors import UserError, a_few, counted
 from ..formats import text
 from ..formats.settings import StudyFiles

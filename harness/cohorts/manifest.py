@@ -14,6 +14,8 @@ from ..errors import UserError, a_few
 from ..formats import cbioportal, geo, text
 from ..formats.reading import FORMATS
 from ..formats.settings import (
+    MAPPING_KEYS,
+    ROLE_KEYS,
     Spellings,
     StudyFiles,
     find_files,
@@ -101,10 +103,12 @@ def _read_yaml(path: Path) -> _Written:
         for name, settings in _mapping(top.pop("studies", {}), "`studies`").items()
     }
     mappings = [key for key, value in top.items() if isinstance(value, dict)]
-    if misplaced := [key for key in mappings if key not in ("classes", "exclude")]:
+    if misplaced := [key for key in mappings if key not in MAPPING_KEYS]:
         raise UserError(f"{a_few(misplaced)} must be listed, indented, under `studies:`.")
     if "file" in top:
         raise UserError("`file` belongs to one study, under `studies:`.")
+    for key in (key for settings in by_study.values() for key in settings if key in ROLE_KEYS):
+        raise UserError(f"`{key}` is about all the studies, so it belongs above `studies:`.")
     ignored_paths = {match for name in ignored for match in find_files(path.parent, name)}
     return _Written(parse_settings(top, path.parent), by_study, ignored_paths, family)
 
@@ -163,6 +167,8 @@ def _merged(shared: Settings, own: Settings) -> Settings:
             name: shared["exclude"].get(name, ()) + own["exclude"].get(name, ())
             for name in shared["exclude"] | own["exclude"]
         }
+    for key in ("rename", "recode"):
+        settings[key] = shared.get(key, {}) | own.get(key, {})
     return settings
 
 

@@ -4,7 +4,7 @@ import numpy as np
 
 from ...methods.base import Array
 from ...methods.missing import fill_training_gaps
-from ..core.study import Look
+from ..core.collection import Look
 from ..formats.wells import is_failure_code
 
 LARGEST_LOG = 100.5  # percentages reach 100, and a little more once rounded

@@ -12,17 +12,18 @@ from typing import Any, Self, TypeVar
 import numpy as np
 
 from .. import limits
+from ..core.collection import Collection, Preparation
 from ..core.decisions import amended, refuse_doubts
 from ..core.outcome import Outcome, Survival, TwoClasses
-from ..core.study import Collection, Preparation
 from ..errors import UserError, a_few
 from ..formats.settings import StudyFiles
+from ..formats.text import name_key
 from .clinical.class_coding import Coded, Labelled, code_classes
 from .clinical.columns import Described, label_choices
 from .clinical.covariates import oddities, without_covariates
 from .clinical.patients import find_patients
 from .clinical.survival_coding import code_survival
-from .collecting import Cohort, collect, over_common_genes
+from .collecting import Cohort, collect, over_common_genes, spelled_alike
 from .genes.candidates import Candidates, over_candidates
 from .genes.gene_table import HOW_TO_GET_ONE
 from .genes.naming import Annotations, Naming, agreeing, refuse_row_numbers
@@ -32,6 +33,7 @@ from .new_samples import naming_for, select_genes, with_gene_table
 from .quality.direction import with_directions
 from .quality.giveaways import refuse_copies_of_the_outcome
 from .quality.twin_removal import without_twins
+from .roles import check_study_names, is_among, training_names, with_test_only, with_variables
 
 Genes = str | Path | Sequence[str] | None  # a file that lists them, or their names
 Item = TypeVar("Item", StudyFiles, Described)
@@ -92,7 +94,15 @@ class StudySource(ABC):
 
     @property
     def studies(self) -> list[StudyFiles]:
-        return self._manifest.studies
+        kept = [f for f in self._manifest.studies if not is_among(f.name, self.roles.without)]
+        if not kept:
+            raise UserError("data.without leaves no study.")
+        return kept
+
+    @property
+    def roles(self) -> StudyFiles:
+        """What was said of all the studies."""
+        return StudyFiles("", **self._manifest.shared)
 
     @property
     def family(self) -> str | None:
@@ -141,7 +151,11 @@ class StudySource(ABC):
             data = replace(cohort.data, values=new.X, genes=list(genes))
             cohorts.append(replace(cohort, data=data, facts=facts))
         with self._discreet(self.studies):
-            return without_twins(collect(cohorts, sorted(genes), outcome))
+            return self._with_variables(without_twins(collect(cohorts, sorted(genes), outcome)))
+
+    def _with_variables(self, collection: Collection) -> Collection:
+        recoded = {name_key(name) for files in self.studies for name in files.recode}
+        return with_variables(collection, self.roles, recoded)
 
     @cached_property
     def _collection(self) -> Collection:
@@ -150,7 +164,8 @@ class StudySource(ABC):
         outcome, coded = self._code(studies)
         collection = self._over_common_genes(studies, coded, outcome, candidates)
         limits.give_back_memory()
-        return collection
+        with self._discreet(self.studies):
+            return self._with_variables(collection)
 
     def _each(self, studies: Iterable[Item], work: Callable[[Item], Found]) -> list[Found]:
         """Report the problems of all the studies at once."""
@@ -183,7 +198,11 @@ class StudySource(ABC):
         studies = [study for studies in parts for study in studies if study.table.rows]
         if not studies:
             raise UserError("`exclude` leaves no sample.")
-        return studies
+        names = [study.files.name for study in studies]
+        left_out = [files.name for files in self._manifest.studies if files not in self.studies]
+        check_study_names(self.roles, [*names, *left_out])
+        training_names(replace(self.roles, test_only=()), names)
+        return [study for study in studies if not is_among(study.files.name, self.roles.without)]
 
     def _code(
         self, studies: list[Described], may_lack_a_class: bool = False
@@ -222,6 +241,7 @@ class StudySource(ABC):
                 genes_in_file=len(data.genes),
                 seeks_alike=study.files.twins != "equal",
                 has_listed_genes=self.genes is not None,
+                gene_table=study.files.gene_table,
             )
             name = study.files.name
             return Cohort(
@@ -242,16 +262,20 @@ class StudySource(ABC):
             studies, lambda study: annotations.usual_naming(study.table, study.files)
         )
         namings = agreeing(usual, [annotations.other_namings(s.table, s.files) for s in studies])
+        training = training_names(self.roles, [study.files.name for study in studies])
         if len(studies) > 1:
             by_study = iter(namings)
             self._each(
                 studies, lambda study: refuse_row_numbers(next(by_study), study.table, study.files)
             )
-        cohorts = self._prepare(studies, namings, coded)
+        cohorts = spelled_alike(self._prepare(studies, namings, coded))
         with self._discreet(self.studies):
-            cohorts, genes = over_common_genes(cohorts)
+            others = [c.as_study(c.data.genes) for c in cohorts if c.name not in training]
+            cohorts, genes = over_common_genes([c for c in cohorts if c.name in training])
             # All the genes tell a study's direction, and its twins, better than a few candidates.
             collection = without_twins(with_directions(collect(cohorts, genes, outcome)))
+            facts = {study.name: each for study, each in others}
+            collection = with_test_only(collection, [study for study, _ in others], facts)
             if candidates:
                 current = partial(annotations.current_names, gene_table=self.studies[0].gene_table)
                 collection = over_candidates(collection, candidates, current)

@@ -7,9 +7,9 @@ from typing import Any
 
 import yaml
 
+from ..core.collection import Preparation
 from ..core.decisions import Decision
 from ..core.outcome import OUTCOME_KEYS
-from ..core.study import Preparation
 from ..formats import text
 from ..formats.settings import setting_key
 from .manifest import as_written, manifests_in

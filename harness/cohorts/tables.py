@@ -10,9 +10,10 @@ from typing import Any, Self
 import numpy as np
 import pandas as pd
 
+from ..core.collection import Collection
 from ..core.labels import as_labels
 from ..core.outcome import Survival, TwoClasses
-from ..core.study import Collection, Study, repeated
+from ..core.study import Study, repeated
 from ..errors import UserError, a_few
 from ..formats.in_memory import as_fields, is_annotated, table_from_object
 from ..formats.names import PATIENT, SAMPLE
@@ -55,16 +56,15 @@ class StudyTables(StudySource):
     @classmethod
     def from_collection(cls, collection: Collection) -> Self:
         outcome, studies = collection.outcome, {}
-        for study in collection.studies:
+        for study in map(collection.whole, collection.names):
             patients = (
                 {}
                 if study.patients is None
                 else {"patient": study.patient_ids or [f"P{n}" for n in study.patients]}
             )
-            studies[study.name] = (
-                study,
-                pd.DataFrame(outcome.truth(study.y) | patients, study.samples),
-            )
+            clinical = {} if study.clinical is None else study.clinical.to_dict("list")
+            fields = clinical | outcome.truth(study.y) | patients
+            studies[study.name] = study, pd.DataFrame(fields, study.samples)
         return cls(studies, **outcome.settings)
 
     def states(self, key: str) -> bool:

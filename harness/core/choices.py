@@ -37,6 +37,16 @@ class ScoredPair(NamedTuple):
     scores: dict[str, float]  # by training study; empty if the model gives none
 
 
+class Coverage(Struct, frozen=True):
+    """How much of a published signature one test study has."""
+
+    used: int
+    genes: int
+    weight: float  # the share of the weights' sizes that the genes used have
+    values: str  # what the weights were applied to
+    has_cutoff: bool = True
+
+
 class Choices(Struct, frozen=True):
     """The entries of a model's description that the harness reads, checked for their types.
 
@@ -53,6 +63,7 @@ class Choices(Struct, frozen=True):
     selected_on: list[str] = []  # the studies that its genes were chosen in, if not its own
     fallback: str = ""  # what a selector did for lack of significant genes
     chosen_again: list[float] = []  # for each of `chosen`, the share of bootstraps that have it
+    coverage: dict[str, Coverage] = {}  # of a published signature, by test study
 
     def __post_init__(self) -> None:
         if any(len(scores) != len(self.pairs) for scores in self.study_scores.values()):

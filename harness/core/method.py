@@ -2,14 +2,18 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from typing import Any
+from typing import Any, Literal, Protocol, TypeAlias, runtime_checkable
 
 from sklearn.base import clone
 
 from ...methods import QuantileNormalizer, hooks, routing
 from ..errors import UserError, unknown
+from .choices import Coverage
+from .collection import Preparation
 from .outcome import Outcome, check_kinds
+from .predictions import Outputs
 from .strategy import Strategy
+from .study import Study
 
 DEFAULT_FILTER_SIZE = 3000
 # In the order in which data meet them, with what each must be able to do besides `fit`.
@@ -20,6 +24,25 @@ _PARTS = {
     "estimator": "predict",
 }
 
+CLINICAL = "clinical"  # the method of the covariates alone, and the ending of those that add them
+# A method is `trained` on genes, or is one of the rivals that those are set against.
+Role: TypeAlias = Literal["trained", "clinical", "combined", "published"]
+
+
+@runtime_checkable
+class Locked(Protocol):
+    """A score that was made elsewhere, in place of an estimator."""
+
+    uses_test_cohort: bool
+
+    def view(self, whole: Study, facts: Preparation, outcome: Outcome) -> tuple[Study, str]:
+        """What it reads of a study's own genes, and why it cannot be tested there, if it cannot."""
+
+    def applied(
+        self, train: Sequence[Study], test: Study, outcome: Outcome
+    ) -> tuple[Outputs, Coverage]:
+        """Its answers in one view. The others may give it a cut-off."""
+
 
 @dataclass(frozen=True)
 class Method:
@@ -28,7 +51,7 @@ class Method:
     Parameters
     ----------
     estimator : scikit-learn estimator
-        It is fitted on arrays, with the `y` of a `Study`.
+        It is fitted on arrays, with the `y` of a `Study`. With `covariates` it may be None.
     strategy : {"meta", "mega", "single", "ma"}
         meta: all training studies, with `fit(X, y, study=...)`. mega: all, merged. single: each
         alone. ma: each alone, on the genes that `selector` finds in the others.
@@ -49,6 +72,8 @@ class Method:
     calibrate : bool, optional
         Whether its probabilities come from a calibration on held-out training studies, which costs
         a further fit for each. By default they do when a metric needs probabilities.
+    covariates : list of str
+        Clinical columns that a regression joins to its held-out scores, as `data.covariates` asks.
 
     Examples
     --------
@@ -68,6 +93,7 @@ class Method:
     uses_test_cohort: bool = False
     outcomes: Sequence[str] | None = None
     calibrate: bool | None = None
+    covariates: Sequence[str] = ()
 
     def __post_init__(self) -> None:
         if self.strategy not in list(Strategy):
@@ -80,8 +106,17 @@ class Method:
             object.__setattr__(self, "gene_filter", DEFAULT_FILTER_SIZE)
         self._check_keys()
         self._check_parts()
-        if self.align is not None or any(map(hooks.uses_test_cohort, self._parts.values())):
+        parts = self.estimator, *self._parts.values()
+        if self.align is not None or any(map(hooks.uses_test_cohort, parts)):
             object.__setattr__(self, "uses_test_cohort", True)
+
+    @property
+    def role(self) -> Role:
+        if isinstance(self.estimator, Locked):
+            return "published"
+        if not self.covariates:
+            return "trained"
+        return "clinical" if self.estimator is None else "combined"
 
     @property
     def handles_gaps(self) -> bool:
@@ -109,8 +144,12 @@ class Method:
 
     @property
     def _parts(self) -> dict[str, Any]:
-        parts = {name: getattr(self, name) for name in _PARTS}
+        parts = {name: getattr(self, name) for name in _PARTS if self._learns_from_genes}
         return {name: p for name, p in parts.items() if p is not None or name == "estimator"}
+
+    @property
+    def _learns_from_genes(self) -> bool:
+        return self.role in ("trained", "combined")
 
     def _check_keys(self) -> None:
         if self.strategy.selects_elsewhere and self.selector is None:
@@ -139,8 +178,10 @@ class Method:
                 routing.check_routes(part, self.strategy.merges)
             except ValueError as error:
                 raise UserError(str(error)) from None
+        if not (self.strategy.tells_studies_apart and self._learns_from_genes):
+            return
         is_told = routing.wants(self.estimator, "study") or routing.takes_any_keyword(
             self.estimator
         )
-        if self.strategy.tells_studies_apart and not is_told:
+        if not is_told:
             raise UserError("strategy meta needs an estimator with fit(X, y, study=...).")

@@ -88,6 +88,7 @@ class Metric:
 
     def __call__(self, predictions: Predictions) -> float:
         lacks = {
+            "calls": not predictions.has_cutoff,
             "probabilities": predictions.probabilities is None,
             "genes": predictions.true_genes is None,
             "votes": predictions.votes is None,

@@ -5,11 +5,14 @@ from dataclasses import dataclass, field, replace
 from typing import Any, NamedTuple
 
 import numpy as np
+import pandas as pd
 
 from ...methods.base import Array
 from .choices import Choices
 
-_BY_SAMPLE = ("labels", "calls", "scores", "probabilities", "patients", "votes", "samples")
+_BY_SAMPLE = (
+    "labels", "calls", "scores", "probabilities", "patients", "votes", "samples", "subgroups",
+)  # fmt: skip
 
 
 class Outputs(NamedTuple):
@@ -48,6 +51,12 @@ class Predictions:
         The samples' ids.
     prevalence : float or None
         The share of cases that the probabilities assume. None if they assume equal classes.
+    covariates : DataFrame or None
+        The samples' values of `data.covariates`.
+    subgroups : ndarray of shape (samples,), or None
+        Each sample's level of `data.subgroups`, or "" where it is unknown.
+    has_cutoff : bool
+        False for a published score to which no training study could give one. Its calls are void.
     """
 
     labels: Array
@@ -60,6 +69,9 @@ class Predictions:
     votes: Array | None = None
     samples: Array | None = None
     prevalence: float | None = None
+    covariates: pd.DataFrame | None = None
+    subgroups: Array | None = None
+    has_cutoff: bool = True
 
     @property
     def choices(self) -> Choices:
@@ -90,4 +102,6 @@ class Predictions:
 
     def subset(self, rows: Array) -> "Predictions":
         arrays = {name: getattr(self, name) for name in _BY_SAMPLE}
-        return replace(self, **{name: a[rows] for name, a in arrays.items() if a is not None})
+        kept = {name: each[rows] for name, each in arrays.items() if each is not None}
+        covariates = None if self.covariates is None else self.covariates.iloc[rows]
+        return replace(self, **kept, covariates=covariates)

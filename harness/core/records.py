@@ -3,25 +3,27 @@
 A released format never changes: raise `FORMAT`, and add a step to running/migrations.py.
 """
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import Annotated, Any, Literal, Self, TypeAlias
 
 import numpy as np
+import pandas as pd
 from msgspec import Meta, Struct, to_builtins
 
 from ...methods.base import Array
 from .choices import Choices
 from .decisions import Decision
 from .labels import SURVIVAL_DTYPE, survival_labels
+from .method import Role
 from .outcome import Outcome
 from .predictions import Outputs
 from .strategy import Strategy
-from .study import Study
+from .study import Study, as_variable
 
 FORMAT = 3
 MAX_REPLICATES = 10**6  # of a job
 MAX_TOTAL_REPLICATES = 10**7  # of a request
-MAX_NULLS = 10**4
+MAX_NULLS = MAX_RANDOM_SIGNATURES = 10**4
 ALL_STUDIES = "all"  # in place of a study's name
 _SIGNS = np.frombuffer(b"-0+", np.uint8)
 
@@ -56,7 +58,7 @@ class StudyFacts(Struct, frozen=True):
 
 
 class Similarity(Struct, frozen=True):
-    """How alike the studies of an audit are. Its lists follow their order."""
+    """How alike the studies of an audit are. Its lists follow them, but for the test-only ones."""
 
     places: list[list[tuple[float, float]]]  # of some samples, on two principal components
     shares: tuple[float, float]  # of the variance, for each component
@@ -70,7 +72,7 @@ class Similarity(Struct, frozen=True):
 # The gravest come first.
 FlagKind: TypeAlias = Literal[
     "doubt", "one feature", "reversed", "unpredicted", "class shares", "listed genes", "clinical",
-    "centred", "twins", "unused samples", "few genes", "too small",
+    "centred", "twins", "unused samples", "few genes", "too small", "variables",
 ]  # fmt: skip
 FLAG_ADVICE: dict[FlagKind, str] = {
     "doubt": "Until then, `run` and `fit` refuse these studies.",
@@ -80,6 +82,8 @@ FLAG_ADVICE: dict[FlagKind, str] = {
     "listed genes": "The figures hold for unseen studies only if that list came from other data.",
     "centred": "Most methods compare genes within a sample, and here the higher of two need not be "
     "the more abundant.",
+    "variables": "For a column that a study names or spells otherwise, see `rename` and `recode` "
+    "in studies.yaml.",
     "unused samples": "The others have another label, no label under their id, or no values; "
     "`inspect` lists them.",
 }
@@ -113,6 +117,7 @@ class MethodRecord(Struct, frozen=True):
     settings: Settings = {}
     parameters: dict[str, str] = {}  # of all its steps, with those that were left at their defaults
     about: str = ""  # the first comment of its YAML file
+    role: Role = "trained"
 
 
 class Permuted(Struct, frozen=True):
@@ -151,6 +156,8 @@ class JobRecord(Struct, frozen=True):
     family: str = ""  # collections that share cohorts share this
     chosen_on: bool = False  # whether methods were chosen on its family
     permuted: Permuted | None = None
+    covariates: list[str] = []
+    subgroups: str | None = None
 
     @property
     def replicates(self) -> range:
@@ -158,11 +165,18 @@ class JobRecord(Struct, frozen=True):
 
 
 class LeftOut(Struct, frozen=True):
-    """A method that was asked for, and that cannot serve the outcome of some data."""
+    """A method that was asked for, and that some data can neither train nor test."""
 
     method: str
     source: str
     outcome: Outcome
+    obstacles: tuple[str, ...] = ()  # to testing it in the studies
+
+    @property
+    def reason(self) -> str:
+        if self.obstacles:
+            return f"no study can test it: {'; '.join(self.obstacles)}"
+        return f"cannot serve {self.outcome.title}"
 
 
 class Request(Struct, frozen=True):
@@ -192,19 +206,25 @@ class Truth(Struct, frozen=True, omit_defaults=True):
     labels: list[Annotated[int, Meta(ge=0, lt=1000)]]  # the class, or whether the event happened
     times: list[float] | None = None
     patients: list[Count] | None = None
+    clinical: dict[str, list[float | str | None]] = {}  # the covariates and the subgroups
 
     def __post_init__(self) -> None:
-        columns = self.labels, self.times, self.patients
+        columns = self.labels, self.times, self.patients, *self.clinical.values()
         if any(column is not None and len(column) != len(self.samples) for column in columns):
             raise ValueError("its columns differ in length")
 
     @classmethod
-    def from_study(cls, study: Study) -> Self:
+    def from_study(cls, study: Study, columns: Sequence[str] = ()) -> Self:
         samples, y = list(study.samples), study.y
         patients = None if study.patients is None else study.patients.tolist()
+        clinical = study.clinical_values(columns) if columns else {}
         if y.dtype == SURVIVAL_DTYPE:
-            return cls(samples, y["event"].astype(int).tolist(), y["time"].tolist(), patients)
-        return cls(samples, y.tolist(), None, patients)
+            events, times = y["event"].astype(int).tolist(), y["time"].tolist()
+            return cls(samples, events, times, patients, clinical)
+        return cls(samples, y.tolist(), None, patients, clinical)
+
+    def clinical_table(self, columns: Sequence[str]) -> pd.DataFrame:
+        return pd.DataFrame({name: as_variable(pd.Series(self.clinical[name])) for name in columns})
 
     def y(self) -> Array:
         labels = np.array(self.labels)
@@ -292,12 +312,21 @@ class InternalValidation(Struct, frozen=True):
             raise ValueError("its calls do not match its samples")
 
 
+class RandomSets(Struct, frozen=True):
+    """Random signatures in one test study. A position means the same one in every study."""
+
+    n_genes: Count  # in each
+    n_candidates: Count  # that they were drawn from
+    values: list[float]  # each one's AUC or C index
+
+
 class Finished(Struct, frozen=True, tag_field="status", tag="finished"):
     seconds: float
     details: Settings  # the model's description, of which `Choices` is the part that we read
     tests: dict[str, Answers]
     warnings: list[str]
     internal: InternalValidation | None = None
+    random: dict[str, RandomSets] = {}  # by test study
 
     def __post_init__(self) -> None:
         n_pairs = len(Choices.from_description(self.details).pairs)

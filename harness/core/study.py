@@ -1,10 +1,10 @@
-"""Studies, and collections of them over the same genes."""
+"""One cohort: its values, its outcomes and its clinical columns."""
 
 from collections import Counter
-from collections.abc import Callable, Iterable, Mapping, Sequence
-from dataclasses import dataclass, field
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
 from functools import cached_property
-from typing import Any, Literal, TypeAlias
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -15,9 +15,7 @@ from ...methods.missing import fill_training_gaps
 from ...methods.ranking import doubled_ranks
 from ..digests import digest
 from ..errors import UserError, a_few
-from .decisions import Decision
 from .labels import as_labels
-from .outcome import Outcome, outcome_of
 
 
 def numbered(prefix: str, count: int) -> list[str]:
@@ -27,6 +25,13 @@ def numbered(prefix: str, count: int) -> list[str]:
 
 def _names(given: Iterable[Any] | None, prefix: str, count: int) -> tuple[str, ...]:
     return tuple(numbered(prefix, count) if given is None else map(str, given))
+
+
+def as_variable(column: pd.Series) -> pd.Series:
+    """A clinical column as floats, or else as the texts of its categories."""
+    if column.isna().all() or pd.api.types.is_numeric_dtype(column):
+        return column.astype(float)
+    return column.astype(object).map(str, na_action="ignore")
 
 
 def repeated(names: Iterable[str]) -> list[str]:
@@ -49,7 +54,7 @@ class Study:
     patients : list of shape (samples,), optional
         Whom each sample is from. One patient's samples stay together in every fold and bootstrap.
     clinical : DataFrame, optional
-        A row for each sample, with what else is known of it. No method sees it.
+        A row for each sample, with what else is known of it. Only `covariates` reach a model.
 
     Examples
     --------
@@ -149,9 +154,26 @@ class Study:
     def with_genes(self, genes: Sequence[str]) -> "Study":
         if tuple(genes) == self.genes:
             return self
-        columns = pd.Index(self.genes).get_indexer(genes)
-        values = self.X.take(columns, axis=1)
-        return Study(self.name, values, self.y, self.samples, genes, self._patients, self.clinical)
+        return self.with_values(self.X.take(pd.Index(self.genes).get_indexer(genes), axis=1), genes)
+
+    def with_values(self, X: Array, genes: Sequence[str]) -> "Study":
+        return Study(self.name, X, self.y, self.samples, genes, self._patients, self.clinical)
+
+    def with_clinical(self, clinical: pd.DataFrame) -> "Study":
+        return Study(self.name, self.X, self.y, self.samples, self.genes, self._patients, clinical)
+
+    def clinical_table(self, columns: Sequence[str]) -> pd.DataFrame:
+        """Some clinical columns, of numbers or of text. One that the study lacks is all gaps."""
+        known = pd.DataFrame(index=self.samples) if self.clinical is None else self.clinical
+        return pd.DataFrame(
+            {name: as_variable(each) for name, each in known.reindex(columns=columns).items()},
+            known.index,
+        )
+
+    def clinical_values(self, columns: Sequence[str]) -> dict[str, list[float | str | None]]:
+        """`clinical_table` as plain data."""
+        table = self.clinical_table(columns)
+        return dict(table.astype(object).where(table.notna(), None).to_dict("list"))
 
     def with_labels(self, y: Array) -> "Study":
         """It shares this study's values, and the ranks that are kept of them."""
@@ -174,117 +196,3 @@ def _patient_numbers(study: str, patients: Iterable[Any] | None, n_samples: int)
     if len(numbers) != n_samples or (numbers < 0).any():
         raise UserError(f"Study {study!r} needs a patient for each of its {n_samples} samples.")
     return None if len(distinct) == n_samples else np.asarray(numbers, np.int64)
-
-
-# What a file's values show of their direction. The user or a tool has `stated` it, and in
-# `abundances` more is higher. Ct values lie among the `cycles`, and ΔCt and ΔΔCt among the others.
-Look: TypeAlias = Literal["stated", "abundances", "logs", "signed", "cycles"]
-
-
-@dataclass(frozen=True)
-class Preparation:
-    """What the reader did to one study. A study that it did not make has the defaults."""
-
-    sha256: Mapping[str, str] = field(default_factory=dict)  # of each file; the values' is first
-    entry: str = ""  # its name in studies.yaml, which several studies of one table share
-    look: Look = "stated"
-    decisions: Sequence[Decision] = ()
-    notes: Sequence[str] = ()
-    cautions: Sequence[str] = ()  # on what its clinical columns say
-    endpoint: str = ""  # the columns that the outcome was read from
-    time_unit: str = ""  # if it is known
-    samples_in_file: int = 0
-    genes_in_file: int = 0
-    absent_genes: Sequence[str] = ()  # of those that a signature asked for
-    common_genes: int = 0
-    common_genes_without: int = 0  # had this study been left out
-    twins: Sequence[str] | None = None  # notes on its repeated samples; None if not yet looked for
-    seeks_alike: bool = True  # whether twins may differ in their values
-    n_elsewhere: int = 0  # samples that were left out because another study has their patients
-    has_listed_genes: bool = False  # whether the user gave the candidates
-
-    @property
-    def sentences(self) -> list[str]:
-        return [*(decision.evidence for decision in self.decisions), *self.notes]
-
-
-@dataclass(frozen=True, eq=False, init=False)
-class Collection:
-    """Studies of one question, cut to their common genes. Studies and genes are sorted by name.
-
-    Parameters
-    ----------
-    studies : list of Study
-    true_genes : list of str, optional
-        From a simulator: the genes that truly carry the outcome.
-    outcome : TwoClasses, SeveralClasses or Survival, optional
-        By default the one that the labels imply. Give it to name the classes.
-    preparation : dict of name to Preparation, optional
-        From the file reader: what it did to each study.
-
-    Examples
-    --------
-    >>> first = Study("A", [[1, 2, 3]], [0], genes=["TP53", "ESR1", "MYC"])
-    >>> Collection([first, Study("B", [[4, 5]], [1], genes=["ESR1", "TP53"])]).genes
-    ('ESR1', 'TP53')
-    """
-
-    studies: tuple[Study, ...]
-    true_genes: Sequence[str] | None
-    outcome: Outcome
-    preparation: Mapping[str, Preparation]
-
-    def __init__(
-        self,
-        studies: Sequence[Study],
-        true_genes: Sequence[str] | None = None,
-        outcome: Outcome | None = None,
-        preparation: Mapping[str, Preparation] | None = None,
-    ) -> None:
-        if not studies:
-            raise UserError("A collection needs at least one study.")
-        if names := repeated(study.name for study in studies):
-            raise UserError(f"Several studies are called {a_few(names)}.")
-        common = common_genes({study.name: study.genes for study in studies})
-        if len(common) < 2:
-            examples = "".join(f"\n  {s.name}: {a_few(s.genes, 3)}" for s in studies)
-            raise UserError(
-                f"The studies share under two genes. Are the ids of one kind?{examples}"
-            )
-        outcome = outcome or outcome_of([study.y for study in studies])
-        if misfits := [study.name for study in studies if not outcome.accepts(study.y)]:
-            raise UserError(f"The labels of {a_few(misfits)} do not fit {outcome.title}.")
-        ordered = sorted(studies, key=lambda study: study.name)
-        self.__dict__.update(
-            studies=tuple(study.with_genes(common) for study in ordered),
-            true_genes=true_genes,
-            outcome=outcome,
-            preparation={study.name: Preparation() for study in ordered} | dict(preparation or {}),
-        )
-
-    def __getitem__(self, name: str) -> Study:
-        return {study.name: study for study in self.studies}[name]
-
-    @property
-    def genes(self) -> tuple[str, ...]:
-        return self.studies[0].genes
-
-    @property
-    def names(self) -> list[str]:
-        return [study.name for study in self.studies]
-
-    @property
-    def twin_notes(self) -> list[str]:
-        return [note for facts in self.preparation.values() for note in facts.twins or ()]
-
-    @property
-    def digest(self) -> str:
-        return digest([study.digest for study in self.studies])
-
-
-DataSource: TypeAlias = Callable[[np.random.Generator], Collection]
-
-
-def common_genes(genes: Mapping[str, Sequence[str]]) -> list[str]:
-    first, *others = genes.values()
-    return sorted(set(first).intersection(*(other for other in others if other != first)))

@@ -27,7 +27,13 @@ _LISTS = (
     "annotation",
     "clinical",
     "measured",
+    "covariates",
+    "test_only",
+    "without",
 )
+# These say what the studies and their columns are for, and so belong to no one study.
+ROLE_KEYS = ("covariates", "subgroups", "test_only", "without")
+MAPPING_KEYS = ("classes", "exclude", "rename", "recode")
 _OTHER_NAMES = {"object": "sheet", "layer": "column"}
 
 Spellings = dict[str, tuple[str, ...]]  # class -> the labels that stand for it
@@ -67,6 +73,12 @@ class StudyFiles:
     samples_in: str | None = None
     sheet: str | None = None
     decimal: str | None = None
+    rename: dict[str, str] = field(default_factory=dict)  # a column's common name -> its own here
+    recode: dict[str, Spellings] = field(default_factory=dict)  # by a column's common name
+    covariates: tuple[str, ...] = ()
+    subgroups: str | None = None
+    test_only: tuple[str, ...] = ()
+    without: tuple[str, ...] = ()
 
     @property
     def paths(self) -> list[Path]:
@@ -83,7 +95,8 @@ class StudyFiles:
     def field_names(self) -> list[str]:
         """The fields that the settings name."""
         named = (self.label_field, *self.time, self.event, self.patient_field, self.study_field)
-        return [name for name in (*named, *self.exclude) if name]
+        variables = (*self.covariates, self.subgroups, *self.rename.values())
+        return [name for name in (*named, *self.exclude, *variables) if name]
 
 
 _KEYS = [key.name for key in fields(StudyFiles)][1:]
@@ -105,6 +118,15 @@ def _parse(key: str, value: Any, folder: Path) -> Any:
         raise unknown("key", key, _KEYS)
     if key == "classes":
         return _spellings(value)
+    if key == "rename":
+        own_names = _entries(value, key, "{age: age_at_diagnosis}")
+        return {name: " ".join(texts(own, key)) for name, own in own_names.items()}
+    if key == "recode":
+        example = "{sex: {male: [M, 1], female: [F, 2]}}"
+        return {
+            name: {new: texts(old, key) for new, old in _entries(levels, key, example).items()}
+            for name, levels in _entries(value, key, example).items()
+        }
     if key == "exclude":
         by_field = value if isinstance(value, Mapping) else {"": value}
         return {str(name): texts(values, key) for name, values in by_field.items()}
@@ -122,6 +144,12 @@ def _parse(key: str, value: Any, folder: Path) -> Any:
     if key in CHOICES and text.fold(values[0]) not in CHOICES[key]:
         raise unknown(key, values[0], CHOICES[key])
     return text.fold(values[0]) if key in CHOICES else values[0]
+
+
+def _entries(value: Any, key: str, example: str) -> dict[str, Any]:
+    if not isinstance(value, Mapping):
+        raise UserError(f"Write `{key}` like `{key}: {example}`.")
+    return {str(name).strip(): each for name, each in value.items()}
 
 
 def _is_list(value: Any) -> bool:

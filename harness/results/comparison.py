@@ -20,9 +20,10 @@ from ..stats.evidence import Evidence
 from .estimates import performance
 from .evidence import gather_evidence, paired_differences
 from .permutations import NullResults, permutation_tests, score_permutations
+from .questions.asking import Questions, stacked_tables
 from .scenarios import Scenario, Variant, described, name_variants
 from .scoring import RESERVED, Results
-from .summary import by_test_study, summarise
+from .summary import by_replicate, by_test_study, summarise
 
 DEFAULT_BASELINE = "meta_ktsp"
 
@@ -147,6 +148,16 @@ class Comparison:
         return permutation_tests(self.ranking, self.permuted, self.metric, self.measure.sign)
 
     @cached_property
+    def questions(self) -> list[Questions]:
+        """For each scenario, what a reviewer asks of its methods, as far as that was asked for."""
+        scenarios = self.results.scenarios.values()
+        return [Questions(self.results, each, self.ranked_methods(each)) for each in scenarios]
+
+    @cached_property
+    def question_tables(self) -> dict[str, pd.DataFrame]:
+        return stacked_tables(self.questions)
+
+    @cached_property
     def paired(self) -> pd.DataFrame:
         return paired_differences(self.evidence, self.baseline)
 
@@ -167,7 +178,10 @@ class Comparison:
         """
         results = self.results
         failed = [
-            np.ptp(p.calls) == 0 and np.ptp(p.scores, axis=0).any() and np.ptp(p.strata) > 0
+            p.has_cutoff
+            and np.ptp(p.calls) == 0
+            and np.ptp(p.scores, axis=0).any()
+            and np.ptp(p.strata) > 0
             for p in results.predictions
         ]
         keys = ["scenario", "method", "test"]
@@ -217,7 +231,8 @@ class Comparison:
             for count in ("replicates", "tests"):
                 ranking[f"{metric}_{count}"] = rows[count].astype(float).fillna(0).astype(int)
         ranking[f"{self.metric}_weighted"] = means(self.metric, "weighted")["value"].astype(float)
-        ranking["complete"] = ranking[f"{self.metric}_replicates"] == ranking["replicates"]
+        has_all = by_replicate(self.by_test_study, self.metric).groupby(keys)["is_whole"].sum()
+        ranking["complete"] = has_all.reindex(ranking.index) == ranking["replicates"]
         ascending = [True, False, self.measure.lower_is_better]
         ranking = ranking.sort_values(
             ["order", "complete", self.metric], ascending=ascending, kind="stable"

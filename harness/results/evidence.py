@@ -29,7 +29,8 @@ def gather_evidence(results: Results, studies: pd.DataFrame, name: str) -> dict[
     )
     for scenario, rows in studies.groupby("scenario", sort=False):
         if scenario in means and results.scenarios[scenario].simulated:
-            values = means[scenario].pivot(index="replicate", columns="method", values="mean")
+            whole = means[scenario][means[scenario]["is_whole"]]
+            values = whole.pivot(index="replicate", columns="method", values="mean")
             chance = chances.get((scenario, ""), np.nan)
             evidence[scenario] = Units(results.metrics[name], values, chance)
         elif scenario in means:
@@ -53,6 +54,7 @@ def evidence_in_studies(results: Results, studies: pd.DataFrame, name: str) -> S
             test: StudyResults.of(metric, methods, [fmean(values[test, m]) for m in methods])
             for test, methods in sorted(predictions.items())
         },
+        locked=results.in_role("published"),
     )
 
 

@@ -6,9 +6,9 @@ from collections.abc import Iterator, Mapping, Sequence
 import pandas as pd
 from scipy.cluster.hierarchy import DisjointSet
 
+from ..core.collection import Collection
 from ..core.metric import Metric
 from ..core.records import JobRecord
-from ..core.study import Collection
 
 # Ids that are the same wherever a sample or a series is used, unlike S1 or "cohort A".
 _ACCESSION = re.compile(r"GS[ME]\d+|[SED]R[RSX]\d{6,}|SAM[NED][A-Z]?\d+|TCGA.\w\w.\w{4}")
@@ -20,7 +20,7 @@ def find_families(
     """Each collection's family. A declared name, a file or an accession in common joins two."""
     marks: dict[str, list[str]] = {name: [] for name in collections}
     for name, collection in collections.items():
-        for study in collection.studies:
+        for study in collection.every_study:
             files = collection.preparation[study.name].sha256
             marks[name] += _marks(files, [study.name, *study.samples])
     return _join(marks, declared)

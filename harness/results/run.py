@@ -78,6 +78,9 @@ class RunResults:
     def nulls(self) -> pd.DataFrame:
         return _stacked(each.nulls for each in self.comparisons)
 
+    def question_table(self, name: str) -> pd.DataFrame:
+        return _stacked(each.question_tables[name] for each in self.comparisons)
+
     def predictions(self) -> pd.DataFrame:
         """A row for each model and test sample, in the names of its own scenario's classes."""
         tables = [pd.DataFrame(columns=_PREDICTIONS)]
@@ -89,7 +92,8 @@ class RunResults:
                     keys = model.scenario, model.method, model.replicate, model.train, test
                     columns = dict(zip(_PREDICTIONS, (*keys, p.samples, labels), strict=False))
                     answers = outcome.answers(Outputs(p.calls, p.scores, p.probabilities))
-                    tables.append(pd.DataFrame(columns | answers | outcome.truth(p.labels)))
+                    table = pd.DataFrame(columns | answers | outcome.truth(p.labels))
+                    tables.append(table if p.has_cutoff else table.drop(columns="call"))
         return _stacked(tables)
 
     @cached_property
@@ -104,15 +108,7 @@ class RunResults:
             if m.choices.fallback
         ]
         left_out = [
-            (
-                e.source,
-                None,
-                e.method,
-                ALL_STUDIES,
-                "left out",
-                f"cannot serve {e.outcome.title}",
-                "",
-            )
+            (e.source, None, e.method, ALL_STUDIES, "left out", e.reason, "")
             for request in self.requests
             for e in request.left_out
         ]

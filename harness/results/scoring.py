@@ -3,7 +3,7 @@
 import json
 from collections import defaultdict
 from collections.abc import Container, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from itertools import compress
 from typing import Any, NamedTuple
@@ -12,6 +12,7 @@ import numpy as np
 import pandas as pd
 
 from ..core.choices import Choices
+from ..core.method import Role
 from ..core.metric import Metric
 from ..core.predictions import Predictions
 from ..core.records import (
@@ -22,6 +23,7 @@ from ..core.records import (
     JobRecord,
     PlannedFit,
     PlanRecord,
+    RandomSets,
     Truth,
 )
 from ..errors import counted
@@ -54,6 +56,7 @@ class TestedModel:
     train: str
     choices: Choices
     true_genes: Sequence[str] | None
+    random: Mapping[str, RandomSets] = field(default_factory=dict)  # by test study
     tests: dict[str, Predictions] = field(default_factory=dict)
 
 
@@ -110,6 +113,11 @@ class Results:
             results._add(unit, copies[unit])
         results._note_unstarted(asked, list(copies))
         return results
+
+    def in_role(self, *roles: Role) -> frozenset[str]:
+        """The labels of those methods."""
+        methods = (each for s in self.scenarios.values() for each in s.methods.values())
+        return frozenset(method.label for method in methods if method.record.role in roles)
 
     def only(self, names: Container[str]) -> "Results":
         """Those of some scenarios."""
@@ -223,14 +231,18 @@ class Results:
             "fallback": choices.fallback,
             "seed": job.seed,
         }
-        model = TestedModel(*unit, train, choices, plan.true_genes)
+        model = TestedModel(*unit, train, choices, plan.true_genes, record.random)
         if not fit.within_study:
             self.models.append(model)
         for test in fit.tests:
             predictions = _predictions(
                 plan.tests[test], record.tests[test], details, plan.true_genes
             )
+            predictions = replace(predictions, **_clinical_columns(plan.tests[test], job))
             row = common | {"test": test, "n_test": len(predictions.labels)}
+            if coverage := choices.coverage.get(test):
+                predictions = replace(predictions, has_cutoff=coverage.has_cutoff)
+                row["n_genes"] = coverage.used
             for name in self.metrics:
                 row |= self._score(name, predictions, unit, test)
             if fit.within_study:
@@ -257,6 +269,16 @@ class Results:
 
 def _cell(value: Any) -> Any:
     return json.dumps(value, ensure_ascii=False) if isinstance(value, list | dict) else value
+
+
+def _clinical_columns(truth: Truth, job: JobRecord) -> dict[str, Any]:
+    columns: dict[str, Any] = {}
+    if job.covariates:
+        columns["covariates"] = truth.clinical_table(job.covariates)
+    if job.subgroups:
+        levels = (f"{v:g}" if isinstance(v, float) else v for v in truth.clinical[job.subgroups])
+        columns["subgroups"] = np.array([level or "" for level in levels], object)
+    return columns
 
 
 def _predictions(

@@ -22,25 +22,27 @@ def by_test_study(results: Results) -> pd.DataFrame:
     columns = ["n_test", *results.metrics]
     grouped = complete.astype(dict.fromkeys(columns, float)).groupby([*_UNIT, "test"], sort=False)
     is_whole = grouped[columns].count().eq(grouped.size(), axis=0)
-    return grouped[columns].mean().where(is_whole).reset_index()
+    means = grouped[columns].mean().where(is_whole).reset_index()
+    return means.assign(is_rival=~means["method"].isin(results.in_role("trained")))
 
 
 def by_replicate(studies: pd.DataFrame, metric: str) -> pd.DataFrame:
     """The plain and the size-weighted mean over test studies, for methods that cover them all.
 
-    `tests` is their number: all in which the metric is defined for any method.
+    Those are all in which the metric is defined for any method. Only a rival, which some studies
+    cannot test by design, has a mean over fewer. `tests` is their number.
     """
     defined = studies.dropna(subset=metric)
     sums = (
-        defined.assign(product=defined[metric] * defined["n_test"], count=1)
-        .assign(tests=defined.groupby(_UNIT[:2])["test"].transform("nunique"))
-        .groupby([*_UNIT, "tests"], sort=False)[[metric, "product", "n_test", "count"]]
+        defined.assign(product=defined[metric] * defined["n_test"], tests=1)
+        .assign(every=defined.groupby(_UNIT[:2])["test"].transform("nunique"))
+        .groupby([*_UNIT, "every", "is_rival"], sort=False)[[metric, "product", "n_test", "tests"]]
         .sum()
         .reset_index()
-        .query("count == tests")
+        .query("tests == every or is_rival")
     )
-    means = {"mean": sums[metric] / sums["count"], "weighted": sums["product"] / sums["n_test"]}
-    return sums[[*_UNIT, "tests"]].assign(**means)
+    means = {"mean": sums[metric] / sums["tests"], "weighted": sums["product"] / sums["n_test"]}
+    return sums[[*_UNIT, "tests"]].assign(**means, is_whole=sums["tests"] == sums["every"])
 
 
 def _over_replicates(values: pd.DataFrame, keys: list[str], column: str) -> pd.DataFrame:

@@ -7,8 +7,8 @@ from typing import Any
 
 import numpy as np
 
+from ..core.collection import Collection, DataSource
 from ..core.outcome import Outcome
-from ..core.study import Collection, DataSource
 from ..digests import digest, generator_from
 from ..errors import UserError
 
@@ -62,9 +62,8 @@ class Data:
     def _trial(self) -> tuple[Collection, Collection | None, int]:
         rng = self._generator(0)
         unused, first = rng.bit_generator.state, self._draw(rng)
-        studies = [study.with_genes(first.genes[:2]) for study in first.studies]
-        outline = Collection(studies, outcome=first.outcome)
-        n_bytes = sum(study.X.nbytes for study in first.studies)
+        outline = first.with_each(lambda study: study.with_values(study.X[:, :2], first.genes[:2]))
+        n_bytes = sum(study.X.nbytes for study in first.every_study)
         if rng.bit_generator.state != unused and first.true_genes is not None:
             # It is plainly a simulation, so a second draw would only cost time.
             return outline, None, n_bytes

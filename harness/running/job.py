@@ -9,10 +9,10 @@ from typing import Any
 
 from threadpoolctl import threadpool_limits
 
+from ..core.collection import Collection
 from ..core.method import Method
 from ..core.protocol import Protocol
 from ..core.records import JobRecord, MethodRecord, Permuted, plain_data
-from ..core.study import Collection
 from ..digests import digest, generator_from, seed_from
 from ..errors import UserError, a_few
 from ..limits import check_memory, memory_left
@@ -42,6 +42,7 @@ class Job:
     time_limit: float | None = None  # of a fit, in seconds
     bootstraps: int = 0  # of each fit, if an evaluator needs them
     permuted: Permuted | None = None
+    random_signatures: int = 0  # for each method, in each test study
 
     def draw(self, number: int) -> tuple[Collection, Plan]:
         """One of its replicates, and the fits that this needs."""
@@ -53,10 +54,12 @@ class Job:
         return collection, self.plan(collection, replicate)
 
     def with_permutations(self, permutations: range) -> "Job":
-        """The job that does all this one's work again for each of some permutations."""
+        """The job that does this one's work on genes again for each of some permutations."""
         size = len(self.replicates)
         return replace(
             self,
+            methods={name: each for name, each in self.methods.items() if not each.covariates},
+            random_signatures=0,
             replicates=range(permutations.start * size, permutations.stop * size),
             permuted=Permuted(self.scenario, self.replicates.start, size),
         )
@@ -66,7 +69,8 @@ class Job:
         splits = list(self.protocol.splits(collection.names, rng))
         # One seed for all methods, so that they tune on the same folds.
         seed = seed_from(self.data.seed, replicate)
-        return plan_fits(collection, splits, self.methods, self.identities, seed, self.bootstraps)
+        extras = self.bootstraps, self.random_signatures
+        return plan_fits(collection, splits, self.methods, self.identities, seed, *extras)
 
     def check(self) -> None:
         """Refuse, before any work, a job that cannot run."""
@@ -78,8 +82,13 @@ class Job:
             )
         if not isinstance(self.protocol, Protocol):
             raise UserError("A protocol needs a method splits(names, rng).")
+        if self.data.outline.test_only and self.protocol_settings.get("n_train"):
+            raise UserError("protocol.n_train counts all studies. Use data.without in its place.")
+        # A published signature needs its own genes, which the outline lacks.
+        is_whole = any(method.role == "published" for method in self.methods.values())
         try:
-            self._check_every_method_trains(self.data.outline)
+            first = self.data.fixed or (self.data.draw(self.replicates[0]) if is_whole else None)
+            self._check_every_method_trains(first or self.data.outline)
         except UserError as error:  # A study may be lacking because it was a copy of another.
             twins = self.data.fixed.twin_notes if self.data.fixed else []
             raise UserError(" ".join([str(error), *dict.fromkeys(twins)])) from None
@@ -93,6 +102,8 @@ class Job:
                 why = "".join(
                     f"\n  {s.study}: {s.reason}" for s in plan.skipped if s.method == name
                 )
+                if method.role != "trained":
+                    raise UserError(f"No study can test {name}.{why}")
                 need = "three" if method.strategy.selects_elsewhere else "two"
                 raise UserError(
                     f"Method {name} needs {need} usable studies among "
@@ -107,7 +118,8 @@ class Job:
 
     @cached_property
     def key(self) -> str:
-        return self.assigned_key or digest(self.scenario, dict(self.identities), self.bootstraps)
+        extras = self.bootstraps, self.random_signatures
+        return self.assigned_key or digest(self.scenario, dict(self.identities), *extras)
 
     @property
     def inputs(self) -> str:
@@ -129,10 +141,14 @@ class Job:
             simulated=self.data.fixed is None,
             outcome=self.data.outcome,
             methods={
-                name: MethodRecord(self.identities[name], method.strategy, method.uses_test_cohort)
-                for name, method in self.methods.items()
+                name: MethodRecord(
+                    self.identities[name], m.strategy, m.uses_test_cohort, role=m.role
+                )
+                for name, m in self.methods.items()
             },
             permuted=self.permuted,
+            covariates=list(self.data.outline.covariates),
+            subgroups=self.data.outline.subgroups,
         )
 
     @property
@@ -191,5 +207,5 @@ def run_jobs(
             on_done(task)
         if workers:
             collections = (job.data.fixed for job in jobs if job.data.fixed)
-            studies = [study for each in collections for study in each.studies]
+            studies = [study for each in collections for study in each.held_studies]
             workers.run(pending, on_done, [*studies, *(study.X for study in studies)])

@@ -97,6 +97,15 @@ class Model:
         columns = pd.Index(self.studies[0].genes).get_indexer(pairs.ravel()).reshape(-1, 2)
         return None if (columns < 0).any() else pair_votes(X, columns)
 
+    def n_genes(self, test: str) -> int:
+        """How many genes its scores in a test study rest on."""
+        if (chosen := self.choices.genes) is not None:
+            return len(set(chosen))
+        given = len(self.genes if self.columns is None else self.columns)
+        weights = hooks.gene_weights(self.method.estimator)
+        is_by_gene = weights is not None and weights.shape[1] == given
+        return int(np.any(weights, axis=0).sum()) if is_by_gene else given
+
     def named(self, X: Array) -> Any:
         """The estimator's columns, in the form that it asks for."""
         return X if self.column_names is None else pd.DataFrame(X, columns=self.column_names)

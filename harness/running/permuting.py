@@ -4,17 +4,16 @@ import numpy as np
 
 from ...methods.base import Array
 from ...methods.folds import each_samples_patient
-from ..core.study import Collection, Study
+from ..core.collection import Collection
+from ..core.study import Study
 from ..digests import generator_from
 
 
 def with_permuted_labels(collection: Collection, seed: int, permutation: int) -> Collection:
     """Labels stay within their study. An event keeps its time."""
-    studies = [
-        study.with_labels(_permuted(study, generator_from(seed, "null", permutation, study.name)))
-        for study in collection.studies
-    ]
-    return Collection(studies, collection.true_genes, collection.outcome, collection.preparation)
+    return collection.with_each(
+        lambda s: s.with_labels(_permuted(s, generator_from(seed, "null", permutation, s.name)))
+    )
 
 
 def _permuted(study: Study, rng: np.random.Generator) -> Array:

@@ -19,6 +19,7 @@ from ..core.records import (
     Finished,
     FitRecord,
     InternalValidation,
+    RandomSets,
     Truth,
     plain_data,
 )
@@ -27,6 +28,7 @@ from .code_digests import NamedFile
 from .folds import folds_within, set_aside
 from .model import Model
 from .planning import Fit
+from .random_signatures import random_sets
 from .store import Store
 from .training import (
     Selection,
@@ -147,13 +149,23 @@ def _fit_and_predict(fit: Fit, shared: _SharedWork) -> Finished:
     }
     internal = None
     if aside is not None:
-        answers = Answers.from_outputs(model.predict(aside.X, align=False))
+        answers = Answers.from_outputs(model.predict_study(aside, align=False))
         internal = InternalValidation(Truth.from_study(aside), answers)
     if fit.bootstraps:
         (shares,) = shares_chosen_again([model], fit.seed, fit.bootstraps, 1, fit.select_on)
         model.details["chosen_again"] = shares
+    random = dict(_random_signatures(fit, model)) if fit.random_signatures else {}
     # Whatever a plugin put in its details must fail here, not in the store.
-    return Finished(seconds, plain_data(model.details), tests, [], internal)
+    return Finished(seconds, plain_data(model.details), tests, [], internal, random)
+
+
+def _random_signatures(fit: Fit, model: Model) -> Iterator[tuple[str, RandomSets]]:
+    """Only their metric is kept, since the scores of thousands would fill the store."""
+    train = [fit.whole.get(study.name, study) for study in (*fit.train, *fit.select_on)]
+    for test in fit.tests:
+        whole, size = fit.whole.get(test.name, test), model.n_genes(test.name)
+        if sets := random_sets(train, whole, fit.outcome, size, fit.random_signatures, fit.seed):
+            yield test.name, sets
 
 
 def _cross_validate(fit: Fit) -> Finished:

@@ -20,11 +20,14 @@ from ..core.method import Method
 from ..core.outcome import Outcome
 from ..core.predictions import Outputs, Predictions
 from ..core.study import Study
+from .clinical_fitting import fit_clinical_rule
 from .folds import Fold, held_out_folds
 from .model import Model
+from .rival_models import NO_GENES, ClinicalModel, PublishedModel
 from .samples import Samples, gene_names, stack, trainable_genes
 
 _MOST_CALIBRATION_FOLDS = 10  # so that the cost stays linear in the number of studies
+_MOST_PREVALIDATION_FOLDS = 5
 
 
 @dataclass(frozen=True)
@@ -50,6 +53,10 @@ def train(
     method: Method, studies: Sequence[Study], outcome: Outcome, selection: Selection | None = None
 ) -> Model:
     """Fit a fresh copy of a method (see `Method.seeded`). `selection` was made elsewhere."""
+    if method.role == "published":
+        return PublishedModel(method, outcome, studies, NO_GENES)
+    if method.covariates:
+        return _with_covariates(method, studies, outcome, selection)
     genes = trainable_genes(studies, method.gene_filter if selection is None else 0)
     model = Model(method, outcome, studies, genes)
     model.calibration = calibration_from(method, studies, outcome, selection=selection)
@@ -76,6 +83,27 @@ def train(
     return model
 
 
+def _with_covariates(
+    method: Method, studies: Sequence[Study], outcome: Outcome, selection: Selection | None
+) -> ClinicalModel:
+    """The regression sees held-out scores, as Tibshirani and Efron (2002) advise. A model's scores
+    of its own training samples would drown the covariates."""
+    calibration = calibration_from(method, studies, outcome, selection=selection)
+    of_genes, scores = None, None
+    if method.estimator is not None:
+        alone = replace(method, covariates=(), calibrate=False)
+        if not (folds := held_out_folds(studies, outcome, 0, _MOST_PREVALIDATION_FOLDS)):
+            raise ValueError(f"{studies[0].name} is too small to give held-out scores.")
+        (held_out,) = held_out_predictions([alone], folds, studies, outcome, 0, 1, selection)
+        scores = {name: predictions.scores for name, predictions in held_out.items()}
+        (of_genes,) = train_all([(alone, studies)], outcome, 1, selection)
+    rule = fit_clinical_rule(studies, method.covariates, outcome, scores)
+    return ClinicalModel(
+        method, outcome, studies, NO_GENES, None, {"clinical": rule},
+        calibration=calibration, rule=rule, of_genes=of_genes,
+    )  # fmt: skip
+
+
 def _preprocessed(step: Any, studies: Sequence[Study], genes: Array) -> tuple[Samples, Array]:
     """Fit the step, if any. Return what it makes of the studies, and its columns' names."""
     names = gene_names(studies)[genes]
@@ -94,7 +122,8 @@ def _preprocessed(step: Any, studies: Sequence[Study], genes: Array) -> tuple[Sa
 def batch_key(method: Method) -> Hashable | None:
     """Methods with the same key can be fitted together by `train_together`."""
     has_steps = any(step is not None for step in (method.preprocess, method.selector, method.align))
-    return None if has_steps else hooks.batch_key(method.estimator, method.strategy.merges)
+    is_alone = has_steps or method.role != "trained"
+    return None if is_alone else hooks.batch_key(method.estimator, method.strategy.merges)
 
 
 def train_together(

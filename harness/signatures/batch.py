@@ -7,8 +7,8 @@ from functools import cached_property
 import pandas as pd
 
 from ..cohorts.scale import is_centred
+from ..core.collection import Look
 from ..core.decisions import Decision, by_key
-from ..core.study import Look
 from ..errors import a_few
 
 

@@ -13,11 +13,12 @@ from ...methods.base import Array
 from ..cohorts.quality.direction import MOST_ASSAYS
 from ..cohorts.quality.profiles import N_MARKERS, marker_columns
 from ..core.calibration import fit_calibration
+from ..core.collection import Collection, Preparation
 from ..core.method import Method
 from ..core.outcome import Outcome, TwoClasses
 from ..core.predictions import Predictions
 from ..core.records import Audit
-from ..core.study import Collection, Preparation, Study
+from ..core.study import Study
 from ..errors import UserError
 from ..running.folds import held_out_folds
 from ..running.job import check_memory_to_fit

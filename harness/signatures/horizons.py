@@ -6,9 +6,9 @@ from statistics import mode
 
 import numpy as np
 
+from ..core.collection import Preparation
 from ..core.labels import DAYS_IN, survival_labels
 from ..core.outcome import Survival
-from ..core.study import Preparation
 from ..errors import UserError
 from .performance import Performance
 

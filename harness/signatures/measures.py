@@ -1,9 +1,7 @@
 """What TRIPOD and REMARK ask of a locked model, beyond the metrics that compare methods."""
 
-import warnings
 from collections.abc import Callable
 from dataclasses import replace
-from typing import NamedTuple
 
 import numpy as np
 from scipy import special
@@ -14,6 +12,7 @@ from ..core.metric import Credits, Metric
 from ..core.outcome import Outcome, SeveralClasses, TwoClasses
 from ..core.predictions import Predictions
 from ..stats import survival
+from ..stats.regression import Coefficient, logistic_coefficient
 
 # Each is the exponential of the metric whose name has `log_` before it.
 RATIOS = {
@@ -43,55 +42,27 @@ def _predictive_value(call: int, title: str, about: str) -> Metric:
     return Metric(share, title, about, range=(0, 1), credits=credits)
 
 
-class _Coefficient(NamedTuple):
-    value: float = np.nan
-    error: float = np.nan
-    influence: Array = np.empty(0)
-
-
-def _last_coefficient(labels: Array, X: Array, offset: Array) -> _Coefficient:
-    """Of a logistic regression."""
-    from statsmodels.discrete.discrete_model import Logit  # It is slow to import.
-
-    # Newton's method alone runs away from a start that is far off, as at a shifted site.
-    with warnings.catch_warnings(action="ignore"):
-        model = Logit(labels, X, offset=offset, check_rank=False)
-        start = model.fit(method="bfgs", disp=False, maxiter=200, skip_hessian=True).params
-        try:
-            fit = model.fit(start, disp=False)
-        except np.linalg.LinAlgError:
-            return _Coefficient()
-    if not fit.mle_retvals["converged"]:
-        return _Coefficient()
-    return _Coefficient(
-        fit.params[-1], fit.bse[-1], model.score_obs(fit.params) @ fit.cov_params()[-1]
-    )
-
-
 def _log_odds(p: Predictions) -> Array:
     tiny = np.finfo(float).eps
     return np.asarray(special.logit(np.clip(np.asarray(p.probabilities), tiny, 1 - tiny)))
 
 
-def _intercept(p: Predictions) -> _Coefficient:
-    return _last_coefficient(p.labels, np.ones((len(p.labels), 1)), _log_odds(p))
+def _intercept(p: Predictions) -> Coefficient:
+    ones = np.ones(len(p.labels))
+    return logistic_coefficient(p.labels, ones, np.empty((len(ones), 0)), _log_odds(p))
 
 
-def _shift(p: Predictions) -> _Coefficient:
+def _shift(p: Predictions) -> Coefficient:
     found = _intercept(p)
     expected = special.logit(p.labels.mean()) - special.logit(p.assumed_shares[1])
     return found._replace(value=found.value - expected)
 
 
-def _slope(p: Predictions) -> _Coefficient:
-    controls, cases = (_log_odds(p)[p.labels == label] for label in (0, 1))
-    if not (controls.max() > cases.min() and cases.max() > controls.min()):
-        return _Coefficient()  # The classes do not overlap, so the likeliest slope is infinite.
-    X = np.column_stack([np.ones(len(p.labels)), _log_odds(p)])
-    return _last_coefficient(p.labels, X, np.zeros(len(X)))
+def _slope(p: Predictions) -> Coefficient:
+    return logistic_coefficient(p.labels, _log_odds(p), np.ones((len(p.labels), 1)))
 
 
-def _calibration(fit: Callable[[Predictions], _Coefficient], title: str, about: str) -> Metric:
+def _calibration(fit: Callable[[Predictions], Coefficient], title: str, about: str) -> Metric:
     return Metric(
         lambda p: fit(p).value if np.ptp(p.labels) else np.nan,
         title,

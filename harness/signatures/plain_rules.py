@@ -8,9 +8,10 @@ import pandas as pd
 
 from ...methods import hooks
 from ...methods.rules import Features, Rule
+from ..core.collection import Collection
 from ..core.method import Method
 from ..core.outcome import Outcome
-from ..core.study import Collection, Study
+from ..core.study import Study
 from ..errors import UserError, a_few
 from ..running.model import Model
 from ..running.samples import gene_names, trainable_genes

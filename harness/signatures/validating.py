@@ -13,9 +13,10 @@ from ...methods.base import Array
 from ..cohorts.clinical.class_coding import REST
 from ..cohorts.clinical.columns import label_key
 from ..cohorts.source import StudySource
+from ..core.collection import Preparation
 from ..core.outcome import OUTCOME_KEYS, Outcome, SeveralClasses, TwoClasses
 from ..core.predictions import Predictions
-from ..core.study import Preparation, Study
+from ..core.study import Study
 from ..errors import UserError, a_few, counted, listed
 from ..formats.settings import StudyFiles
 from .batch import Batch
@@ -99,7 +100,7 @@ def call_cohorts(
     folder = _with_outcome(signature, source)
     collection = folder.against(signature.genes_to_read, folders)
     called = CalledCohorts(collection.preparation)
-    codes = _class_codes(collection.outcome, signature.outcome, called.notes)
+    codes = class_codes(collection.outcome, signature.outcome, called.notes)
     called.notes.extend(collection.twin_notes)
     on_calls: dict[str, list[str]] = defaultdict(list)  # the studies that each note is about
     for study in collection.studies:
@@ -111,7 +112,7 @@ def call_cohorts(
     return called
 
 
-def _class_codes(theirs: Outcome, ours: Outcome, notes: list[str]) -> Array | None:
+def class_codes(theirs: Outcome, ours: Outcome, notes: list[str]) -> Array | None:
     """The signature's number for each of the cohorts' classes, if they can differ."""
     keys = [label_key(name) for name in ours.call_names]
     if isinstance(theirs, SeveralClasses):

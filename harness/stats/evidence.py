@@ -7,7 +7,7 @@ from typing import NamedTuple, Self
 
 import numpy as np
 import pandas as pd
-from scipy import optimize
+from scipy import optimize, special
 
 from ...methods.base import Array
 from ..core.metric import Metric
@@ -147,6 +147,7 @@ class Studies:
     metric: Metric
     studies: Mapping[str, StudyResults]
     train_each_other: bool = True
+    locked: frozenset[str] = frozenset()  # the methods that none of the studies trained
     df: float = field(default=np.inf, init=False)
 
     @property
@@ -166,7 +167,7 @@ class Studies:
 
     def mean(self, *methods: str) -> StudyResults:
         studies = [self.studies[test] for test in self.tests(*methods)]
-        return StudyResults.mean(studies, methods, self._allowance(len(studies)))
+        return StudyResults.mean(studies, methods, self._allowance(len(studies), *methods))
 
     def error(self, method: str) -> float:
         """NaN where a study's variance is not known, and its interval rests on its size alone."""
@@ -212,7 +213,7 @@ class Studies:
         if not _can_be_pooled(estimates, self.metric.scale):
             return None
         found = intervals.over_studies(
-            estimates, self.metric.scale, self._allowance(len(estimates))
+            estimates, self.metric.scale, self._allowance(len(estimates), method)
         )
         mean, further = (each.within(*self.metric.range) for each in found[:2])
         return found._replace(mean=mean, further=further)
@@ -238,7 +239,8 @@ class Studies:
             estimates := [each.difference(method, reference) for each in studies]
         ):
             return None
-        return intervals.over_studies(estimates, "plain", self._allowance(len(studies)), quantile)
+        allowance = self._allowance(len(studies), method, reference)
+        return intervals.over_studies(estimates, "plain", allowance, quantile)
 
     def _row(self, method: str) -> Row:
         return Row(
@@ -247,10 +249,23 @@ class Studies:
 
     def _estimate(self, method: str) -> Estimate:
         estimates = [self.studies[test].estimates[method] for test in self.tests(method)]
-        return intervals.mean_of(estimates, self._allowance(len(estimates)))
+        return intervals.mean_of(estimates, self._allowance(len(estimates), method))
 
-    def _allowance(self, n_studies: int) -> float:
-        return intervals.allowance(n_studies) if self.train_each_other else 1.0
+    def p_of_common_effect(self, method: str) -> float:
+        """Two-sided, against guessing in every study, with the studies weighted by their precision.
+
+        It is 1 if they lean to the bad side.
+        """
+        estimates = [self.studies[test].estimates[method] for test in self.tests(method)]
+        leads, variances = np.array([(e.value - self.chance, e.variance) for e in estimates]).T
+        error = np.sqrt(np.sum(1 / variances) * self._allowance(len(estimates), method))
+        z = self.metric.sign * np.sum(leads / variances) / error
+        return float(min(2 * special.ndtr(-z), 1))
+
+    def _allowance(self, n_studies: int, *methods: str) -> float:
+        # The other studies give a locked score its cut-off, and so a part in its calls.
+        is_locked = self.locked.issuperset(methods) and self.metric.needs != "calls"
+        return intervals.allowance(n_studies) if self.train_each_other and not is_locked else 1.0
 
 
 Evidence = Units | Studies
@@ -266,6 +281,7 @@ def studies_of(
     metric: Metric,
     predictions: Mapping[str, Mapping[str, Sequence[Predictions]]],
     train_each_other: bool = True,
+    locked: frozenset[str] = frozenset(),
 ) -> Studies:
     """From each test study's predictions, by method and then by model."""
     studies = {}
@@ -275,4 +291,4 @@ def studies_of(
         }
         if defined := {name: methods[name] for name in methods if not np.isnan(values[name])}:
             studies[test] = StudyResults.of(metric, defined, [values[name] for name in defined])
-    return Studies(metric, studies, train_each_other)
+    return Studies(metric, studies, train_each_other, locked)

@@ -78,6 +78,12 @@ def around(value: Any, error: Any, quantile: Any = Z) -> Interval:
     return Interval(value, value - quantile * error, value + quantile * error)
 
 
+def p_of_interval(value: float, low: float, high: float, df: float = np.inf) -> float:
+    """The two-sided p against zero that goes with an interval from `around`."""
+    error = (high - low) / (2 * t_quantile(df))
+    return float(2 * special.stdtr(df, -abs(value) / error))
+
+
 def wilson(share: float, size: float, z: float = Z) -> Interval:
     centre = (share * size + z**2 / 2) / (size + z**2)
     reach = z * np.sqrt(share * (1 - share) * size + z**2 / 4) / (size + z**2)

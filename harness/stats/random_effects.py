@@ -22,10 +22,17 @@ def random_effects(values: Array, variances: Array) -> RandomEffects:
     weights = 1 / (variances + tau2)
     mean = float(np.average(values, weights=weights))
     scatter = weights @ (values - mean) ** 2 / df
-    precisions = 1 / variances
-    typical = df * precisions.sum() / (precisions @ (precisions.sum() - precisions))
+    i2 = float(i_squared(tau2, variances))
     variance = max(scatter, 1) / weights.sum()
-    return RandomEffects(mean, variance, tau2, tau2 / (tau2 + typical), weights / weights.sum())
+    return RandomEffects(mean, variance, tau2, i2, weights / weights.sum())
+
+
+def i_squared(tau2: Array | float, variances: Array) -> Array:
+    """Higgins and Thompson's, as metafor has it. A row is a study, and NaN an absent one."""
+    precisions = np.nan_to_num(1 / variances)
+    total, df = precisions.sum(axis=0), np.count_nonzero(precisions, axis=0) - 1
+    typical = df * total / (precisions * (total - precisions)).sum(axis=0)
+    return np.asarray(tau2 / (tau2 + typical))
 
 
 def _most_likely_tau2(values: Array, variances: Array) -> float:

@@ -8,6 +8,7 @@ from scipy import stats
 
 from ...methods.base import Array
 from ...methods.survival.univariate import univariate_cox
+from .regression import CoxTerms, cox_terms
 
 
 class Concordance(NamedTuple):
@@ -80,14 +81,29 @@ def _share_uncensored(event: Array, time: Array) -> Array:
     return np.asarray(np.append(1, np.cumprod(staying))[np.searchsorted(curve.times, time)])
 
 
+def _in_order_of_time(event: Array, time: Array) -> tuple[Array, Array, Array]:
+    """The order, and in it each event's place and that of the first sample to outlast it."""
+    order = np.lexsort((~event, time))
+    events = np.flatnonzero(event[order])
+    times = time[order][events]
+    return order, events, events[np.searchsorted(times, times, side="right") - 1] + 1
+
+
+def c_indices(event: Array, time: Array, risks: Array) -> Array:
+    """Harrell's C of each column of `risks`, which is (samples, scores)."""
+    order, events, first_later = _in_order_of_time(event, time)
+    risks, surplus = risks[order], np.zeros(risks.shape[1])
+    for sample, start in zip(events, first_later, strict=True):
+        surplus += np.sign(risks[sample] - risks[start:]).sum(axis=0)
+    return np.asarray((1 + surplus / (np.sum(len(time) - first_later) or np.nan)) / 2)
+
+
 def _weighted_concordance(
     event: Array, time: Array, risk: ArrayLike, weights: Array, outlasting: float = -np.inf
 ) -> Concordance:
     """Each event with a weight is paired with the samples that outlast it, and `outlasting` too."""
-    order = np.lexsort((~event, time))
-    event, time, ranks = event[order], time[order], stats.rankdata(np.asarray(risk)[order])
-    events, weights = np.flatnonzero(event), weights[order]
-    first_later = events[np.searchsorted(time[events], time[events], side="right") - 1] + 1
+    order, events, first_later = _in_order_of_time(event, time)
+    time, weights, ranks = time[order], weights[order], stats.rankdata(np.asarray(risk)[order])
     first_later = np.maximum(first_later, np.searchsorted(time, outlasting, side="right"))
     # For each sample: the pairs that it is in, and how many more are concordant than discordant.
     pairs, surplus = np.zeros((2, len(time)))
@@ -115,33 +131,11 @@ def hazard_ratio(event: ArrayLike, time: ArrayLike, risk: ArrayLike) -> HazardRa
     return HazardRatio(float(effect[0]), float(np.sqrt(variance[0])))
 
 
-class _AtEvents(NamedTuple):
-    """The fitted Cox model of a standardised score, at each event in the order of time."""
-
-    times: Array
-    residuals: Array  # Schoenfeld's: the sample's score, less the mean of those at risk
-    variances: Array  # of the scores at risk
-    influence: Array  # of each sample on the coefficient, up to a factor
-
-
-def _at_events(event: Array, time: Array, risk: Array, log_ratio: float) -> _AtEvents:
+def _at_events(event: Array, time: Array, risk: Array, log_ratio: float) -> CoxTerms:
+    """Of one standardised score, without the axes of the columns."""
     x = stats.zscore(risk, ddof=1)
-    hazards = np.exp(log_ratio * x - np.max(log_ratio * x))
-    moments = hazards * x ** np.arange(3)[:, None]
-    places = np.unique(time, return_inverse=True)[1]
-    leaving, tied = (
-        np.array([np.bincount(places, m * rows) for m in moments]) for rows in (1, event)
-    )
-    events = np.flatnonzero(event)[np.argsort(time[event], kind="stable")]
-    at = places[events]
-    # Efron's rule: at the k-th of d tied events, a share k / d of each has left already.
-    gone = (np.arange(len(at)) - np.searchsorted(at, at)) / np.bincount(at)[at]
-    total, first, second = leaving[:, ::-1].cumsum(axis=1)[:, ::-1][:, at] - gone * tied[:, at]
-    means = first / total
-    run, expected = (np.bincount(at, m / total, len(tied[0])).cumsum()[places] for m in (1, means))
-    influence = hazards * (expected - x * run)
-    influence[events] += x[events] - means
-    return _AtEvents(time[events], x[events] - means, second / total - means**2, influence)
+    times, residuals, variances, influence, value = cox_terms(event, time, x[:, None], [log_ratio])
+    return CoxTerms(times, residuals[:, 0], variances[:, 0, 0], influence[:, 0], value)
 
 
 def hazard_ratio_influence(event: Array, time: Array, risk: Array, log_ratio: float) -> Array:

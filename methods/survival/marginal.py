@@ -23,15 +23,7 @@ def study_effects(X: Array, follow_up: FollowUp) -> tuple[Array, Array]:
 
 def pooled_effects(X: Array, follow_up: FollowUp) -> Pooled:
     """Each gene's random-effects mean over the studies that can estimate it, or else zero."""
-    effects, variances = study_effects(X, follow_up)
-    pooled = np.repeat([[0], [np.inf], [0]], X.shape[1], axis=1)
-    patterns, pattern_of_gene = np.unique(np.isfinite(effects), axis=1, return_inverse=True)
-    for index, estimable in enumerate(patterns.T):
-        if estimable.any():
-            genes = pattern_of_gene.ravel() == index
-            block = np.ix_(estimable, genes)
-            pooled[:, genes] = paule_mandel(effects[block], variances[block])
-    return Pooled(*pooled)
+    return paule_mandel(*study_effects(X, follow_up))
 
 
 class MasOMenos(LinearRisk):

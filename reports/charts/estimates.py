@@ -19,10 +19,11 @@ def row_panels(
     rows: Sequence[Any],
     x_label: str,
     widths: tuple[float, float] = (1.1, 3.0),
+    spacing: float = 1.0,
 ) -> tuple[Figure, list[Any]]:
     """Panels that share their named rows, which lie at 0, 1, ... from the top."""
     names = [short(row) for row in rows]
-    height, left = _ROW * (len(rows) + 0.2), text_width(names) + 0.1
+    height, left = spacing * _ROW * (len(rows) + 0.2), text_width(names) + 0.1
     figure, axes = grid(titles, height, widths=widths, left=left, x_label=x_label)
     axes[0].set_yticks(range(len(rows)), names)
     axes[0].set_ylim(len(rows) - 0.4, -0.6)

@@ -50,6 +50,9 @@ def _gaps(results: RunResults) -> Iterator[str]:
     if counts := results.unfinished:
         gaps = listed([f"{count:,} {kind}" for kind, count in counts.items()])
         yield f"This report is incomplete: {gaps}. See “Gaps”."
+    for each in (each for request in results.requests for each in request.left_out):
+        if each.obstacles:
+            yield f"In {each.source}, {each.method} is left out, as {each.reason}."
     for comparison in results.comparisons:
         is_asked = any(job.protocol.get("cv_folds") for _, job in comparison.jobs)
         if is_asked and comparison.results.within_study.empty and not counts:

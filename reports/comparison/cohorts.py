@@ -27,7 +27,7 @@ def audit_listing(name: str, audit: Audit, suffix: str = "") -> list[Block]:
 def audit_blocks(name: str, audit: Audit, suffix: str = "") -> list[Block]:
     blocks = audit_listing(name, audit, suffix)
     if audit.similarity is not None:
-        studies = [study.study for study in audit.studies]
+        studies = [study.study for study in audit.studies[: len(audit.similarity.places)]]
         blocks += _similarity_pictures(name, studies, audit.similarity, suffix)
     rows = [(name, study.study, *sample) for study in audit.studies for sample in study.quantiles]
     quantiles = pd.DataFrame(rows, columns=["collection", "study", *QUANTILES])
@@ -44,7 +44,7 @@ def _similarity_pictures(
 ) -> Iterator[Picture]:
     rows = [
         (name, study, *place)
-        for study, places in zip(studies, similarity.places, strict=False)
+        for study, places in zip(studies, similarity.places, strict=True)
         for place in places
     ]
     places = pd.DataFrame(rows, columns=["collection", "study", "x", "y"])

@@ -71,6 +71,12 @@ def marked(comparison: Comparison, method: str) -> str:
     return _marked(method, comparison.methods[method])
 
 
+def in_fewer_studies(comparison: Comparison, ranking: pd.DataFrame) -> list[str]:
+    """The rivals that finished, and are not ranked only because some studies cannot test them."""
+    has_finished = ranking[f"{comparison.metric}_replicates"] == ranking["replicates"]
+    return list(ranking.loc[has_finished & ~ranking["complete"], "method"].unique())
+
+
 def detailed_scenarios(comparison: Comparison) -> Iterator[tuple[Scenario, str]]:
     """The scenarios that get their own tables, each with a suffix for its files' names.
 

@@ -15,7 +15,7 @@ from ...harness.stats.evidence import Studies
 from ...harness.stats.intervals import Interval
 from ..page.wording import capitalised, stated_p, with_interval
 from ..pooling import cell
-from .common import detailed_scenarios, marked
+from .common import detailed_scenarios, in_fewer_studies, marked
 
 
 def answers(overall: Overall, brief: bool = False) -> list[str]:
@@ -97,9 +97,10 @@ def _answer(overall: Overall, scenario: Scenario, brief: bool) -> Iterator[str]:
     if not scenario.simulated:
         yield from _new_studies(comparison, standing)
     nulls = scenario.rows_of(comparison.nulls)
+    which = "method of genes alone" if scenario.job.covariates else "method"
     for test in nulls[(nulls["method"] == BEST) & (nulls["permutations"] > 0)].itertuples():
         yield (
-            f"With the labels permuted, the best method did as well in {test.as_good:,} of "
+            f"With the labels permuted, the best {which} did as well in {test.as_good:,} of "
             f"{counted(test.permutations, 'trial')} ({stated_p(test.p)}). That tests for any "
             "association, not whether a model carries over."
         )
@@ -114,8 +115,17 @@ def _best(comparison: Comparison, method: str, mean: Interval) -> str:
 
 
 def _left_out(comparison: Comparison, ranking: pd.DataFrame) -> str:
-    names = [marked(comparison, m) for m in ranking.loc[~ranking["complete"], "method"]]
-    return f" (leaving out {listed(names)}, for lack of a complete result)" if names else ""
+    partial = in_fewer_studies(comparison, ranking)
+    unfinished = [m for m in ranking.loc[~ranking["complete"], "method"] if m not in partial]
+    parts = [
+        f"{listed([marked(comparison, method) for method in methods], most)}, {why}"
+        for methods, most, why in (
+            (unfinished, 6, "for lack of a complete result"),
+            (partial, 3, "which some studies cannot test"),
+        )
+        if methods
+    ]
+    return f" (leaving out {', and '.join(parts)})" if parts else ""
 
 
 def _brief_judgement(standing: Standing) -> Iterator[str]:

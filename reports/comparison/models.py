@@ -22,6 +22,9 @@ def genes_section(comparison: Comparison) -> Section:
     blocks: list[Block] = []
     for scenario, suffix in drawn_scenarios(comparison):
         ranked = first_replicate(comparison, scenario)
+        ranked = {
+            m: each for m, each in ranked.items() if m in comparison.results.in_role("trained")
+        }
         blocks += _genes(comparison, scenario, ranked, f"genes{suffix}")
         blocks += _pairs(comparison, scenario, ranked, f"pairs{suffix}")
     return Section("Genes", blocks, is_folded=True)
@@ -39,7 +42,8 @@ def _genes(
         return
     (method, *others), winner, subject = counts, next(iter(ranked)), first_replicate_of(scenario)
     if method != winner:
-        yield Text(f"{subject}: the best method, {winner}, names no genes.", "note")
+        best = "best method" if len(ranked) == len(scenario.methods) else "best trained method"
+        yield Text(f"{subject}: the {best}, {winner}, names no genes.", "note")
     genes, model = counts[method].head(_MOST_GENES), ranked[method][0]
     shown = pd.DataFrame({"Gene": genes.index})
     if (truth := model.true_genes) is not None:

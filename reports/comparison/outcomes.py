@@ -31,8 +31,12 @@ def outcome_section(material: Material) -> Section:
         Survival: ("Risk groups", detailed_scenarios, partial(_survival_blocks)),
     }[comparison.kind]
     for scenario, suffix in scenarios(comparison):
-        if ranked := first_replicate(comparison, scenario):
-            methods = {marked(comparison, method): models for method, models in ranked.items()}
+        methods = {
+            marked(comparison, method): models
+            for method, models in first_replicate(comparison, scenario).items()
+            if all(p.has_cutoff for model in models for p in model.tests.values())
+        }
+        if methods:
             blocks += make_blocks(scenario, methods, suffix)
     return Section(title, blocks, is_folded=True)
 

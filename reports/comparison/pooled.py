@@ -35,6 +35,8 @@ def pooled_section(material: Material) -> Section:
                 blocks.append(_forest(material, scenario, rows, suffix))
             blocks.append(_table(material, scenario, rows, suffix))
     notes = [Text(f"{EXPLANATION} {ALLOWANCE}", "note")] if blocks else []
+    if blocks and comparison.results.in_role("published") and comparison.measure.needs != "calls":
+        notes.append(Text("A published signature's own intervals are not widened.", "note"))
     return Section("Pooled over studies", [*blocks, *notes], is_folded=material.overall.is_suite)
 
 

@@ -12,7 +12,14 @@ from ...harness.results.scenarios import Scenario
 from ..charts import estimates as charts
 from ..page.blocks import Block, Picture, Section, Table, Text
 from ..page.wording import capitalised, number, with_error, with_interval
-from .common import COHORT_NOTE, Material, detailed_scenarios, drawn_scenarios, marked
+from .common import (
+    COHORT_NOTE,
+    Material,
+    detailed_scenarios,
+    drawn_scenarios,
+    in_fewer_studies,
+    marked,
+)
 from .headline import scope
 
 
@@ -31,12 +38,17 @@ def shown_ranking(comparison: Comparison, ranking: pd.DataFrame, all_errors: boo
                 if name == comparison.metric and "low" in row
                 else with_error(row[name], row.get(f"{name}_se") if has_error else None, digits)
             )
-            + _basis(row, name)
+            + _basis(row, name) * (name == comparison.metric or not _is_said(row, name, comparison))
             for row in ranking.to_dict("records")
         ]
         if name == comparison.metric:
             shown["Weighted"] = list(map(number, ranking[f"{name}_weighted"]))
     return pd.DataFrame(shown)
+
+
+def _is_said(row: dict[str, float], metric: str, comparison: Comparison) -> bool:
+    """Whether the first metric's bracket holds for this one too."""
+    return not row["complete"] and _basis(row, metric) == _basis(row, comparison.metric)
 
 
 def _basis(row: dict[str, float], metric: str) -> str:
@@ -71,12 +83,15 @@ def footnotes(overall: Overall) -> list[str]:
     comparison = overall.comparison
     ranking, metrics = comparison.ranking, comparison.results.metrics
     notes = [COHORT_NOTE] if ranking["uses_test_cohort"].any() else []
-    if not ranking["complete"].all():
+    if partial := in_fewer_studies(comparison, ranking):
+        notes.append("‡ Not ranked: some studies cannot test it, and its means are over the rest.")
+    if not (ranking["complete"] | ranking["method"].isin(partial)).all():
         notes.append("‡ Incomplete: only replicates with a result for every test study count.")
     scenarios = comparison.results.scenarios.values()
     if any(len(s.replicates) > 1 and not s.simulated for s in scenarios):
         notes.append("On fixed data, ± is only the error from the methods' own randomness.")
-    if any(_basis(row, metric) for row in ranking.to_dict("records") for metric in metrics):
+    whole = ranking[~ranking["method"].isin(partial)].to_dict("records")
+    if any(_basis(row, metric) for row in whole for metric in metrics):
         notes.append(
             "Brackets say what a mean rests on where its metric is not defined throughout. Compare "
             "such means by their paired difference: `crossstudy report DIR --metric NAME`."
@@ -192,6 +207,8 @@ def ranking_picture(material: Material) -> Iterator[Picture]:
             f"{subject}: mean {comparison.measure.title} on studies that were not trained on. "
             f"{material.bar_note(means)}"
         )
+        if fewer := in_fewer_studies(comparison, comparison.ranking):
+            caption += f" For {listed(fewer)}, the mean is over only some of the studies."
         data = means.drop(columns="test", errors="ignore")
         yield Picture(
             "ranking", caption, draw, data.rename(columns={"value": comparison.metric}), subject

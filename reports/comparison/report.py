@@ -24,7 +24,9 @@ from . import (
     outcomes,
     pooled,
     provenance,
+    questions,
     ranking,
+    rivals,
     selection,
     studies,
     sweep,
@@ -38,7 +40,7 @@ def report_page(results: RunResults) -> Page:
     # Several answers in full would push the alerts off the first screen.
     is_brief = len(_answers(results)) > 1
     first, *others = _answers(results, is_brief)
-    top, sections = [first, *_alerts(results), *others], []
+    top, sections = [first, *_to_the_reviewer(results), *_alerts(results), *others], []
     if any(each.ranking["uses_test_cohort"].any() for each in results.overalls):
         top += _placed([Text(COHORT_NOTE, "note")], "", notes)
     for prefix, overall in _with_prefixes(results):
@@ -63,6 +65,7 @@ def summary(results: RunResults) -> list[Block]:
         blocks += ranking.ranking_tables(overall, all_errors=False)
     notes = (note for overall in results.overalls for note in ranking.footnotes(overall))
     blocks += [*(Text(note, "note") for note in dict.fromkeys(notes)), *_answers(results)]
+    blocks += _to_the_reviewer(results)
     return [*blocks, *_alerts(results), *_main_figure(Material(results.overalls[0], styles))]
 
 
@@ -84,6 +87,10 @@ def write_report(results: RunResults, folder: Path) -> Path:
 def _answers(results: RunResults, brief: bool = False) -> list[Block]:
     texts = (text for overall in results.overalls for text in headline.answers(overall, brief))
     return [Text(text, "answer") for text in texts]
+
+
+def _to_the_reviewer(results: RunResults) -> list[Block]:
+    return [Text(t, "answer") for each in results.comparisons for t in questions.sentences(each)]
 
 
 def _alerts(results: RunResults) -> list[Block]:
@@ -121,6 +128,7 @@ def _sections(material: Material, answers: Sequence[str]) -> list[Section]:
         ranking.suite_parts_section(overall),
         ranking.collections_section(overall),
         sweep.scenarios_section(material),
+        *rivals.rival_sections(material),
         pooled.nulls_section(material),
         pooled.pooled_section(material),
         studies.studies_section(material),
@@ -146,6 +154,7 @@ def _plain_tables(overall: Overall) -> dict[str, pd.DataFrame]:
         "pooled": overall.pooled,
         "best": overall.against_the_best,
         "differences": overall.differences,
+        **comparison.question_tables,
         "one-call": comparison.one_call,
         "models": models_table(comparison),
         "all-pairs": all_pairs(comparison),

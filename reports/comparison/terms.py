@@ -13,13 +13,22 @@ _TRAINING = {
     Strategy.SINGLE: "trained on each study alone",
     Strategy.MA: "trained on each study alone, with genes chosen in the others",
 }
+_RIVALS = {
+    "clinical": "A regression on the covariates alone, with an intercept or a baseline hazard for "
+    "each training study.",
+    "combined": "The regression of `clinical`, with the method's held-out score as one more "
+    "covariate.",
+    "published": "A published signature, on those of its genes that the test study measures.",
+}
 
 
 def terms_section(material: Material) -> Section:
     comparison, methods = material.comparison, {}
     for label in material.overall.ranking["method"]:
         variant = comparison.methods[label]
-        about = variant.record.about or _plain_description(variant)
+        about = (
+            _RIVALS.get(variant.record.role) or variant.record.about or _plain_description(variant)
+        )
         swept = f" This run varies its {listed(list(variant.factors))}." if variant.factors else ""
         methods[material.name_of(variant)] = about + swept
     metrics = {

@@ -7,8 +7,8 @@ from functools import partial
 import numpy as np
 import pandas as pd
 
+from ...harness.core.collection import Preparation
 from ...harness.core.outcome import Survival, TwoClasses
-from ...harness.core.study import Preparation
 from ...harness.errors import listed
 from ...harness.signatures.performance import Performance
 from ...harness.stats import curves

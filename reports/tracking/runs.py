@@ -13,6 +13,7 @@ import yaml
 from ...harness.digests import digest
 from ...harness.results.comparison import Comparison
 from ...harness.results.models import typical_tuning
+from ...harness.results.questions.added_value import POOLED
 from ...harness.results.scenarios import Scenario, Variant, flatten
 from ...methods.hooks import plain_settings
 from ..charts.styles import styles_for
@@ -75,6 +76,19 @@ def _metrics(comparison: Comparison) -> dict[tuple[str, str], dict[str, float]]:
     ].itertuples():
         parts = {"": row.difference, "_low": row.low, "_high": row.high, "_p": row.p_adjusted}
         metrics[row.scenario, row.method] |= {key + part: value for part, value in parts.items()}
+    tables = comparison.question_tables
+    for name, key, column, rows in (
+        ("adjusted", "log_adjusted_ratio", "estimate", tables["adjusted"]["test"] == POOLED),
+        ("gains", "gain_over_clinical", "gain", tables["gains"]["over"] == "samples"),
+    ):
+        # A simulation's replicates each have an interval, and their mean has none.
+        for row in (
+            tables[name][rows].drop_duplicates(["scenario", "method"], keep=False).itertuples()
+        ):
+            parts = {"": getattr(row, column), "_low": row.low, "_high": row.high}
+            metrics[row.scenario, row.method] |= {key + part: each for part, each in parts.items()}
+    for unit, shares in tables["random"].groupby(["scenario", "method"])["share_as_good"]:
+        metrics[unit]["random_share_as_good"] = shares.mean()
     means = comparison.results.table.groupby(["scenario", "method"])[
         ["fit_seconds", "n_genes"]
     ].mean()

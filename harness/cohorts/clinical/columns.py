@@ -2,8 +2,10 @@
 
 import re
 from collections.abc import Iterable, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, replace
 
+import numpy as np
 import pandas as pd
 from msgspec import structs
 
@@ -11,6 +13,7 @@ from ...core.decisions import Basis, Decision, Setting, refuse_doubts
 from ...errors import UserError, a_few, counted, unknown
 from ...formats import text
 from ...formats.names import PATIENT, STUDY, is_id_name
+from ...formats.numbers import parse_texts
 from ...formats.settings import StudyFiles
 from ...formats.table import Fields, RawTable, find_name
 
@@ -31,6 +34,41 @@ def label_key(label: str) -> str:
     return text.fold(label).rstrip(".")
 
 
+def clinical_table(table: RawTable, files: StudyFiles) -> pd.DataFrame:
+    """The fields under `rename` and `recode`, as numbers where they hold nothing else.
+
+    A blank or a conflict is a gap.
+    """
+    fields = dict(table.row_fields)
+    for name, own in files.rename.items():
+        if (found := find_name(own, table.row_fields)) is not None:
+            fields[name] = table.row_fields[found]
+    columns = {}
+    for name, cells in fields.items():
+        levels = files.recode.get(find_name(name, files.recode) or "", {})
+        recoded = {_cell_key(old): new for new, olds in levels.items() for old in olds}
+        values = {cell: recoded.get(_cell_key(cell), cell) for cell in set(cells)}
+        known = {c: v for c, v in values.items() if not is_blank(v) and CONFLICT not in v}
+        if cells != table.rows:
+            column = pd.Series(list(map(known.get, cells)), table.rows, object)
+            columns[name] = column if is_id_name(name) else _numbers_if_all(column, files.decimal)
+    return pd.DataFrame(columns, table.rows)
+
+
+def _cell_key(cell: str) -> str:
+    """A column with gaps is often saved as 1.0 and 2.0."""
+    return text.fold(cell).removesuffix(".0")
+
+
+def _numbers_if_all(column: pd.Series, decimal: str | None) -> pd.Series:
+    values, known = pd.to_numeric(column, errors="coerce"), column.dropna()
+    if values.count() < len(known) and any("," in cell for cell in known):
+        with suppress(UserError):
+            values = pd.Series(parse_texts(list(known), decimal, "value"), known.index)
+    is_numeric = np.isfinite(values).sum() == len(known)
+    return values.reindex(column.index) if is_numeric else column
+
+
 @dataclass(frozen=True)
 class Described:
     """A study's samples, each a row of the table, whose `row_fields` hold all that is known."""
@@ -49,16 +87,7 @@ class Described:
         return self._without_conflicts(fields[found])
 
     def clinical(self) -> pd.DataFrame:
-        """The fields, as numbers where they hold nothing else. A blank or a conflict is a gap."""
-        columns = {}
-        for name, cells in self.table.row_fields.items():
-            known = {cell for cell in set(cells) if not is_blank(cell) and CONFLICT not in cell}
-            column = pd.Series([c if c in known else None for c in cells], self.table.rows, object)
-            numbers = pd.to_numeric(column, errors="coerce")
-            is_numeric = numbers.count() == column.count() and not is_id_name(name)
-            if cells != self.table.rows:
-                columns[name] = numbers if is_numeric else column
-        return pd.DataFrame(columns, self.table.rows)
+        return clinical_table(self.table, self.files)
 
     def _without_conflicts(self, cells: list[str]) -> list[str]:
         for sample, cell in zip(self.table.rows, cells, strict=True):

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING, Self
 
-from ...core.study import Collection
+from ...core.collection import Collection
 from ...errors import UserError, a_few
 from ...formats import text
 from ...formats.reading import read_gene_list
@@ -46,7 +46,12 @@ def over_candidates(
             f"({a_few(listed, 3)}) are among those common to the studies ({a_few(genes, 3)})."
         )
     studies = [study.with_genes(candidates) for study in collection.studies]
-    return Collection(studies, None, collection.outcome, collection.preparation)
+    facts = collection.preparation
+    facts = {
+        **facts,
+        **{s.name: facts[s.name].after_cut(s, candidates) for s in collection.studies},
+    }
+    return Collection(studies, None, collection.outcome, facts, test_only=collection.test_only)
 
 
 def _refuse_its_own_studies(given: Candidates, collection: Collection) -> None:
@@ -54,7 +59,7 @@ def _refuse_its_own_studies(given: Candidates, collection: Collection) -> None:
     signature, facts = given.signature, collection.preparation
     if seen := [
         s.name
-        for s in collection.studies
+        for s in collection.every_study
         if signature and signature.has_seen(s, facts[s.name].sha256).any()
     ]:
         raise UserError(

@@ -4,14 +4,17 @@ from collections.abc import Iterator
 
 import numpy as np
 import pandas as pd
+from msgspec.structs import replace
 from scipy.stats import rankdata
 
 from ....methods.base import Array
 from ....methods.missing import fill_training_gaps, usable_genes
+from ...core.collection import Collection
 from ...core.outcome import Survival
 from ...core.records import Audit, Flag, StudyFacts
-from ...core.study import Collection, Study
+from ...core.study import Study
 from ...errors import counted
+from ..clinical.variables import remarks
 from ..scale import is_centred
 from .giveaways import lone_predictors
 from .reversed_labels import disagreements
@@ -39,6 +42,20 @@ def audit(collection: Collection, has_classes: bool = True) -> Audit:
         flags.append(Flag("listed genes", "The candidate genes come from a list."))
     studies = [_facts(study, collection) for study in collection.studies]
     alike = similarity(collection, list(ranks.values())) if len(studies) > 1 else None
+    for study in collection.test_only:
+        own = audit(collection.around(study.name), has_classes)
+        flags += [flag for flag in own.flags if flag.study == study.name]
+        role = (
+            f"It is only tested, by models trained on the {len(study.genes):,} of the common genes "
+            "that it has."
+        )
+        facts = _facts(study, collection)
+        studies.append(replace(facts, notes=[*facts.notes, role]))
+    variables = {
+        name: {study.name: study.clinical_table([name])[name] for study in collection.every_study}
+        for name in collection.clinical_columns
+    }
+    flags += [Flag("variables", remark) for remark in remarks(variables)]
     return Audit(collection.outcome, len(collection.genes), studies, flags, alike)
 
 
@@ -100,7 +117,10 @@ def _study_flags(study: Study, collection: Collection) -> Iterator[Flag]:
         yield Flag("unused samples", text, name)
     without, common = preparation.common_genes_without, preparation.common_genes
     if without > 2 * common:
-        text = f"{name} cuts the common genes from {without:,} to {common:,}."
+        text = (
+            f"{name} cuts the common genes from {without:,} to {common:,}. With "
+            f"'data.test_only=[{name}]' it is still tested, and the others keep theirs."
+        )
         yield Flag("few genes", text, name)
 
 

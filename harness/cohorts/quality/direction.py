@@ -7,11 +7,11 @@ import numpy as np
 from msgspec import structs
 
 from ....methods.missing import fill_training_gaps
+from ...core.collection import Collection, Look
 from ...core.decisions import Decision, amended, by_key
-from ...core.study import Collection, Look
+from ...stats.effects import effects, gene_effects, targets
 from ..scale import is_centred
 from .bearings import BEYOND_CHANCE, Patterns
-from .effects import effects, gene_effects, targets
 
 MOST_ASSAYS = 1000  # genes that a qPCR panel may have
 # The majority decides which study is reversed. Of two, it is the one whose own values say less.

@@ -1,23 +1,27 @@
 """Features that give the outcome away, such as a copy of the label or a score made from it."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from typing import Any
 
 import numpy as np
+import pandas as pd
+from scipy.stats import spearmanr
 
 from ....methods.base import Array
 from ....methods.missing import fill_training_gaps
+from ...core.collection import Collection
 from ...core.outcome import Survival
 from ...core.predictions import Predictions
 from ...core.records import Flag
-from ...core.study import Collection, Study
+from ...core.study import Study
 from ...errors import UserError, a_few
 from ...metrics import auc, c_index
-from .effects import gene_effects, targets
+from ...stats.effects import gene_effects, targets
 
 _LEAST_SAMPLES = 20
 _MOST_FEATURES = 5  # that give it away together
 _LEAST_AUC, _LEAST_C = 0.95, 0.8
+_TELLING_GAPS = 0.7  # between two classes, in the share of samples for which a covariate is known
 _LEAD = 2  # times the next feature's standardised effect, which unlike an AUC has no ceiling
 
 
@@ -44,6 +48,43 @@ def refuse_copies_of_the_outcome(collection: Collection) -> None:
         raise UserError(
             f"{names} is the label itself, among the genes. List it as `clinical` in studies.yaml."
         )
+
+
+def refuse_telling_covariate(
+    name: str, columns: Mapping[str, pd.Series], collection: Collection
+) -> None:
+    """One that was recorded because of the outcome, as a tumour's stage is, predicts nothing."""
+    outcome, n_told = collection.outcome, 0
+    for study in collection.every_study:
+        column, strata = columns[study.name], outcome.strata(study.y)
+        shares = column.notna().groupby(strata).mean()[column.groupby(strata).size() >= 5]
+        if shares.max() - shares.min() >= _TELLING_GAPS:
+            most, least = (outcome.stratum_names[at] for at in (shares.idxmax(), shares.idxmin()))
+            raise UserError(
+                f"The covariate {name!r} gives the outcome away: in {study.name} it is known for "
+                f"{shares.max():.0%} of {most!r} and {shares.min():.0%} of {least!r}. Leave it out."
+            )
+    for study in collection.every_study:
+        column, strata = columns[study.name], outcome.strata(study.y)
+        if column.nunique() > 1 and np.ptp(strata[is_known := column.notna().to_numpy()]):
+            if not _tells(column[is_known], strata[is_known], study.y[is_known]):
+                return
+            n_told += is_known.sum()
+    if n_told >= _LEAST_SAMPLES:
+        raise UserError(
+            f"The covariate {name!r} gives the outcome away: in every study that has it, it tells "
+            "each sample's outcome without fail. Leave it out."
+        )
+
+
+def _tells(values: pd.Series, strata: Array, y: Array) -> bool:
+    """Whether the values divide the classes, or follow the times."""
+    by_stratum = values.groupby(strata)
+    if values.dtype != float:
+        return bool(by_stratum.nunique().sum() == values.nunique())
+    ranges = by_stratum.agg(["min", "max"]).sort_values("min").to_numpy()
+    are_apart = (ranges[1:, 0] > ranges[:-1, 1]).all()
+    return bool(are_apart or (y.dtype.names and abs(spearmanr(values, y["time"])[0]) > 0.99))
 
 
 def lone_predictors(collection: Collection) -> Iterator[Flag]:

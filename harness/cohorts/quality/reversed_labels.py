@@ -7,10 +7,10 @@ import numpy as np
 from ....methods.base import Array
 from ....methods.contests import meeting_places
 from ....methods.transforms.limma import moderated_t
+from ...core.collection import Collection
 from ...core.outcome import Survival
 from ...core.predictions import Predictions
 from ...core.records import Flag
-from ...core.study import Collection
 from ...metrics import auc
 
 _SCORE_GENES = 50

@@ -7,9 +7,9 @@ import pandas as pd
 from sklearn.decomposition import PCA
 
 from ....methods.base import Array
+from ...core.collection import Collection
 from ...core.records import Similarity
-from ...core.study import Collection
-from .effects import effects, targets
+from ...stats.effects import effects, targets
 
 _MOST_SAMPLES = 60  # of a study, so that a large one does not decide the axes
 

@@ -11,7 +11,8 @@ from scipy.sparse import coo_array
 from scipy.sparse.csgraph import connected_components
 
 from ....methods.base import Array
-from ...core.study import Collection, Study
+from ...core.collection import Collection
+from ...core.study import Study
 from ...errors import counted
 from ..scale import is_centred
 from . import profiles
@@ -22,15 +23,15 @@ _OVERRULE = "With `twins: equal` in studies.yaml, only equal samples count."
 _LEAST_DISTINCT = 10  # values in a sample, for an equal sample to be no accident
 
 
-def without_twins(collection: Collection) -> Collection:
+def without_twins(collection: Collection, last: str = "") -> Collection:
     """Keep each patient in one study only, and make twins within a study one patient.
 
     The study that keeps a patient is one that is not centred, then the larger, then the first by
-    name. What was done is recorded in `preparation`.
+    name, but never the one called `last`. What was done is recorded in `preparation`.
     """
     if any(facts.twins is not None for facts in collection.preparation.values()):
         return collection
-    studies = sorted(collection.studies, key=lambda study: (is_centred(study.X), -len(study)))
+    studies = sorted(collection.studies, key=lambda s: (s.name == last, is_centred(s.X), -len(s)))
     twins, kept_studies, preparation = _Twins(studies, collection), [], {}
     for index, study in enumerate(studies):
         statements, rows = list(twins.statements(index)), twins.source == index

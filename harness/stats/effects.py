@@ -1,10 +1,10 @@
-"""A quick measure of each gene's association with any kind of outcome, for checks of the data."""
+"""A quick measure of each gene's association with any kind of outcome, for checks and signs."""
 
 import numpy as np
 
-from ....methods.base import Array
-from ....methods.missing import fill_training_gaps
-from ...stats.survival import martingale_residuals
+from ...methods.base import Array
+from ...methods.missing import fill_training_gaps
+from .survival import martingale_residuals
 
 
 def targets(y: Array, n_classes: int) -> Array:
@@ -20,6 +20,16 @@ def effects(X: Array, outcomes: Array) -> Array:
     with np.errstate(invalid="ignore", divide="ignore"):
         products = centred.T @ X / np.outer(centred.std(axis=0), X.std(axis=0))
     return np.where(np.isfinite(products), products / len(X), np.nan)
+
+
+def z_scores(X: Array) -> Array:
+    """Each gene by the mean and the SD of its known values. A gap, or a constant gene, has 0."""
+    is_known = ~np.isnan(X)
+    # From its lowest value, a constant gene comes out as exactly zero.
+    rises, n = np.where(is_known, X - np.fmin.reduce(X, axis=0), 0), is_known.sum(axis=0)
+    centred = np.where(is_known, rises - rises.sum(axis=0) / n.clip(1), 0)
+    sd = np.sqrt(np.einsum("ij,ij->j", centred, centred) / (n - 1).clip(1))
+    return np.asarray(centred / np.where(sd > 0, sd, 1))
 
 
 def gene_effects(X: Array, outcomes: Array) -> Array:

@@ -1,0 +1,1 @@
+"""A reviewer's questions: clinical covariates, published signatures, random genes and subgroups."""

@@ -1,0 +1,100 @@
+"""Do the genes add to the clinical covariates?"""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+import pandas as pd
+
+from ...core.method import CLINICAL
+from ...stats.adjusted import Adjustment, adjustment, log_adjusted_ratio
+from ...stats.evidence import Row, Studies
+from ...stats.intervals import LEVEL, p_of_interval
+from ..evidence import paired_differences
+from .trial import Trial
+
+POOLED = "pooled"  # in place of a study's name
+ADJUSTED_COLUMNS = [
+    "method", "test", "estimate", "low", "high", "p", "se", "n", "adjusted_for", "tau2", "i2",
+]  # fmt: skip
+GAIN_COLUMNS = [
+    "method", "metric", "over", "test", "clinical", "combined", "gain", "low", "high", "p_adjusted",
+    "n",
+]  # fmt: skip
+
+
+@dataclass
+class AddedValue:
+    trial: Trial
+
+    @cached_property
+    def adjustments(self) -> dict[str, Adjustment]:
+        """By test study."""
+        samples = self.trial.samples().items()
+        return {test: adjustment(p.covariates) for test, p in samples if p.covariates is not None}
+
+    @cached_property
+    def _ratios(self) -> Studies:
+        return self.trial.evidence(self.trial.in_role("trained", "published"), log_adjusted_ratio)
+
+    @cached_property
+    def ratio_rows(self) -> pd.DataFrame:
+        """Each score's log ratio in each study and over them, as a forest plot lists them."""
+        methods = [m for m in self.trial.models if m in self._ratios.methods]
+        rows = [(method, *row) for method in methods for row in self._ratios.rows(method)]
+        return pd.DataFrame(rows, columns=["method", *Row._fields])
+
+    @cached_property
+    def adjusted(self) -> pd.DataFrame:
+        """`n` counts a study's samples with no gap, and in the pooled row the studies."""
+        rows = []
+        for row in self.ratio_rows.itertuples():
+            limits = row.estimate, row.low, row.high
+            if row.over == "study":
+                columns, is_whole = self.adjustments[row.test]
+                facts = row.se, int(is_whole.sum()), "; ".join(columns), np.nan, np.nan
+                rows.append((row.method, row.test, *limits, p_of_interval(*limits), *facts))
+            elif row.over == "studies":
+                p, facts = p_of_interval(*limits, row.n - 1), (np.nan, row.n, "", row.tau2, row.i2)
+                rows.append((row.method, POOLED, *limits, p, *facts))
+        return pd.DataFrame(rows, columns=ADJUSTED_COLUMNS)
+
+    def p(self, method: str) -> float:
+        """That its adjusted ratio is above 1 in these studies. Bonferroni's factor allows for
+        picking among the trained methods, or among the published signatures."""
+        if method not in self._ratios.methods:
+            return np.nan
+        n_rivals = len(self.trial.in_role(self.trial.scenario.methods[method].record.role))
+        return min(n_rivals * self._ratios.p_of_common_effect(method), 1.0)
+
+    def is_shown(self, method: str) -> bool:
+        return self.p(method) < 1 - LEVEL
+
+    def combined(self, method: str) -> str | None:
+        """The label of its `NAME+clinical`."""
+        variants = self.trial.scenario.methods
+        wanted = f"{variants[method].name}+{CLINICAL}", variants[method].factors
+        matches = (
+            m for m in self.trial.models if (variants[m].name, variants[m].factors) == wanted
+        )
+        return next(matches, None)
+
+    @cached_property
+    def gains(self) -> pd.DataFrame:
+        """`NAME+clinical` minus `clinical`, paired by patient, under the name of NAME."""
+        trial, rows = self.trial, []
+        names = {self.combined(method): method for method in trial.in_role("trained")}
+        for alone in trial.in_role("clinical")[:1]:
+            evidence = trial.evidence([alone, *filter(None, names)])
+            for row in paired_differences({"": evidence}, alone).itertuples():
+                means = [np.nan, np.nan]
+                if row.over in ("study", "samples"):
+                    both = (evidence.only(row.test) if row.test else evidence).mean(
+                        alone, row.method
+                    )
+                    means = [each.value for each in both.estimates.values()]
+                place = names[row.method], trial.metric, row.over, row.test
+                rows.append(
+                    (*place, *means, row.difference, row.low, row.high, row.p_adjusted, row.n)
+                )
+        return pd.DataFrame(rows, columns=GAIN_COLUMNS)

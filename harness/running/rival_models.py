@@ -1,0 +1,51 @@
+"""The fitted forms of `clinical`, `NAME+clinical` and a published signature."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from scipy import special
+
+from ...methods.base import Array
+from ..core.clinical_rule import ClinicalRule
+from ..core.predictions import Outputs
+from ..core.study import Study
+from .model import Model
+
+
+@dataclass(kw_only=True)
+class ClinicalModel(Model):
+    rule: ClinicalRule
+    of_genes: Model | None  # whose score is one more covariate
+
+    def predict_study(self, study: Study, align: bool = True) -> Outputs:
+        inner, of_genes = self.of_genes, None
+        if inner is not None:
+            of_genes = inner.margins(inner.predict_study(study, align).scores)
+        scores = self.rule.scores(study.clinical_table(self.method.covariates), of_genes)
+        probabilities = None
+        if self.calibration is not None:
+            probabilities = self.calibration.probabilities(scores)
+        elif self.outcome.has_probabilities:
+            probabilities = (
+                special.expit(scores) if scores.ndim == 1 else special.softmax(scores, 1)
+            )
+        return Outputs(self.outcome.calls(scores), scores, probabilities)
+
+    def margins(self, scores: Array) -> Array:
+        return scores
+
+
+@dataclass
+class PublishedModel(Model):
+    """Its studies are the signature's views of them, and give it no more than a cut-off."""
+
+    def predict_study(self, study: Study, align: bool = True) -> Outputs:
+        outputs, coverage = self.method.estimator.applied(self.studies, study, self.outcome)
+        self.details.setdefault("coverage", {})[study.name] = coverage
+        return Outputs(*outputs)
+
+    def n_genes(self, test: str) -> int:
+        return self.choices.coverage[test].used
+
+
+NO_GENES = np.empty(0, int)

@@ -1,0 +1,163 @@
+"""A sentence for each of a reviewer's three questions, if it was asked."""
+
+from collections.abc import Iterator
+from typing import Any
+
+import numpy as np
+
+from ...harness.core.outcome import Outcome
+from ...harness.errors import counted, listed
+from ...harness.metrics import BUILT_IN
+from ...harness.results.comparison import Comparison
+from ...harness.results.questions.added_value import AddedValue
+from ...harness.results.questions.asking import Findings
+from ..page.wording import number, stated_p, with_interval
+from .common import detailed_scenarios, marked
+
+_PART = 0.5  # of a signature's weight, under which a study has too little of it to go unsaid
+
+
+def sentences(comparison: Comparison) -> Iterator[str]:
+    """Each is about the best method that was trained on genes alone."""
+    detailed = [scenario.name for scenario, _ in detailed_scenarios(comparison)]
+    for questions in (each for each in comparison.questions if each.scenario.name in detailed):
+        if not (findings := [each for each in questions.findings if each.trial.leader]):
+            continue
+        where = f" in {questions.scenario.name}" * (len(detailed) > 1)
+        answers = (
+            _over_replicates(findings) if len(findings) > 1 else _in_one(comparison, *findings)
+        )
+        yield from (f"{question}{where}: {answer}." for question, answer in answers)
+
+
+def ratio_name(outcome: Outcome) -> str:
+    return "odds ratio" if outcome.has_probabilities else "hazard ratio"
+
+
+def as_ratio(value: float, low: float, high: float) -> str:
+    """From its log."""
+    with np.errstate(over="ignore"):
+        ratios = np.exp([value, low, high])
+    texts = [number(r, 2) if r < 100 else f"{r:.0f}" if r < 1000 else "over 1,000" for r in ratios]
+    return texts[0] if np.isnan(low) else "{} ({} to {})".format(*texts)
+
+
+def _in_one(comparison: Comparison, findings: Findings) -> Iterator[tuple[str, str]]:
+    best = str(findings.trial.leader)
+    if findings.added_value is not None:
+        yield (
+            "Clinical covariates",
+            _added_value(findings.added_value, best, marked(comparison, best)),
+        )
+    if len(findings.tables["published"]):
+        yield "Published signatures", _published(findings, marked(comparison, best))
+    if best in findings.random:
+        yield "Random genes", _random(comparison, findings, best)
+
+
+def _added_value(added: AddedValue, best: str, name: str) -> str:
+    trial, facts = added.trial, []
+    covariates, n_methods = trial.scenario.job.covariates, len(trial.in_role("trained"))
+    if np.isnan(p := added.p(best)):
+        claim = f"no test study gives {name} a ratio that is adjusted for {listed(covariates)}"
+    else:
+        ratios = added.ratio_rows[added.ratio_rows["method"] == best]
+        tests = list(ratios.loc[ratios["over"] == "study", "test"])
+        n_lacking = sum(added.adjustments[test].columns != covariates for test in tests)
+        claim = (
+            f"{name} {'adds' if added.is_shown(best) else 'is not shown to add'} to "
+            f"{listed(covariates)} in {_studies(len(tests), len(added.adjustments))}"
+            + f", {n_lacking} of them adjusted for only some" * (n_lacking > 0)
+            + f" ({stated_p(p)}{f', allowing for {n_methods} methods' * (n_methods > 1)})"
+        )
+        mean = ratios[ratios["over"] == ("studies" if len(tests) > 1 else "study")].iloc[0]
+        verb = "has the random-effects mean" if len(tests) > 1 else "is"
+        facts.append(
+            f"its adjusted {ratio_name(trial.scenario.outcome)} for one SD {verb} "
+            f"{as_ratio(mean['estimate'], mean['low'], mean['high'])}"
+        )
+    gains = added.gains
+    for row in gains[(gains["method"] == best) & (gains["over"] == "samples")].itertuples():
+        facts.append(
+            f"joined to them it takes the mean {BUILT_IN[row.metric].title} from "
+            f"{number(row.clinical)} to {number(row.combined)}, a gain of "
+            f"{with_interval(row.gain, row.low, row.high)} in {counted(row.n, 'study')}"
+        )
+    return "; ".join(filter(None, [claim, ", and ".join(facts)]))
+
+
+def _studies(n_used: int, n_all: int) -> str:
+    if n_used < n_all:
+        return f"{n_used} of the {n_all} studies"
+    return "these studies" if n_all > 1 else "this study"
+
+
+def _standing(row: Any) -> str:
+    if row.low > 0 or row.high < 0:
+        return "ahead of" if row.lead > 0 else "behind"
+    return "not significantly different from"
+
+
+def _published(findings: Findings, name: str) -> str:
+    rows, coverage = findings.tables["published"], findings.tables["coverage"]
+    groups: dict[str, list[str]] = {}
+    for row in rows.itertuples():
+        own = coverage[coverage["method"] == row.method]
+        least = own.loc[own["weight"].idxmin()]
+        basis = counted(row.n_studies, "study")
+        if least["weight"] < _PART:
+            basis += f", on as few as {least['used']:,} of its {least['genes']:,} genes"
+        lead = f"{number(row.lead)}, 95% CI {number(row.low)} to {number(row.high)}"
+        groups.setdefault(_standing(row), []).append(f"{row.method} (lead {lead}, in {basis})")
+    claims = ", and ".join(f"{how} {listed(names, 4)}" for how, names in groups.items())
+    return f"in mean {BUILT_IN[findings.trial.metric].title}, {name} is {claims}"
+
+
+def _random(comparison: Comparison, findings: Findings, best: str) -> str:
+    rows = findings.tables["random"].set_index("method")
+    own, name, title = (
+        rows.loc[best],
+        marked(comparison, best),
+        BUILT_IN[findings.trial.metric].title,
+    )
+    means = number(own["observed"]), number(own["random_median"])
+    if own["n_sets"] == 1:
+        claim = (
+            f"{name} has a mean {title} of {means[0]} on {own['n_genes']:,} genes, and the one set "
+            f"of that size, the signed sum of them all, has {means[1]}"
+        )
+    else:
+        claim = (
+            f"{share(own['share_as_good'])} of {own['n_sets']:,} random sets of "
+            f"{counted(own['n_genes'], 'gene')} do as well as {name} (mean {title} {means[0]}, "
+            f"against their median of {means[1]})"
+        )
+    others = rows[rows["n_sets"] > 1].drop(best, errors="ignore")
+    shares = [f"{share(s)} for {marked(comparison, m)}" for m, s in others["share_as_good"].items()]
+    return claim + f"; the share of random sets that do as well is {listed(shares, 4)}" * bool(
+        shares
+    )
+
+
+def share(value: float) -> str:
+    return f"{value:.2%}" if 0 < value < 0.001 else f"{value:.1%}".replace(".0%", "%")
+
+
+def _over_replicates(findings: list[Findings]) -> Iterator[tuple[str, str]]:
+    best = str(findings[0].trial.leader)
+    findings = [each for each in findings if best in each.trial.models]
+
+    def in_how_many(found: list[bool]) -> str:
+        return f"in {sum(found):,} of {counted(len(found), 'replicate')}"
+
+    if added := [each.added_value for each in findings if each.added_value]:
+        covariates = listed(findings[0].trial.scenario.job.covariates)
+        found = [each.is_shown(best) for each in added]
+        yield "Clinical covariates", f"{best} is shown to add to {covariates} {in_how_many(found)}"
+    if leads := [rows for each in findings if len(rows := each.tables["published"])]:
+        found = [(rows["low"] > 0).all() for rows in leads]
+        yield "Published signatures", f"{best} is ahead of them all {in_how_many(found)}"
+    tables = (each.tables["random"] for each in findings if best in each.random)
+    if found := [t.set_index("method").loc[best, "share_as_good"] <= 0.05 for t in tables]:
+        claim = f"at most 5% of the sets of its size do as well as {best} {in_how_many(found)}"
+        yield "Random genes", claim

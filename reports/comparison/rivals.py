@@ -1,0 +1,243 @@
+"""The sections on clinical covariates, published signatures, random genes and subgroups."""
+
+from collections.abc import Callable, Iterator
+from functools import partial
+
+import numpy as np
+import pandas as pd
+
+from ...harness.errors import counted, listed
+from ...harness.metrics import BUILT_IN
+from ...harness.results.questions.added_value import POOLED, AddedValue
+from ...harness.results.questions.asking import Findings
+from ..charts.estimates import bars
+from ..charts.forest import forest
+from ..charts.rivals import random_strips
+from ..page.blocks import Block, Picture, Section, Table, Text
+from ..page.wording import capitalised, number, pvalue, with_interval
+from ..pooling import FOREST_KEY, QUESTIONS, cell
+from .common import Material, detailed_scenarios, first_replicate_of, marked
+from .pooled import forest_panels
+from .questions import as_ratio, ratio_name, share
+
+
+def rival_sections(material: Material) -> Iterator[Section]:
+    makers: dict[str, Callable[[Material, Findings, str], Iterator[Block]]] = {
+        "Clinical covariates": _covariates,
+        "Published signatures": _published,
+        "Random signatures": _random,
+        "Subgroups": _subgroups,
+    }
+    firsts = {q.scenario.name: q.findings[0] for q in material.comparison.questions if q.findings}
+    scenarios = list(detailed_scenarios(material.comparison))
+    for title, make in makers.items():
+        shown = ((firsts[s.name], suffix) for s, suffix in scenarios if s.name in firsts)
+        blocks = [block for findings, suffix in shown for block in make(material, findings, suffix)]
+        yield Section(title, blocks, is_folded=len(scenarios) > 1)
+
+
+def _names(material: Material, methods: pd.Series) -> list[str]:
+    return [marked(material.comparison, method) for method in methods]
+
+
+def _covariates(material: Material, findings: Findings, suffix: str) -> Iterator[Block]:
+    if (added := findings.added_value) is None:
+        return
+    if len(added.ratio_rows):
+        yield _ratio_forest(material, added, suffix)
+        yield _ratio_table(material, added, suffix)
+    if len(gains := added.gains[added.gains["over"] == "samples"]):
+        yield _gain_table(material, added, gains, suffix)
+    scenario = added.trial.scenario
+    rows = [
+        (
+            test,
+            listed(columns, 99) or "nothing",
+            f"{is_whole.sum():,} of {len(is_whole):,}" if columns else "–",
+        )
+        for test, (columns, is_whole) in added.adjustments.items()
+    ]
+    caption = (
+        f"{first_replicate_of(scenario)}: what each study's ratio is adjusted for. A covariate "
+        "counts if it is known for 80% of the samples, and five or more of them differ from its "
+        "commonest value. Samples with a gap in one are left out. A study with none has no ratio."
+    )
+    shown = pd.DataFrame(rows, columns=["Study", "Adjusted for", "Samples"])
+    yield Table(f"adjusted-for{suffix}", caption, shown)
+
+
+def _ratio_forest(material: Material, added: AddedValue, suffix: str) -> Picture:
+    scenario, rows = added.trial.scenario, added.ratio_rows
+    panels, which = forest_panels(material, scenario, rows)
+    label = f"Log adjusted {ratio_name(scenario.outcome)}"
+    reach = 2 * max(rows["estimate"].abs().max(), 0.5)
+    each_class = " It is the mean over the classes, each against the rest." * (
+        len(scenario.outcome.call_names) > 2
+    )
+    caption = (
+        f"{first_replicate_of(scenario)}: the log {ratio_name(scenario.outcome)} for one SD of the "
+        f"held-out score, adjusted for the covariates within each test study, with 95% intervals."
+        f"{each_class} {FOREST_KEY}{which}"
+    )
+    draw = partial(forest, panels, label, 0.0, (-reach, reach))
+    return Picture(f"adjusted{suffix}", caption, draw, rows, scenario.name)
+
+
+def _ratio_table(material: Material, added: AddedValue, suffix: str) -> Table:
+    scenario, shown = added.trial.scenario, []
+    for method, rows in added.adjusted.groupby("method", sort=False):
+        row, n_studies = rows.iloc[-1], int((rows["test"] != POOLED).sum())
+        shown.append(
+            {
+                "Method": marked(material.comparison, method),
+                "Studies": str(n_studies),
+                capitalised(ratio_name(scenario.outcome)): as_ratio(
+                    *row[["estimate", "low", "high"]]
+                ),
+                "I²": "–" if np.isnan(row["i2"]) else f"{row['i2']:.0%}",
+                "p, over all such studies": pvalue(row["p"]) if n_studies > 1 else "–",
+                "p, in these studies": pvalue(added.p(method)),
+            }
+        )
+    caption = (
+        f"{first_replicate_of(scenario)}: the random-effects mean of each score's adjusted "
+        f"{ratio_name(scenario.outcome)}, for one SD. The last column tests for a common effect "
+        "above 1, and is multiplied by the number of trained methods, or of published signatures. "
+        "tables/adjusted.csv has every study's log ratio."
+    )
+    return Table(f"adjusted-pooled{suffix}", caption, pd.DataFrame(shown))
+
+
+def _gain_table(material: Material, added: AddedValue, means: pd.DataFrame, suffix: str) -> Table:
+    title, gains = BUILT_IN[added.trial.metric].title, added.gains
+    means = means.sort_values("gain", ascending=False)
+    shown = pd.DataFrame({"Method": _names(material, means["method"])}, means["method"])
+    shown["Covariates alone"] = list(map(number, means["clinical"]))
+    shown["With its score"] = list(map(number, means["combined"]))
+    for over, title_of_gain in (("samples", "Gain"), ("studies", QUESTIONS["studies"])):
+        for row in gains[gains["over"] == over].itertuples():
+            shown.loc[row.method, title_of_gain] = cell(over, row.gain, row.low, row.high)
+    caption = (
+        f"{first_replicate_of(added.trial.scenario)}: mean {title} of `clinical` and of each "
+        f"`NAME+clinical`, in the {counted(means['n'].max(), 'test study')} with covariates. Both "
+        "were fitted in the other studies. The 95% intervals are paired by patient, and are "
+        "adjusted for comparing all the methods."
+    )
+    return Table(f"gains-mean{suffix}", caption, shown.fillna("–").reset_index(drop=True), gains)
+
+
+def _published(material: Material, findings: Findings, suffix: str) -> Iterator[Block]:
+    rows, coverage = findings.tables["published"], findings.tables["coverage"]
+    subject, title = (
+        first_replicate_of(findings.trial.scenario),
+        BUILT_IN[findings.trial.metric].title,
+    )
+    if len(rows):
+        best = marked(material.comparison, rows["best"].iloc[0])
+        shown = {
+            "Signature": _names(material, rows["method"]),
+            "Studies": list(map(str, rows["n_studies"])),
+            f"Its {title}": list(map(number, rows["estimate"])),
+            f"That of {best}": list(map(number, rows["best_estimate"])),
+            "Lead": list(map(with_interval, rows["lead"], rows["low"], rows["high"])),
+            "Adjusted p": list(map(pvalue, rows["p_adjusted"])),
+        }
+        caption = (
+            f"{subject}: the lead of {best}, the best trained method, over each signature, in the "
+            "studies that can test that signature. The 95% intervals are adjusted for all the "
+            "signatures, and for picking the best method."
+        )
+        yield Table(f"published-leads{suffix}", caption, pd.DataFrame(shown), rows)
+    if len(coverage):
+        texts = [f"{r.used:,} of {r.genes:,} ({r.weight:.0%})" for r in coverage.itertuples()]
+        wide = coverage.assign(text=texts).pivot(index="test", columns="method", values="text")
+        wide = wide.reindex(list(findings.trial.samples())).fillna("not tested")
+        wide.loc["Applied to"] = coverage.groupby("method")["values"].first()
+        wide.columns = pd.Index(_names(material, wide.columns))
+        caption = (
+            f"{subject}: the genes of each signature that a study measures, and their share of its "
+            "weight. “Gaps” says why a study does not test one."
+        )
+        table = wide.reset_index(names="Study", allow_duplicates=True)
+        yield Table(f"published-genes{suffix}", caption, table, coverage)
+        note = (
+            "A study that trained a signature flatters it. A table of weights does not say which "
+            "did, so only those that its `trained_on` names are left out."
+        )
+        yield Text(note, "note")
+
+
+def _random(material: Material, findings: Findings, suffix: str) -> Iterator[Block]:
+    if (rows := findings.tables["random"]).empty:
+        return
+    scenario, title = findings.trial.scenario, BUILT_IN[findings.trial.metric].title
+    subject, names = first_replicate_of(scenario), _names(material, rows["method"])
+    strips = dict(
+        zip(names, ((r.observed, r.values) for r in findings.random.values()), strict=True)
+    )
+    caption = (
+        f"{subject}: each method's mean {title} (the mark) beside random sets of as many genes "
+        "(grey), with the share of them that do as well. A set's genes are signed by the training "
+        "studies, and summed as z-scores in the test study. A method that uses all the genes has "
+        "only one such set."
+    )
+    data = pd.concat(
+        pd.DataFrame({"method": method, "observed": each.observed, "random": each.values})
+        for method, each in findings.random.items()
+    )
+    shares = [share(r.share_as_good) if r.n_sets > 1 else "one set" for r in rows.itertuples()]
+    draw = partial(random_strips, strips, shares, material.styles, f"Mean {title}")
+    yield Picture(f"random{suffix}", caption, draw, data, subject)
+    shown = {
+        "Method": names,
+        "Genes": list(map("{:,}".format, rows["n_genes"])),
+        "Studies": list(map(str, rows["n_studies"])),
+        f"Mean {title}": list(map(number, rows["observed"])),
+        "Median of random sets": list(map(number, rows["random_median"])),
+        "Share as good": shares,
+    }
+    caption = f"{subject}: the same in numbers. Where the size differs by study, it is the median."
+    yield Table(f"random-shares{suffix}", caption, pd.DataFrame(shown), rows)
+
+
+def _subgroups(material: Material, findings: Findings, suffix: str) -> Iterator[Block]:
+    comparison, scenario, rows = (
+        material.comparison,
+        findings.trial.scenario,
+        findings.tables["subgroups"],
+    )
+    if rows.empty:
+        return
+    # A level may hold one class only, and then just the sensitivity or the specificity is defined.
+    n_levels = rows.groupby("metric", sort=False)["subgroup"].nunique()
+    name = comparison.metric if n_levels.get(comparison.metric, 0) > 1 else n_levels.idxmax()
+    metric = comparison.results.metrics.get(name) or BUILT_IN[name]
+    means = rows[(rows["metric"] == name) & (rows["over"] == "samples")]
+    methods, panels = list(findings.trial.models), {}
+    shown = pd.DataFrame({"Method": _names(material, pd.Series(methods))}, methods)
+    for level, own in means.groupby("subgroup", sort=False):
+        most = own.loc[own["samples"].idxmax()]
+        heading = f"{scenario.job.subgroups} = {level}"
+        texts = [
+            with_interval(r.estimate, r.low, r.high)
+            + f" [{r.n} of {most['n']}]" * bool(r.n < most["n"])
+            for r in own.itertuples()
+        ]
+        basis = f"{counted(most['samples'], 'sample')} in {counted(most['n'], 'study')}"
+        shown[f"{heading}: {basis}"] = pd.Series(texts, list(own["method"]))
+        frame = own.set_index("method").reindex(methods).set_axis(list(shown["Method"]))
+        guessing = scenario.rows_of(material.overall.means)["guessing"].mean()
+        panels[heading] = frame.assign(
+            value=frame["estimate"], guessing=guessing if name == comparison.metric else 0
+        )
+    subject = first_replicate_of(scenario)
+    caption = (
+        f"{subject}: mean {metric.title} of the same models within each level of "
+        f"{scenario.job.subgroups}, over the studies in which it is defined there, with 95% "
+        "intervals that are not adjusted for the number of levels. Levels may rest on different "
+        "studies. tables/subgroups.csv has each study and each metric."
+    )
+    draw = partial(bars, panels, material.styles, capitalised(metric.title))
+    yield Picture(f"subgroups{suffix}", caption, draw, means, subject)
+    caption = f"{subject}: the same in numbers. Brackets count the studies, where they are fewer."
+    yield Table(f"subgroups-mean{suffix}", caption, shown.fillna("–").reset_index(drop=True), means)
