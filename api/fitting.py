@@ -1,5 +1,6 @@
 """`fit`: a signature from all the studies, and how far to trust it."""
 
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -7,7 +8,7 @@ from joblib import effective_n_jobs
 from msgspec import structs
 from threadpoolctl import threadpool_limits
 
-from ..harness.core.method import Method
+from ..harness.core.method import CLINICAL, Method
 from ..harness.core.outcome import Outcome, TwoClasses
 from ..harness.core.records import QUALIFYING_FLAGS
 from ..harness.digests import seed_from
@@ -27,6 +28,7 @@ from .config.composing import Composed, compose_jobs
 from .config.jobs import Builder, switch, whole_number
 from .config.order import Config, plain
 from .config.overrides import key_of
+from .config.rivals import with_covariates
 from .config.sources import cohorts_of
 from .progress import note, progress_bar
 from .signature import Signature, share, signature_files
@@ -64,7 +66,7 @@ def fit(
         A file to save it to. Without this, nothing is written.
     **keys
         The command's other keys, such as `gene_filter`, `n_jobs` and `overwrite`, and those of
-        `read`.
+        `read`. With `covariates`, the signature joins the genes' score to those.
 
     Examples
     --------
@@ -92,6 +94,11 @@ def fit_composed(composed: Composed, saves: bool) -> Signature:
     cohorts = cohorts_of(config)
     collection = cohorts()
     name, settings, method = _method(composed, collection.outcome)
+    if covariates := collection.covariates:
+        name, settings = f"{name}+{CLINICAL}", with_covariates(settings, covariates)
+        method = replace(method, covariates=covariates)
+    for study in collection.test_only:
+        note(f"Note: {study.name} is test-only, so `fit` does not use it. Test it with `validate`.")
     for sentence in audit_flags(cohorts.audit):
         note(f"Note: {sentence}")
     with threadpool_limits(threads):
@@ -149,7 +156,7 @@ def _look_closer(
 ) -> Training:
     """A signature of a few chosen genes is fitted again, at other sizes and on bootstraps."""
     model, by_size, shares = fitted.model, {}, None
-    if stability.is_panel(model):
+    if stability.is_panel(model) and fitted.signature.clinical is None:
         with progress_bar("Panel sizes"):
             by_size = stability.performance_by_size(model, seed, threads)
     if n_bootstraps and stability.chooses_few_genes(model):

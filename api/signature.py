@@ -12,6 +12,7 @@ from msgspec import structs
 
 from ..harness.cohorts.folder import StudyFolder
 from ..harness.cohorts.source import StudySource
+from ..harness.cohorts.tables import labelled
 from ..harness.core.outcome import Outcome, Survival, TwoClasses
 from ..harness.core.study import Study, numbered
 from ..harness.digests import file_digest
@@ -19,6 +20,7 @@ from ..harness.errors import UserError, a_few, unknown
 from ..harness.files import as_csv, write_together
 from ..harness.formats.in_memory import table_from_object
 from ..harness.formats.settings import StudyFiles, parse_settings
+from ..harness.formats.table import RawTable
 from ..harness.formats.text import fold
 from ..harness.running.code_digests import versions
 from ..harness.signatures import applying, recalibrating
@@ -56,6 +58,11 @@ class Signature(Shown):
         return self._record.rule.gene_names
 
     @property
+    def covariates(self) -> list[str]:
+        """The clinical columns that a new sample must have too, if any."""
+        return self._record.covariates
+
+    @property
     def outcome(self) -> Outcome:
         """What it predicts, with the names of any classes."""
         return self._record.outcome
@@ -86,6 +93,7 @@ class Signature(Shown):
         *,
         prevalence: float | None = None,
         allow_missing: bool = False,
+        covariates: str | Path | pd.DataFrame | None = None,
         **settings: Any,
     ) -> pd.DataFrame:
         """Call new samples. It is `crossstudy predict`, and returns its table.
@@ -98,7 +106,9 @@ class Signature(Shown):
         prevalence : float
             The share of cases that the probabilities assume.
         allow_missing : bool
-            Go on without some of the signature's genes.
+            Go on without some of the signature's genes or covariates.
+        covariates : a file or a DataFrame, with a row for each sample
+            For a signature that uses some, unless they are columns of `samples`.
         **settings
             Keys of studies.yaml, such as `scale="ct"` or `platform`.
         """
@@ -112,18 +122,23 @@ class Signature(Shown):
         if isinstance(samples, Cohorts):
             raise UserError(f"Give one study, such as cohorts[{samples.names[0]!r}].")
         given = settings | ({"file": list(map(str, paths))} if is_stored else {})
+        if covariates is not None and not self.covariates:
+            raise UserError(
+                "This signature uses no covariates. To adjust for some, see `validate`."
+            )
+        if covariates is None and isinstance(samples, Study) and self.covariates:
+            covariates = samples.clinical
+        if isinstance(covariates, str | Path):
+            given["labels"], covariates = str(covariates), None
+        elif is_stored and covariates is not None:
+            raise UserError("Beside files of samples, give the covariates as a file too.")
         keys: dict[str, Any] = {"file": (Path("the table"),)} | parse_settings(given, Path())
         files = StudyFiles("new samples", **keys)
         with progress_bar("Reading and calling the samples"):
+            in_memory = None if is_stored else self._table(samples, covariates, files)
+            prevalence = self._prevalence(prevalence)
             table, notes = applying.predict(
-                self._record,
-                files,
-                allow_missing,
-                self._beside,
-                self._prevalence(prevalence),
-                None
-                if is_stored
-                else table_from_object(samples, "the table", files, set(map(fold, self.genes))),
+                self._record, files, allow_missing, self._beside, prevalence, in_memory
             )
         for text in notes:
             note(text)
@@ -154,7 +169,8 @@ class Signature(Shown):
         command : str
             What its page says was run.
         **settings
-            Those of `read`. By default the labels are the folder's, or else those of training.
+            Those of `read`. By default the labels are the folder's, or else those of training. With
+            `covariates` it gives the adjusted ratio, and with `subgroups` a table of those.
         """
         prevalence = self._prevalence(prevalence)
         if horizon is not None and not isinstance(self.outcome, Survival):
@@ -242,6 +258,11 @@ class Signature(Shown):
         if self._training or not self._studies:
             return None
         return recalibrating.reference_performance(self._record, self._studies[0])
+
+    def _table(self, samples: Any, covariates: pd.DataFrame | None, files: StudyFiles) -> RawTable:
+        if covariates is not None:
+            return labelled("the table", (samples, covariates), files)
+        return table_from_object(samples, "the table", files, set(map(fold, self.genes)))
 
     def _fitted(self) -> Training:
         if self._training is None:

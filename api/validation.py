@@ -59,6 +59,16 @@ class Validation(Shown):
         """
         return self._performance.pooled()
 
+    @cached_property
+    def adjusted(self) -> pd.DataFrame:
+        """adjusted.csv: the score's log odds or hazard ratio, adjusted for any `covariates`."""
+        return self._performance.adjusted()
+
+    @cached_property
+    def subgroups(self) -> pd.DataFrame:
+        """subgroups.csv: each metric within each level of any `subgroups`."""
+        return self._performance.by_subgroup()
+
     def predictions(self) -> pd.DataFrame:
         """samples.csv: each sample's true outcome, call and score."""
         studies = list(self._called.studies.values())
@@ -74,15 +84,19 @@ class Validation(Shown):
                 "The results must not go to the folder of studies: they would pass for one."
             )
         tables = {"validation": self.table, "pooled": self.pooled, "samples": self.predictions()}
+        asked = {"adjusted": self.adjusted, "subgroups": self.subgroups}
+        tables |= {name: table for name, table in asked.items() if len(table)}
         contents = {folder / f"{name}.csv": as_csv(table) for name, table in tables.items()}
         remedy = "Choose another folder, or add --overwrite."
         write_together(contents | {folder / "validation.html": self._html()}, overwrite, remedy)
+        for name in asked.keys() - tables.keys() if overwrite else ():
+            (folder / f"{name}.csv").unlink(missing_ok=True)  # It was an earlier validation's.
         return folder
 
     def _summary(self) -> list[Block]:
         from ..reports.signature.validation import validation_summary
 
-        return validation_summary(self._signature, self._performance, self._aspects)
+        return validation_summary(self._signature, self._called, self._performance, self._aspects)
 
     def _page(self) -> Page:
         from ..reports.signature.validation import validation_page

@@ -56,7 +56,8 @@ _FIT_EXAMPLES = f"""examples:
 other keys: method, model (the file to write), overwrite, sensitivity, specificity, prevalence,
 bootstraps, seed, gene_filter, n_jobs"""
 _LABELS_HELP = """The labels are those of the folder's studies.yaml, or else those of training.
-For others, add data.case and data.control, data.classes, or data.time and data.event."""
+For others, add data.case and data.control, data.classes, or data.time and data.event.
+`validate` also takes 'data.covariates=[age,stage]', data.subgroups and data.without."""
 
 
 def build_parser() -> tuple[argparse.ArgumentParser, dict[str, argparse.ArgumentParser]]:
@@ -101,6 +102,11 @@ def build_parser() -> tuple[argparse.ArgumentParser, dict[str, argparse.Argument
     predict = command("predict", "apply a signature to new samples; CSV on standard output")
     predict.add_argument("signature", help="the JSON file that `fit` wrote")
     predict.add_argument("file", nargs="+", help="values, in any format that a study may have")
+    predict.add_argument(
+        "--covariates",
+        metavar="FILE",
+        help="the samples' clinical table, if the signature uses one",
+    )
     predict.add_argument("--platform", help="a table that maps probes to genes")
     predict.add_argument("--gene-column", help="the column of genes, in the platform or the file")
     predict.add_argument("--gene-table", help="NCBI's gene_info or HGNC's table, to join ids")

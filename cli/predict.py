@@ -13,6 +13,7 @@ def main(arguments: Namespace) -> int:
         arguments.file,
         prevalence=arguments.prevalence,
         allow_missing=arguments.allow_missing,
+        covariates=arguments.covariates,
         **{key: getattr(arguments, key) for key in PREDICT_KEYS},
     )
     sys.stdout.write(as_csv(table))

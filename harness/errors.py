@@ -6,7 +6,7 @@ from collections.abc import Iterable, Sequence
 
 _SHELL_OPTION = re.compile(
     r"\bdata\.\w+=|overwrite=true|--(?:allow-missing|overwrite|scale|platform|gene-table|samples-in"
-    r"|study|column|sample-column|annotation|clinical|blanks)\b"
+    r"|study|column|sample-column|gene-column|annotation|clinical|measured|blanks|covariates)\b"
 )
 
 

@@ -14,8 +14,10 @@ from ..formats import text
 from ..formats.reading import read_tables
 from ..formats.settings import StudyFiles, only_file
 from ..formats.table import RawTable
+from .clinical.columns import clinical_table
 from .clinical.covariates import without_covariates
 from .clinical.orientation import oriented, sides, with_sample_ids
+from .clinical.sample_sheet import LabelFile
 from .genes.annotation import without_annotation, without_footers
 from .genes.gene_table import is_gene_table
 from .genes.naming import Annotations, Naming, respell, spelling_key
@@ -29,6 +31,7 @@ class NewSamples:
     X: Array  # (samples, genes), NaN where there is no value
     absent: list[str]  # the genes that the files do not even list
     whole: Prepared  # every gene of the files, with the samples' ids and the notes
+    clinical: pd.DataFrame | None = None  # if `covariates` were asked for
 
     @property
     def samples(self) -> list[str]:
@@ -82,8 +85,15 @@ def read_new_samples(
         )
     table = without_covariates(without_footers(without_annotation(table, files)), files, set(genes))
     naming = naming_for(genes, table, files, annotations)[0]
-    prepared = prepare(with_sample_ids(table, files), files, naming)
-    return select_genes(prepared, genes, annotations.current_names(genes, files.gene_table))
+    prepared = prepare(table := with_sample_ids(table, files), files, naming)
+    new = select_genes(prepared, genes, annotations.current_names(genes, files.gene_table))
+    if not files.covariates:
+        return new
+    for path in files.labels:
+        with text.naming(path):
+            fields = LabelFile.read(path).join(table, replace(files, samples_in="rows"))[1]
+        table = replace(table, row_fields=table.row_fields | fields)
+    return replace(new, clinical=clinical_table(table, files).reindex(new.samples))
 
 
 def with_gene_table(files: StudyFiles, folders: Sequence[Path]) -> StudyFiles:

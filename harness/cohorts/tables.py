@@ -48,7 +48,7 @@ class StudyTables(StudySource):
         settings = {key: self.arguments[key] for key in _SHAPING_KEYS if key in self.arguments}
         if (key := repr(settings)) not in self._read:
             files = StudyFiles("", (), **parse_settings(settings, Path()))
-            self._read[key] = {n: _labelled(n, study, files) for n, study in self._given.items()}
+            self._read[key] = {n: labelled(n, study, files) for n, study in self._given.items()}
             for table in self._read[key].values():
                 table.values.flags.writeable = False  # They may be prepared again.
         return self._read[key]
@@ -122,7 +122,8 @@ def _is_bare(study: Any) -> bool:
     )
 
 
-def _labelled(name: str, study: Any, files: StudyFiles) -> RawTable:
+def labelled(name: str, study: Any, files: StudyFiles) -> RawTable:
+    """A study's table, with its samples in rows and any `y` among its fields."""
     X, y = study if _is_pair(study) else (study, None)
     listed = (
         set(map(fold, map(as_text, y.index))) if isinstance(y, pd.Series | pd.DataFrame) else set()

@@ -1,6 +1,6 @@
 """What a fitted model says of samples, alone and beside the truth."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any, NamedTuple
 
@@ -100,8 +100,32 @@ class Predictions:
             return self
         return self.subset(np.unique(self.patients, return_index=True)[1])
 
+    def within(self, level: str) -> "Predictions":
+        """The samples of one subgroup."""
+        return self.subset(np.asarray(self.subgroups == level))
+
     def subset(self, rows: Array) -> "Predictions":
         arrays = {name: getattr(self, name) for name in _BY_SAMPLE}
         kept = {name: each[rows] for name, each in arrays.items() if each is not None}
         covariates = None if self.covariates is None else self.covariates.iloc[rows]
         return replace(self, **kept, covariates=covariates)
+
+
+def clinical_roles(
+    table_of: Callable[[Sequence[str]], pd.DataFrame],
+    covariates: Sequence[str],
+    subgroups: str | None,
+) -> dict[str, Any]:
+    """The fields of `Predictions` that a study's clinical columns give."""
+    roles: dict[str, Any] = {"covariates": table_of(covariates)} if covariates else {}
+    if subgroups:
+        column = table_of([subgroups])[subgroups]
+        levels = column.map("{:g}".format if column.dtype == float else str, na_action="ignore")
+        roles["subgroups"] = levels.astype(object).fillna("").to_numpy()
+    return roles
+
+
+def subgroup_levels(studies: Iterable[Predictions]) -> list[str]:
+    """Whole numbers are in the order of their size."""
+    levels = {level for p in studies if p.subgroups is not None for level in p.subgroups} - {""}
+    return sorted(levels, key=lambda level: level.zfill(9) if level.isdecimal() else level)

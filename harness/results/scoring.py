@@ -14,7 +14,7 @@ import pandas as pd
 from ..core.choices import Choices
 from ..core.method import Role
 from ..core.metric import Metric
-from ..core.predictions import Predictions
+from ..core.predictions import Predictions, clinical_roles
 from ..core.records import (
     ALL_STUDIES,
     Answers,
@@ -238,7 +238,8 @@ class Results:
             predictions = _predictions(
                 plan.tests[test], record.tests[test], details, plan.true_genes
             )
-            predictions = replace(predictions, **_clinical_columns(plan.tests[test], job))
+            roles = clinical_roles(plan.tests[test].clinical_table, job.covariates, job.subgroups)
+            predictions = replace(predictions, **roles)
             row = common | {"test": test, "n_test": len(predictions.labels)}
             if coverage := choices.coverage.get(test):
                 predictions = replace(predictions, has_cutoff=coverage.has_cutoff)
@@ -269,16 +270,6 @@ class Results:
 
 def _cell(value: Any) -> Any:
     return json.dumps(value, ensure_ascii=False) if isinstance(value, list | dict) else value
-
-
-def _clinical_columns(truth: Truth, job: JobRecord) -> dict[str, Any]:
-    columns: dict[str, Any] = {}
-    if job.covariates:
-        columns["covariates"] = truth.clinical_table(job.covariates)
-    if job.subgroups:
-        levels = (f"{v:g}" if isinstance(v, float) else v for v in truth.clinical[job.subgroups])
-        columns["subgroups"] = np.array([level or "" for level in levels], object)
-    return columns
 
 
 def _predictions(

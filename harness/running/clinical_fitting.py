@@ -49,11 +49,10 @@ def fit_clinical_rule(
     # A score that ran backwards in the held-out studies did so by chance, and is not turned round.
     if len(of_genes) == 1 and weights[-1, 0] < 0:
         weights = np.vstack([_weights(X[:, :-1], source, studies, outcome), [0]])
+    numbers = values.mean().fillna(0), values.std().fillna(0), weights / units[:, None]
     fitted = [
-        replace(term, centre=float(centre), weights=own.tolist())
-        for term, centre, own in zip(
-            (*terms, *of_genes), values.mean().fillna(0), weights / units[:, None], strict=True
-        )
+        Term(term.column, term.level, float(centre), float(sd), own.tolist())
+        for term, centre, sd, own in zip((*terms, *of_genes), *numbers, strict=True)
     ]
     rule = ClinicalRule(fitted[: len(terms)], fitted[len(terms) :], [0.0] * weights.shape[1])
     return replace(rule, intercepts=_intercepts(rule.scores(clinical, scores), studies, outcome))

@@ -1,6 +1,7 @@
 """From a file of new samples to a table of calls."""
 
 from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -33,10 +34,18 @@ def predict(
     A sample that cannot be called has empty cells. If none can, that is an error.
     """
     genes = signature.genes_to_read
-    new = read_new_samples(files, genes, folders, table)
+    new = read_new_samples(
+        replace(files, covariates=tuple(signature.covariates)), genes, folders, table
+    )
     values, whole = pd.DataFrame(new.X, new.samples, genes), new.whole
     batch = Batch(
-        str(files.file[0]), values, new.absent, len(whole.genes), whole.look, whole.decisions
+        str(files.file[0]),
+        values,
+        new.absent,
+        len(whole.genes),
+        whole.look,
+        whole.decisions,
+        new.clinical,
     )
     scored = score_batch(signature, batch, allow_missing)
     if not scored.is_called.any():

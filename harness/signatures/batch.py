@@ -22,6 +22,7 @@ class Batch:
     n_genes: int  # in its files
     look: Look
     decisions: Sequence[Decision] = ()
+    clinical: pd.DataFrame | None = None
 
     @cached_property
     def is_centred(self) -> bool:

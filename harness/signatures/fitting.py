@@ -23,6 +23,7 @@ from ..errors import UserError
 from ..running.folds import held_out_folds
 from ..running.job import check_memory_to_fit
 from ..running.model import Model
+from ..running.rival_models import ClinicalModel
 from ..running.training import calibration_from, held_out_predictions, train_all
 from .cutoffs import cutoff_for, rates_with_cutoffs_from_elsewhere
 from .gene_order import UsualOrder
@@ -43,7 +44,7 @@ _MOST_NESTED_FOLDS = 5  # With more studies, a few share each calibration.
 @dataclass(frozen=True)
 class Fitted:
     signature: SignatureRecord
-    model: Model
+    model: Model  # of the genes alone
     performance: Performance  # of models that lacked the samples that they called
 
 
@@ -76,10 +77,13 @@ def fit_signature(
         )
     studies = training_studies(name, method, collection)
     check_memory_to_fit(sum(study.X.nbytes for study in studies), "these studies")
-    try_storing(name, method.seeded(seed), studies, outcome)
-    (model,) = train_all([(method.seeded(seed), studies)], outcome, threads)
+    try_storing(name, replace(method.seeded(seed), covariates=()), studies, outcome)
+    (whole,) = train_all([(method.seeded(seed), studies)], outcome, threads)
+    model, clinical = whole, None
+    if isinstance(whole, ClinicalModel) and whole.of_genes is not None:
+        model, clinical = whole.of_genes, whole.rule
     signature = _with_checks(
-        SignatureRecord(outcome, as_rule(name, model), {"method": name}), model
+        SignatureRecord(outcome, as_rule(name, model), {"method": name}, clinical=clinical), model
     )
     facts = [collection.preparation[study.name] for study in studies]
     could_be_ct = all(f.look == "signed" and f.genes_in_file <= MOST_ASSAYS for f in facts)
@@ -94,7 +98,7 @@ def fit_signature(
         nested = _nested_probabilities(method, studies, outcome, tested, seed, threads)
         tested = {test: replace(p, probabilities=nested.get(test)) for test, p in tested.items()}
     for study in (study for study in collection.studies if study not in studies):
-        calls, scores, _ = model.predict(study.X)
+        calls, scores, _ = whole.predict_study(study)
         tested[study.name] = Predictions(
             study.y, calls, scores, signature.probabilities(scores), patients=study.patients
         )
@@ -108,7 +112,7 @@ def fit_signature(
     )
     signature = structs.replace(
         signature,
-        verdict=_verdict(performance, signature.cutoff, held_out),
+        verdict=_verdict(performance, signature, held_out),
         promises=promises_of(performance),
     )
     return Fitted(signature, model, performance)
@@ -178,9 +182,12 @@ def _as_signature_would(signature: SignatureRecord, p: Predictions) -> Predictio
 
 
 def _verdict(
-    performance: Performance, cutoff: Cutoff | None, held_out: Sequence[Predictions]
+    performance: Performance, signature: SignatureRecord, held_out: Sequence[Predictions]
 ) -> Verdict:
-    verdict = verdict_on(performance, cutoff)
+    verdict = verdict_on(performance, cutoff := signature.cutoff)
+    if signature.clinical and not np.any([term.weights for term in signature.clinical.of_genes]):
+        unused = "The genes added nothing to the covariates in training, and have no weight."
+        verdict = structs.replace(verdict, cautions=[*verdict.cautions, unused])
     if cutoff is None:
         return verdict
     more = f" The cut-off was set on those same samples, for a {cutoff.rate} of {cutoff.wanted:g}."

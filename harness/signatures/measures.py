@@ -12,16 +12,24 @@ from ..core.metric import Credits, Metric
 from ..core.outcome import Outcome, SeveralClasses, TwoClasses
 from ..core.predictions import Predictions
 from ..stats import survival
+from ..stats.adjusted import log_adjusted_ratio
 from ..stats.regression import Coefficient, logistic_coefficient
 
 # Each is the exponential of the metric whose name has `log_` before it.
 RATIOS = {
     "hazard_ratio": ("Hazard ratio", "for one standard deviation of the score: 1 is guessing"),
     "group_hazard_ratio": ("High against low risk", "the hazard ratio between the two risk groups"),
+    "adjusted_ratio": (
+        "Adjusted ratio",
+        "the odds or hazard ratio for one standard deviation of the score, adjusted within each "
+        "study for the covariates that it has: 1 is no added value",
+    ),
 }
 
 
-def measures_for(outcome: Outcome, horizon: float | None = None) -> dict[str, Metric]:
+def measures_for(
+    outcome: Outcome, horizon: float | None = None, has_covariates: bool = False
+) -> dict[str, Metric]:
     """`horizon` is the time at which a survival model is judged, if there is one."""
     names = {
         TwoClasses: "youden sensitivity specificity auc ppv npv accuracy brier log_loss "
@@ -29,6 +37,8 @@ def measures_for(outcome: Outcome, horizon: float | None = None) -> dict[str, Me
         SeveralClasses: "balanced_accuracy youden auc accuracy brier log_loss",
     }.get(type(outcome), "c_index log_hazard_ratio log_group_hazard_ratio")
     chosen = {name: (metrics.BUILT_IN | _FURTHER)[name] for name in names.split()}
+    if has_covariates:
+        chosen["log_adjusted_ratio"] = log_adjusted_ratio
     return chosen if horizon is None else chosen | _at(horizon)
 
 

@@ -11,9 +11,10 @@ import pandas as pd
 from .. import metrics
 from ..core.metric import Metric
 from ..core.outcome import Outcome, Survival, TwoClasses
-from ..core.predictions import Predictions
+from ..core.predictions import Predictions, subgroup_levels
 from ..running.folds import FOLDS_IN_A_LONE_STUDY
 from ..stats import survival
+from ..stats.adjusted import Adjustment, adjusted_table, adjustment
 from ..stats.evidence import Row, StudyResults, studies_of
 from ..stats.intervals import Interval, allowance, predictive_value
 from .measures import RATIOS, measures_for
@@ -37,11 +38,29 @@ class Performance:
     @cached_property
     def measures(self) -> dict[str, Metric]:
         has_probabilities = all(p.probabilities is not None for p in self.studies.values())
+        every = measures_for(self.outcome, self.horizon, bool(self.adjustments))
         return {
             name: metric
-            for name, metric in measures_for(self.outcome, self.horizon).items()
+            for name, metric in every.items()
             if has_probabilities or metric.needs != "probabilities"
         }
+
+    @cached_property
+    def adjustments(self) -> dict[str, Adjustment]:
+        """For each study, if covariates were given."""
+        studies = self.studies.items()
+        return {test: adjustment(p.covariates) for test, p in studies if p.covariates is not None}
+
+    @cached_property
+    def subgroups(self) -> dict[str, "Performance"]:
+        """Within each level, if a column of them was given."""
+        found = {}
+        for level in subgroup_levels(self.studies.values()):
+            parts = {
+                test: replace(p.within(level), covariates=None) for test, p in self.studies.items()
+            }
+            found[level] = replace(self, studies={t: p for t, p in parts.items() if len(p.labels)})
+        return found
 
     @property
     def names(self) -> list[str]:
@@ -128,6 +147,21 @@ class Performance:
     @cached_property
     def _facts(self) -> dict[str, dict[str, Any]]:
         return {test: dict(self._facts_of(p)) for test, p in self.studies.items()}
+
+    def by_subgroup(self) -> pd.DataFrame:
+        """Each measure within each level, in each study and over them."""
+        rows = [
+            (level, name, *row)
+            for level, own in self.subgroups.items()
+            for name in own.names
+            for row in own.rows(name)
+        ]
+        return pd.DataFrame(rows, columns=["subgroup", "metric", *Row._fields])
+
+    def adjusted(self) -> pd.DataFrame:
+        """The rows of adjusted.csv."""
+        rows = self.rows("log_adjusted_ratio") if self.adjustments else []
+        return adjusted_table(rows, self.adjustments)
 
     def _facts_of(self, p: Predictions) -> Iterator[tuple[str, Any]]:
         if isinstance(self.outcome, TwoClasses):

@@ -163,6 +163,8 @@ class PublishedSignature(_Published):
         super().__init__(trained_on)
         if isinstance(signature, str):
             signature = SignatureRecord.read(Path(signature).expanduser())
+        if signature.clinical is not None:
+            raise UserError("a signature with covariates cannot be a rival. Use `validate`.")
         self._record = signature
 
     def view(self, whole: Study, facts: Preparation, outcome: Outcome) -> tuple[Study, str]:

@@ -50,7 +50,7 @@ def recalibrate(
     """
     unmoved = ready_to_move(signature)
     margin = signature.cutoff.moved_by if signature.cutoff else 0.0
-    scores = unmoved.rule.scores(study.with_genes(unmoved.rule.gene_names).X) + margin
+    scores = unmoved.scores_in(study) + margin
     reference = Predictions(study.y, unmoved.outcome.calls(scores), scores, patients=study.patients)
     if _spread(signature).runs_backwards(reference):
         control, case = signature.outcome.call_names
@@ -92,7 +92,7 @@ def _verdict(signature: SignatureRecord, fitted: Verdict) -> Verdict:
 
 def reference_performance(moved: SignatureRecord, study: Study) -> Performance:
     """A recalibrated signature's calls of the samples that moved it."""
-    scores = moved.rule.scores(study.with_genes(moved.rule.gene_names).X)
+    scores = moved.scores_in(study)
     p = Predictions(study.y, moved.outcome.calls(scores), scores, patients=study.patients)
     return Performance(moved.outcome, {study.name: p}, is_locked=True)
 

@@ -14,6 +14,7 @@ from ...methods.base import Array
 from ...methods.rules import ClassRules, LinearRule, PairRule, Rule
 from .. import limits
 from ..core.calibration import Calibration
+from ..core.clinical_rule import ClinicalRule
 from ..core.outcome import Outcome, SeveralClasses
 from ..core.study import Study
 from ..errors import UserError
@@ -96,6 +97,7 @@ class SignatureRecord(Struct, frozen=True, omit_defaults=True):
     assumed_direction: bool = False  # whether the training values could all have been ΔCt
     trained_like_ct: bool = False  # in version 2, which took Ct values for logs unless it was told
     fingerprints: Fingerprints | None = None
+    clinical: ClinicalRule | None = None  # if there is one, it takes the rule's score further
 
     def __post_init__(self) -> None:
         msgspec.convert(self.provenance, _Provenance)
@@ -106,6 +108,11 @@ class SignatureRecord(Struct, frozen=True, omit_defaults=True):
         n_classes = len(outcome.classes) if isinstance(outcome, SeveralClasses) else 0
         if 1 + max(map(max, sides), default=-1) != n_classes:
             raise ValueError("its rule does not fit its classes")
+        widths = (
+            {len(self.clinical.intercepts), len(self.clinical.of_genes)} if self.clinical else ()
+        )
+        if any(width != (n_classes or 1) for width in widths):
+            raise ValueError("its clinical rule does not fit its classes")
 
     @property
     def method(self) -> str:
@@ -145,6 +152,19 @@ class SignatureRecord(Struct, frozen=True, omit_defaults=True):
             is_seen if study.patients is None else np.isin(study.patients, study.patients[is_seen])
         )
 
+    @property
+    def covariates(self) -> list[str]:
+        return [] if self.clinical is None else self.clinical.columns
+
+    def scores(self, X: Array, clinical: pd.DataFrame) -> Array:
+        """From the rule's genes and the `covariates`, with none of the checks of `score_batch`."""
+        scores = self.rule.scores(X)
+        return scores if self.clinical is None else self.clinical.scores(clinical, scores)
+
+    def scores_in(self, study: Study) -> Array:
+        X = study.with_genes(self.rule.gene_names).X
+        return self.scores(X, study.clinical_table(self.covariates))
+
     def probabilities(self, scores: Array, prevalence: float | None = None) -> Array | None:
         if self.calibration is None:
             return None
@@ -156,11 +176,10 @@ class SignatureRecord(Struct, frozen=True, omit_defaults=True):
         if not isinstance(rule, PairRule | LinearRule) or calibration is None:
             raise UserError("Only a calibrated signature of two classes has a cut-off to move.")
         intercept = calibration.intercept + calibration.slope * amount
-        return replace(
-            self,
-            rule=replace(rule, intercept=rule.intercept - amount),
-            calibration=replace(calibration, intercept=intercept),
-        )
+        moved = replace(self, calibration=replace(calibration, intercept=intercept))
+        if (last := self.clinical) is not None:
+            return replace(moved, clinical=replace(last, intercepts=[last.intercepts[0] - amount]))
+        return replace(moved, rule=replace(rule, intercept=rule.intercept - amount))
 
     def as_json(self) -> str:
         """The fields of the outcome and of the rule stand side by side at the top."""

@@ -11,6 +11,7 @@ from ...methods.pairs.voting import pair_votes
 from ...methods.rules import ClassRules, LinearRule, PairRule, Rule
 from ..errors import UserError, a_few
 from .batch import Batch
+from .covariates import covariates_of
 from .direction import check_direction
 from .record import SignatureRecord
 
@@ -21,6 +22,7 @@ class Scored(NamedTuple):
     scores: Array  # NaN where there is no call
     refusals: list[str]  # which samples got no call, and why
     notes: list[str]
+    covariates: pd.DataFrame | None = None  # those that the signature uses, as it took them
 
     @property
     def is_called(self) -> Array:
@@ -38,7 +40,7 @@ def score_batch(signature: SignatureRecord, batch: Batch, allow_missing: bool) -
     for part in parts:
         missing = _too_much_missing(part, batch.values[part.gene_names].to_numpy())
         reasons = np.where(reasons == "", missing, reasons)
-    is_unusual, notes = np.zeros(len(X), bool), list[str]()
+    is_unusual, notes, covariates = np.zeros(len(X), bool), list[str](), None
     if (reasons == "").any():
         is_reversed, is_unusual, notes = check_direction(signature, batch)
         reasons[is_reversed & (reasons == "")] = "its genes run against their usual order"
@@ -49,6 +51,10 @@ def score_batch(signature: SignatureRecord, batch: Batch, allow_missing: bool) -
     if len(rows):
         scores[rows] = rule.scores(X[rows])
         reasons[rows] = _undecided(rule, batch.values.iloc[rows], scores[rows])
+    if signature.clinical is not None:
+        covariates, odd, on_gaps = covariates_of(signature.clinical, batch, allow_missing)
+        scores = signature.clinical.scores(covariates, scores)
+        reasons, notes = np.where(reasons == "", odd, reasons), [*notes, *on_gaps]
     scores[reasons != ""] = np.nan
     refusals = [
         f"{a_few(samples[reasons == reason], 20)} cannot be called: {reason}."
@@ -68,7 +74,7 @@ def score_batch(signature: SignatureRecord, batch: Batch, allow_missing: bool) -
         )
     if len(unusual := samples[is_unusual & is_called]):
         notes.append(f"Caution: in {a_few(unusual)} the genes' order is unlike that in training.")
-    return Scored(scores, refusals, notes)
+    return Scored(scores, refusals, notes, covariates)
 
 
 def _check_genes(genes: Sequence[str], batch: Batch, allow_missing: bool) -> None:

@@ -12,10 +12,11 @@ import pandas as pd
 from ...methods.base import Array
 from ..cohorts.clinical.class_coding import REST
 from ..cohorts.clinical.columns import label_key
+from ..cohorts.clinical.variables import remarks_on
 from ..cohorts.source import StudySource
-from ..core.collection import Preparation
+from ..core.collection import Collection, Preparation
 from ..core.outcome import OUTCOME_KEYS, Outcome, SeveralClasses, TwoClasses
-from ..core.predictions import Predictions
+from ..core.predictions import Predictions, clinical_roles
 from ..core.study import Study
 from ..errors import UserError, a_few, counted, listed
 from ..formats.settings import StudyFiles
@@ -30,6 +31,7 @@ class CalledCohorts:
     """What was counted of some cohorts, and what was not."""
 
     preparation: Mapping[str, Preparation]
+    subgroups: str | None = None  # the column
     studies: dict[str, Study] = field(default_factory=dict)  # only the samples that count
     predictions: dict[str, Predictions] = field(default_factory=dict)
     left_out: dict[str, dict[str, int]] = field(default_factory=dict)
@@ -99,13 +101,13 @@ def call_cohorts(
         raise UserError(f"For {signature.outcome.title}, give {keys}; not data.{min(strays)}.")
     folder = _with_outcome(signature, source)
     collection = folder.against(signature.genes_to_read, folders)
-    called = CalledCohorts(collection.preparation)
+    called = CalledCohorts(collection.preparation, collection.subgroups)
     codes = class_codes(collection.outcome, signature.outcome, called.notes)
-    called.notes.extend(collection.twin_notes)
+    called.notes.extend([*collection.twin_notes, *remarks_on(collection)])
     on_calls: dict[str, list[str]] = defaultdict(list)  # the studies that each note is about
     for study in collection.studies:
         study = study if codes is None else study.with_labels(codes[study.y])
-        _add_study(called, signature, study, allow_missing, on_calls)
+        _add_study(called, signature, study, collection, allow_missing, on_calls)
     called.notes.extend(f"{listed(names, 12)}: {note}" for note, names in on_calls.items())
     if not called.predictions:
         raise UserError(" ".join(["No sample is left to count.", *called.notes]))
@@ -137,6 +139,7 @@ def _add_study(
     called: CalledCohorts,
     signature: SignatureRecord,
     study: Study,
+    collection: Collection,
     allow_missing: bool,
     on_calls: Mapping[str, list[str]],
 ) -> None:
@@ -164,6 +167,7 @@ def _add_study(
         facts.genes_in_file,
         facts.look,
         facts.decisions,
+        study.clinical,
     )
     scored = score_batch(signature, batch, allow_missing)
     for note in (*scored.refusals, *scored.notes):
@@ -171,6 +175,9 @@ def _add_study(
     if not scored.is_called.any():
         return
     study, scores = study.subset(scored.is_called), scored.scores[scored.is_called]
+    roles = clinical_roles(study.clinical_table, collection.covariates, collection.subgroups)
+    if scored.covariates is not None:
+        study = study.with_clinical(scored.covariates[scored.is_called])
     calls, probabilities = signature.outcome.calls(scores), signature.probabilities(scores)
     called.studies[name] = study
     called.predictions[name] = Predictions(
@@ -180,6 +187,7 @@ def _add_study(
         probabilities,
         patients=study.patients,
         prevalence=signature.prevalence,
+        **roles,
     )
     uncalled = int((~scored.is_called).sum())
     called.left_out[name] = {"n_trained_on": int(is_seen.sum()), "n_uncalled": uncalled}

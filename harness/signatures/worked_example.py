@@ -8,6 +8,7 @@ import pandas as pd
 
 from ...methods.ranking import onto_reference
 from ...methods.rules import ClassRules, LinearRule, PairRule
+from ..core.clinical_rule import term_values
 from .record import SignatureRecord
 
 
@@ -15,6 +16,7 @@ class Example(NamedTuple):
     """A patient to work through, who is no real sample."""
 
     values: Mapping[str, float]
+    clinical: pd.DataFrame  # one row
 
     def row(self, genes: list[str]) -> Any:
         return np.array([[self.values[gene] for gene in genes]])
@@ -31,7 +33,26 @@ def example_patient(signature: SignatureRecord) -> Example:
             levels |= dict(zip(part.gene_names, part.levels, strict=True))
     usual = 4 + 8 * np.array([levels.get(gene, 0.5) for gene in genes])
     values = np.random.default_rng(0).normal(usual, 0.5).round(3)
-    return Example(dict(zip(genes, values.tolist(), strict=True)))
+    terms = signature.clinical.terms if signature.clinical else []
+    clinical = {t.column: t.level or float(f"{t.centre + t.sd:.2g}") for t in terms}
+    return Example(dict(zip(genes, values.tolist(), strict=True)), pd.DataFrame(clinical, [0]))
+
+
+def clinical_terms(signature: SignatureRecord, example: Example | None = None) -> pd.DataFrame:
+    """The rows of its regression, and any example's value in each. The intercept comes last."""
+    if (rule := signature.clinical) is None:
+        return pd.DataFrame()
+    classes = signature.outcome.call_names if len(rule.intercepts) > 1 else [""]
+    names = [t.column if t.level is None else f"{t.column} is {t.level}" for t in rule.terms]
+    names += [f"Genes' score for {name}" if name else "Genes' score" for name in classes]
+    terms, table = [*rule.terms, *rule.of_genes], pd.DataFrame({"Term": [*names, "Intercept"]})
+    if example is not None:
+        scores = signature.rule.scores(example.row(signature.rule.gene_names))
+        table["Value"] = [*term_values(rule.terms, example.clinical, scores)[0], 1]
+    table["Centre"] = [*(term.centre for term in terms), 0]
+    weights = np.array([*(term.weights for term in terms), rule.intercepts]).T
+    headings = (f"Weight for {name}" if name else "Weight" for name in classes)
+    return table.assign(**dict(zip(headings, weights, strict=True)))
 
 
 def worked_steps(rule: PairRule | LinearRule, example: Example) -> pd.DataFrame:

@@ -1,5 +1,6 @@
 """A score's odds or hazard ratio in one study, adjusted for that study's clinical covariates."""
 
+from collections.abc import Iterable, Mapping
 from typing import NamedTuple
 
 import numpy as np
@@ -10,8 +11,12 @@ from ..core.clinical_rule import term_values, terms_of
 from ..core.metric import Credits, Metric
 from ..core.predictions import Predictions
 from ..metrics import coefficient_credits
+from .evidence import Row
+from .intervals import p_of_interval
 from .regression import Coefficient, cox_coefficient, logistic_coefficient
 
+POOLED = "pooled"  # in place of a study's name
+ADJUSTED_COLUMNS = ["test", "estimate", "low", "high", "p", "se", "n", "adjusted_for", "tau2", "i2"]
 _LEAST_KNOWN, _LEAST_UNUSUAL = 0.8, 5
 
 
@@ -32,6 +37,21 @@ def adjustment(covariates: pd.DataFrame) -> Adjustment:
         and column.count() - column.value_counts().max() >= _LEAST_UNUSUAL
     ]
     return Adjustment(columns, covariates[columns].notna().all(axis=1).to_numpy())
+
+
+def adjusted_table(rows: Iterable[Row], adjustments: Mapping[str, Adjustment]) -> pd.DataFrame:
+    """Of one score. `n` counts a study's samples, and in the pooled row the studies."""
+    found = []
+    for row in rows:
+        limits = row.estimate, row.low, row.high
+        if row.over == "study":
+            columns, is_whole = adjustments[row.test]
+            facts = row.se, int(is_whole.sum()), "; ".join(columns), np.nan, np.nan
+            found.append((row.test, *limits, p_of_interval(*limits), *facts))
+        elif row.over == "studies":
+            facts = np.nan, row.n, "", row.tau2, row.i2
+            found.append((POOLED, *limits, p_of_interval(*limits, row.n - 1), *facts))
+    return pd.DataFrame(found, columns=ADJUSTED_COLUMNS)
 
 
 def _coefficients(p: Predictions) -> list[Coefficient]:

@@ -5,12 +5,12 @@ from typing import Any
 
 import numpy as np
 
-from ...harness.core.outcome import Outcome
 from ...harness.errors import counted, listed
 from ...harness.metrics import BUILT_IN
 from ...harness.results.comparison import Comparison
 from ...harness.results.questions.added_value import AddedValue
 from ...harness.results.questions.asking import Findings
+from ..adjusting import as_ratio, ratio_name
 from ..page.wording import number, stated_p, with_interval
 from .common import detailed_scenarios, marked
 
@@ -28,18 +28,6 @@ def sentences(comparison: Comparison) -> Iterator[str]:
             _over_replicates(findings) if len(findings) > 1 else _in_one(comparison, *findings)
         )
         yield from (f"{question}{where}: {answer}." for question, answer in answers)
-
-
-def ratio_name(outcome: Outcome) -> str:
-    return "odds ratio" if outcome.has_probabilities else "hazard ratio"
-
-
-def as_ratio(value: float, low: float, high: float) -> str:
-    """From its log."""
-    with np.errstate(over="ignore"):
-        ratios = np.exp([value, low, high])
-    texts = [number(r, 2) if r < 100 else f"{r:.0f}" if r < 1000 else "over 1,000" for r in ratios]
-    return texts[0] if np.isnan(low) else "{} ({} to {})".format(*texts)
 
 
 def _in_one(comparison: Comparison, findings: Findings) -> Iterator[tuple[str, str]]:

@@ -6,10 +6,12 @@ from functools import partial
 import numpy as np
 import pandas as pd
 
-from ...harness.errors import counted, listed
+from ...harness.errors import counted
 from ...harness.metrics import BUILT_IN
-from ...harness.results.questions.added_value import POOLED, AddedValue
+from ...harness.results.questions.added_value import AddedValue
 from ...harness.results.questions.asking import Findings
+from ...harness.stats.adjusted import POOLED
+from ..adjusting import adjustment_table, as_ratio, ratio_name
 from ..charts.estimates import bars
 from ..charts.forest import forest
 from ..charts.rivals import random_strips
@@ -18,7 +20,7 @@ from ..page.wording import capitalised, number, pvalue, with_interval
 from ..pooling import FOREST_KEY, QUESTIONS, cell
 from .common import Material, detailed_scenarios, first_replicate_of, marked
 from .pooled import forest_panels
-from .questions import as_ratio, ratio_name, share
+from .questions import share
 
 
 def rival_sections(material: Material) -> Iterator[Section]:
@@ -48,22 +50,8 @@ def _covariates(material: Material, findings: Findings, suffix: str) -> Iterator
         yield _ratio_table(material, added, suffix)
     if len(gains := added.gains[added.gains["over"] == "samples"]):
         yield _gain_table(material, added, gains, suffix)
-    scenario = added.trial.scenario
-    rows = [
-        (
-            test,
-            listed(columns, 99) or "nothing",
-            f"{is_whole.sum():,} of {len(is_whole):,}" if columns else "–",
-        )
-        for test, (columns, is_whole) in added.adjustments.items()
-    ]
-    caption = (
-        f"{first_replicate_of(scenario)}: what each study's ratio is adjusted for. A covariate "
-        "counts if it is known for 80% of the samples, and five or more of them differ from its "
-        "commonest value. Samples with a gap in one are left out. A study with none has no ratio."
-    )
-    shown = pd.DataFrame(rows, columns=["Study", "Adjusted for", "Samples"])
-    yield Table(f"adjusted-for{suffix}", caption, shown)
+    subject = first_replicate_of(added.trial.scenario)
+    yield adjustment_table(f"adjusted-for{suffix}", f"{subject}: what", added.adjustments)
 
 
 def _ratio_forest(material: Material, added: AddedValue, suffix: str) -> Picture:

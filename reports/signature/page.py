@@ -46,6 +46,8 @@ def description(signature: SignatureRecord) -> str:
     means = f"the order of {counted(len(rule.gene_names), 'gene')}"
     if isinstance(rule, PairRule):
         means = f"a vote of {counted(len(rule.pairs), 'gene pair')}"
+    if signature.covariates:
+        means += f", and by {listed(signature.covariates, 99)}"
     studies = listed([each.study for each in signature.training_studies])
     origin = f" It was fitted by {signature.method} on {studies}." if studies else ""
     return f"This signature {task}, by {means}.{origin}"
@@ -135,6 +137,7 @@ def _measuring(signature: SignatureRecord, file_name: str) -> Iterator[Block]:
     yield Bullets(
         [
             which,
+            *[f"Record also {listed(signature.covariates, 99)}."] * bool(signature.covariates),
             f"Only the order of {compared} within one sample matters. Counts, intensities and "
             "their logs all serve, if all genes of a sample are on one scale and more is higher. "
             "Do not centre or scale each gene across samples, unless the training studies were.",
@@ -145,8 +148,9 @@ def _measuring(signature: SignatureRecord, file_name: str) -> Iterator[Block]:
         ]
     )
     name = shlex.quote(file_name)
+    clinical = " --covariates clinical.csv" * bool(signature.covariates)
     commands = {
-        f"predict {name} patients.csv": "Call samples in columns, with genes in rows:",
+        f"predict {name} patients.csv{clinical}": "Call samples in columns, with genes in rows:",
         f"validate {name} FOLDER": "Test it on labelled cohorts:",
     }
     if signature.spread is not None:

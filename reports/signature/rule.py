@@ -9,7 +9,7 @@ import pandas as pd
 from ...harness.core.outcome import TwoClasses
 from ...harness.files import as_csv
 from ...harness.signatures.record import SignatureRecord
-from ...harness.signatures.worked_example import Example, pair_weights, worked_steps
+from ...harness.signatures.worked_example import Example, clinical_terms, pair_weights, worked_steps
 from ...methods.rules import ClassRules, LinearRule, PairRule
 from ..page.blocks import Block, Bullets, Listing, Table, Text
 from ..page.wording import number
@@ -51,7 +51,11 @@ def _parts(signature: SignatureRecord) -> list[_Part]:
 def rule_blocks(signature: SignatureRecord, stability: Mapping[str, float]) -> Iterator[Block]:
     """`stability` has, for each gene, the share of bootstraps that chose it again."""
     parts = _parts(signature)
-    yield Bullets([*_steps(parts), *_decision(signature)])
+    score = "the score" if signature.clinical is None else "the genes' score"
+    yield Bullets([*_steps(parts, score), *_decision(signature)])
+    if signature.clinical is not None:
+        caption = "The regression that joins the genes' score to the covariates."
+        yield _listing("clinical", caption, clinical_terms(signature))
     for part in parts:
         if isinstance(part.rule, PairRule):
             yield _pair_weights(part.rule, part)
@@ -64,8 +68,8 @@ def rule_blocks(signature: SignatureRecord, stability: Mapping[str, float]) -> I
         yield _listing(f"ranks{part.suffix}", f"{heading}The value of each rank.", table)
 
 
-def _steps(parts: list[_Part]) -> list[str]:
-    rule, score = parts[0].rule, "the score" if len(parts) == 1 else "that table's margin"
+def _steps(parts: list[_Part], score: str) -> list[str]:
+    rule, score = parts[0].rule, score if len(parts) == 1 else "that table's margin"
     start = "" if len(parts) == 1 else "Work through each table of weights by itself. "
     intercept = f"the intercept, {exact(rule.intercept)}" if len(parts) == 1 else "its intercept"
     if isinstance(rule, LinearRule):
@@ -88,12 +92,25 @@ def _steps(parts: list[_Part]) -> list[str]:
 
 def _decision(signature: SignatureRecord) -> Iterator[str]:
     calibration, names = signature.calibration, signature.outcome.call_names
-    if isinstance(signature.rule, ClassRules):
+    has_classes, is_combined = (
+        isinstance(signature.rule, ClassRules),
+        signature.clinical is not None,
+    )
+    if has_classes:
         yield (
             "A margin counts for its table's first class and, with its sign changed, for the "
-            "second. A class's score is the lowest that counts for it. Call the class with the "
-            "highest score."
+            f"second. A class's score{' from the genes' * is_combined} is the lowest that counts "
+            "for it."
         )
+    if is_combined:
+        yield (
+            "In each row of the regression, take the patient's value less the centre, and multiply "
+            "it by the weight. A category's value is 1 if the patient has it and 0 if not, and a "
+            "gap adds nothing. The sum of these and the intercept is the score"
+            f"{' of the class that heads the weights' * has_classes}."
+        )
+    if has_classes:
+        yield "Call the class with the highest score."
         if calibration is not None:
             yield (
                 f"A class's probability is exp({exact(calibration.slope)} × its score), divided by "
@@ -159,15 +176,17 @@ def worked_blocks(signature: SignatureRecord, example: Example) -> Iterator[Bloc
         if rule.intercept:
             steps += f" Add {exact(rule.intercept)}."
         (score,) = rule.scores(example.row(rule.gene_names))
-        yield Text(
-            f"{heading}{steps} The {'margin' if heading else 'score'} is {number(score, 4)}."
-        )
+        what = "margin" if heading else "genes' score" if signature.clinical else "score"
+        yield Text(f"{heading}{steps} The {what} is {number(score, 4)}.")
+    if signature.clinical is not None:
+        table = clinical_terms(signature, example)
+        yield _listing("worked-clinical", "The patient in the regression.", table)
     yield Text(_worked_answer(signature, example), "answer")
 
 
 def _worked_answer(signature: SignatureRecord, example: Example) -> str:
     outcome = signature.outcome
-    scores = signature.rule.scores(example.row(signature.rule.gene_names))
+    scores = signature.scores(example.row(signature.rule.gene_names), example.clinical)
     (call,), probabilities = outcome.calls(scores), signature.probabilities(scores)
     answer = f"The call is {outcome.call_names[call]!r}"
     if scores.ndim == 2:
@@ -176,6 +195,8 @@ def _worked_answer(signature: SignatureRecord, example: Example) -> str:
             for name, s in zip(outcome.call_names, scores[0], strict=True)
         )
         answer = f"The scores are {', '.join(each)}. {answer}"
+    elif signature.clinical is not None:
+        answer = f"The score is {number(scores[0], 4)}. {answer}"
     if probabilities is None:
         return f"{answer}."
     if isinstance(outcome, TwoClasses):

@@ -10,17 +10,22 @@ from ...harness.signatures.record import SignatureRecord
 from ...harness.signatures.validating import CalledCohorts
 from ...harness.signatures.verdict import verdict_on
 from ..page.blocks import Block, Bullets, Listing, Page, Section, Text
+from .clinical import adjusted_blocks, adjusted_sentence, subgroup_blocks
 from .held import held
 from .page import description, recalibration_text
 from .performance import main_figure, over_time_table, performance_sections, performance_table
 
 
 def validation_summary(
-    signature: SignatureRecord, performance: Performance, aspects: Sequence[Aspect]
+    signature: SignatureRecord,
+    called: CalledCohorts,
+    performance: Performance,
+    aspects: Sequence[Aspect],
 ) -> list[Block]:
     """For a terminal or a notebook."""
     blocks = [*_verdict(signature, performance, aspects), performance_table(performance)]
-    return [*blocks, over_time_table(performance)] if performance.horizon else blocks
+    blocks += [over_time_table(performance)] if performance.horizon else []
+    return [*blocks, *subgroup_blocks(performance, called.subgroups)]
 
 
 def _verdict(
@@ -28,7 +33,8 @@ def _verdict(
 ) -> list[Block]:
     verdict = verdict_on(performance, signature.cutoff)
     alerts = [Bullets(verdict.cautions, "alert")] if verdict.cautions else []
-    return [held(signature, performance, aspects), *alerts, Text(verdict.summary)]
+    answers = held(signature, performance, aspects), *adjusted_sentence(performance)
+    return [*answers, *alerts, Text(verdict.summary)]
 
 
 def validation_page(
@@ -48,6 +54,8 @@ def validation_page(
     cohorts = [f"{name}: {' '.join(facts.sentences)}" for name, facts in called.preparation.items()]
     sections = [
         *performance_sections(performance, called.preparation),
+        Section("Clinical covariates", list(adjusted_blocks(performance))),
+        Section("Subgroups", list(subgroup_blocks(performance, called.subgroups))),
         Section("How the files were read", [Bullets(cohorts)], is_folded=True),
         Section("What was run", [Listing("Provenance", as_yaml(provenance), True)], is_folded=True),
     ]

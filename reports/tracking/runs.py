@@ -13,8 +13,8 @@ import yaml
 from ...harness.digests import digest
 from ...harness.results.comparison import Comparison
 from ...harness.results.models import typical_tuning
-from ...harness.results.questions.added_value import POOLED
 from ...harness.results.scenarios import Scenario, Variant, flatten
+from ...harness.stats.adjusted import POOLED
 from ...methods.hooks import plain_settings
 from ..charts.styles import styles_for
 from ..comparison.common import marked

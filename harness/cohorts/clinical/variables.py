@@ -7,6 +7,7 @@ from itertools import combinations
 
 import pandas as pd
 
+from ...core.collection import Collection
 from ...core.study import Study, as_variable
 from ...errors import UserError, a_few, listed, unknown
 from ...formats import text
@@ -127,8 +128,12 @@ def _studies_apart(known: Columns) -> Iterator[tuple[str, str]]:
     return ((a, b) for a in varied for b in varied if varied[a].max() < varied[b].min())
 
 
-def remarks(variables: Mapping[str, Columns]) -> Iterator[str]:
-    """What a reader of the results must know of them."""
+def remarks_on(collection: Collection) -> Iterator[str]:
+    """What a reader of the results must know of its covariates and subgroups."""
+    variables = {
+        name: {study.name: study.clinical_table([name])[name] for study in collection.every_study}
+        for name in collection.clinical_columns
+    }
     for state, n_values in (("unknown", 0), ("constant", 1)):
         alike = defaultdict(list)
         for name, columns in variables.items():

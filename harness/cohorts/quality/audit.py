@@ -14,7 +14,7 @@ from ...core.outcome import Survival
 from ...core.records import Audit, Flag, StudyFacts
 from ...core.study import Study
 from ...errors import counted
-from ..clinical.variables import remarks
+from ..clinical.variables import remarks_on
 from ..scale import is_centred
 from .giveaways import lone_predictors
 from .reversed_labels import disagreements
@@ -51,11 +51,7 @@ def audit(collection: Collection, has_classes: bool = True) -> Audit:
         )
         facts = _facts(study, collection)
         studies.append(replace(facts, notes=[*facts.notes, role]))
-    variables = {
-        name: {study.name: study.clinical_table([name])[name] for study in collection.every_study}
-        for name in collection.clinical_columns
-    }
-    flags += [Flag("variables", remark) for remark in remarks(variables)]
+    flags += [Flag("variables", remark) for remark in remarks_on(collection)]
     return Audit(collection.outcome, len(collection.genes), studies, flags, alike)
 
 

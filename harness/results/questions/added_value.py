@@ -7,16 +7,18 @@ import numpy as np
 import pandas as pd
 
 from ...core.method import CLINICAL
-from ...stats.adjusted import Adjustment, adjustment, log_adjusted_ratio
+from ...stats.adjusted import (
+    ADJUSTED_COLUMNS,
+    Adjustment,
+    adjusted_table,
+    adjustment,
+    log_adjusted_ratio,
+)
 from ...stats.evidence import Row, Studies
-from ...stats.intervals import LEVEL, p_of_interval
+from ...stats.intervals import LEVEL
 from ..evidence import paired_differences
 from .trial import Trial
 
-POOLED = "pooled"  # in place of a study's name
-ADJUSTED_COLUMNS = [
-    "method", "test", "estimate", "low", "high", "p", "se", "n", "adjusted_for", "tau2", "i2",
-]  # fmt: skip
 GAIN_COLUMNS = [
     "method", "metric", "over", "test", "clinical", "combined", "gain", "low", "high", "p_adjusted",
     "n",
@@ -38,26 +40,20 @@ class AddedValue:
         return self.trial.evidence(self.trial.in_role("trained", "published"), log_adjusted_ratio)
 
     @cached_property
+    def _rows(self) -> dict[str, list[Row]]:
+        return {m: self._ratios.rows(m) for m in self.trial.models if m in self._ratios.methods}
+
+    @cached_property
     def ratio_rows(self) -> pd.DataFrame:
         """Each score's log ratio in each study and over them, as a forest plot lists them."""
-        methods = [m for m in self.trial.models if m in self._ratios.methods]
-        rows = [(method, *row) for method in methods for row in self._ratios.rows(method)]
+        rows = [(method, *row) for method, own in self._rows.items() for row in own]
         return pd.DataFrame(rows, columns=["method", *Row._fields])
 
     @cached_property
     def adjusted(self) -> pd.DataFrame:
-        """`n` counts a study's samples with no gap, and in the pooled row the studies."""
-        rows = []
-        for row in self.ratio_rows.itertuples():
-            limits = row.estimate, row.low, row.high
-            if row.over == "study":
-                columns, is_whole = self.adjustments[row.test]
-                facts = row.se, int(is_whole.sum()), "; ".join(columns), np.nan, np.nan
-                rows.append((row.method, row.test, *limits, p_of_interval(*limits), *facts))
-            elif row.over == "studies":
-                p, facts = p_of_interval(*limits, row.n - 1), (np.nan, row.n, "", row.tau2, row.i2)
-                rows.append((row.method, POOLED, *limits, p, *facts))
-        return pd.DataFrame(rows, columns=ADJUSTED_COLUMNS)
+        tables = {m: adjusted_table(own, self.adjustments) for m, own in self._rows.items()}
+        rows = [(method, *row) for method, table in tables.items() for row in table.to_numpy()]
+        return pd.DataFrame(rows, columns=["method", *ADJUSTED_COLUMNS])
 
     def p(self, method: str) -> float:
         """That its adjusted ratio is above 1 in these studies. Bonferroni's factor allows for

@@ -4,11 +4,10 @@ from collections import Counter
 from collections.abc import Mapping
 from functools import partial
 
-import numpy as np
 import pandas as pd
 
 from ...core.metric import Metric
-from ...core.predictions import Predictions
+from ...core.predictions import Predictions, subgroup_levels
 from ...metrics import BUILT_IN
 from ...stats.evidence import Row
 from .trial import Trial
@@ -28,12 +27,11 @@ def within_subgroups(trial: Trial, metrics: Mapping[str, Metric]) -> pd.DataFram
         for level in (() if predictions.subgroups is None else predictions.subgroups)
     )
     rows = []
-    for level in sorted(
-        {level for level, _ in sizes} - {""},
-        key=lambda each: each.zfill(9) if each.isdecimal() else each,
-    ):
+    for level in subgroup_levels(trial.samples().values()):
         for name, metric in (metrics or {trial.metric: BUILT_IN[trial.metric]}).items():
-            evidence = trial.evidence(list(trial.models), metric, partial(_within, level))
+            evidence = trial.evidence(
+                list(trial.models), metric, partial(Predictions.within, level=level)
+            )
             for method in trial.models:
                 tests = evidence.tests(method)
                 for row in evidence.rows(method):
@@ -42,7 +40,3 @@ def within_subgroups(trial: Trial, metrics: Mapping[str, Metric]) -> pd.DataFram
                     )
                     rows.append((method, level, name, *row, n_samples))
     return pd.DataFrame(rows, columns=SUBGROUP_COLUMNS)
-
-
-def _within(level: str, predictions: Predictions) -> Predictions:
-    return predictions.subset(np.asarray(predictions.subgroups == level))

@@ -1,0 +1,63 @@
+"""A validation's blocks on clinical columns: the adjusted ratio, and subgroups."""
+
+from collections.abc import Iterator
+
+import pandas as pd
+
+from ...harness.errors import counted
+from ...harness.signatures.performance import Performance
+from ...harness.stats.adjusted import POOLED
+from ..adjusting import adjustment_table, as_ratio, ratio_name
+from ..page.blocks import Block, Table, Text
+from ..page.wording import stated_p, with_interval
+from .measures import measures_table, term, terms
+
+_IN_SUBGROUPS = (
+    "sensitivity",
+    "specificity",
+    "balanced_accuracy",
+    "auc",
+    "c_index",
+    "hazard_ratio",
+)
+
+
+def adjusted_sentence(performance: Performance) -> Iterator[Text]:
+    if not performance.adjustments:
+        return
+    if (rows := performance.adjusted()).empty:
+        yield Text("No study has a ratio that is adjusted for the covariates.", "answer")
+        return
+    row = rows.iloc[-1]
+    verb = f"has the random-effects mean, over {row['n']} studies, of"
+    yield Text(
+        f"Adjusted for the covariates, its {ratio_name(performance.outcome)} for one SD "
+        f"{verb if row['test'] == POOLED else 'in ' + row['test'] + ' is'} "
+        f"{as_ratio(row['estimate'], row['low'], row['high'])}, with {stated_p(row['p'])}.",
+        "answer",
+    )
+
+
+def adjusted_blocks(performance: Performance) -> Iterator[Block]:
+    if not performance.adjustments:
+        return
+    caption = f"The adjusted {ratio_name(performance.outcome)} (95% intervals)."
+    yield measures_table("adjusted", caption, performance, ["adjusted_ratio"])
+    yield terms(performance, ["adjusted_ratio"])
+    yield adjustment_table("adjusted-for", "What", performance.adjustments)
+
+
+def subgroup_blocks(performance: Performance, column: str | None) -> Iterator[Block]:
+    rows = []
+    for level, own in performance.subgroups.items():
+        n_samples = sum(len(p.labels) for p in own.studies.values())
+        basis = f"{n_samples:,} in {counted(len(own.studies), 'study')}"
+        names = [name for name in _IN_SUBGROUPS if name in own.names]
+        cells = {term(own, name)[0]: with_interval(*own.interval(name), 2) for name in names}
+        rows.append({"Level": level, "Samples": basis} | cells)
+    if rows:
+        caption = (
+            f"Within each level of {column}: means over the studies in which each is defined, with "
+            "95% intervals that are not adjusted for the number of levels."
+        )
+        yield Table("subgroups", caption, pd.DataFrame(rows), performance.by_subgroup())
