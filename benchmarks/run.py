@@ -15,6 +15,7 @@ from experiments import experiments, start_up
 from outcomes import outcomes
 from pair_scan import growth, pair_peers, rates, sharing
 from reading import reading
+from reviewer import questions_cost
 from scale import memory, more_genes, more_samples, more_studies
 from selection import selection
 from tuning import tuning
@@ -36,6 +37,7 @@ BENCHMARKS = (
     panel,
     outcomes,
     reading,
+    questions_cost,
 )
 
 if __name__ == "__main__":

@@ -32,16 +32,22 @@ def read_weights(path: Path) -> tuple[pd.DataFrame, dict[str, list[str]]]:
             if (found := _STATEMENT.fullmatch(",".join(row)))
         }
         rows = [row for row in rows if any(row) and not row[0].startswith("#")]
-        start = next((at for at, row in enumerate(rows) if any(map(_is_weight, row[1:]))), None)
-        if start is None:
-            raise UserError("it needs two columns, `gene` and `weight`.")
-        named = (at for at, row in enumerate(rows[: start + 1]) if _named(_GENE, row) is not None)
-        above = next(named, start - 1)
-        header = rows[above] if above >= 0 and sum(map(bool, rows[above])) else []
-        body = pd.DataFrame(rows[above + 1 if above == start else start :]).fillna("")
+        start = _first_row_of_weights(rows)
+        header, body = rows[start - 1] if start else [], pd.DataFrame(rows[start:]).fillna("")
         # R's write.table has no name above the row names.
         header = [""] * (len(header) == body.shape[1] - 1) + header
         return _as_weights(body.loc[:, (body != "").any()], dict(enumerate(header))), stated
+
+
+def _first_row_of_weights(rows: list[list[str]]) -> int:
+    """Below the header, or else the first with a weight beside something."""
+    for at, row in enumerate(rows[:-1]):
+        if sum(map(bool, row)) > 1 and _named(_WEIGHT, row) is not None:
+            return at + 1
+    for at, row in enumerate(rows):
+        if any(map(_is_weight, row[1:])) and _named(_GENE, row) is None:
+            return at
+    raise UserError("it needs two columns, `gene` and `weight`.")
 
 
 def _is_weight(cell: str) -> bool:

@@ -42,7 +42,7 @@ def fit_clinical_rule(
     values = pd.DataFrame(term_values(terms, clinical, scores))
     of_genes = [Term("score", None)] * (values.shape[1] - len(terms))
     centred = values - values.groupby(source).transform("mean")
-    is_number = [term.level is None for term in (*terms, *of_genes)]
+    is_number = np.array([term.level is None for term in (*terms, *of_genes)], bool)
     units = np.where(is_number & (centred.std() > 1e-10), centred.std(), 1)
     X = centred.fillna(0).to_numpy() / units
     weights = _weights(X, source, studies, outcome)

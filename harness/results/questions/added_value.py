@@ -19,6 +19,7 @@ from ...stats.intervals import LEVEL
 from ..evidence import paired_differences
 from .trial import Trial
 
+RATIO_COLUMNS = ["method", *ADJUSTED_COLUMNS, "p_common"]
 GAIN_COLUMNS = [
     "method", "metric", "over", "test", "clinical", "combined", "gain", "low", "high", "p_adjusted",
     "n",
@@ -51,9 +52,11 @@ class AddedValue:
 
     @cached_property
     def adjusted(self) -> pd.DataFrame:
+        """A method's last row has the p of its verdict."""
         tables = {m: adjusted_table(own, self.adjustments) for m, own in self._rows.items()}
         rows = [(method, *row) for method, table in tables.items() for row in table.to_numpy()]
-        return pd.DataFrame(rows, columns=["method", *ADJUSTED_COLUMNS])
+        table = pd.DataFrame(rows, columns=RATIO_COLUMNS[:-1])
+        return table.assign(p_common=table["method"].drop_duplicates(keep="last").map(self.p))
 
     def p(self, method: str) -> float:
         """That its adjusted ratio is above 1 in these studies. Bonferroni's factor allows for

@@ -8,7 +8,6 @@ from functools import cached_property
 import pandas as pd
 
 from ...core.metric import Metric
-from ...stats.adjusted import ADJUSTED_COLUMNS
 from ..scenarios import Scenario
 from ..scoring import Results, TestedModel
 from . import added_value, rivals, subgroups
@@ -16,7 +15,7 @@ from .added_value import AddedValue
 from .trial import Trial
 
 _COLUMNS = {
-    "adjusted": ["method", *ADJUSTED_COLUMNS],
+    "adjusted": added_value.RATIO_COLUMNS,
     "gains": added_value.GAIN_COLUMNS,
     "published": rivals.PUBLISHED_COLUMNS,
     "coverage": rivals.COVERAGE_COLUMNS,
