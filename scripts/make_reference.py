@@ -19,7 +19,13 @@ SHOWN_METHODS = (
     "fit", "fit_transform", "transform", "decision_function", "predict_proba", "predict", "splits",
     "analyse",
 )  # fmt: skip
-UNSHOWN = ("config", "family")  # properties that only `run` reads
+UNSHOWN = (
+    "config",
+    "family",
+    "record",
+    "held_studies",
+    "clinical_columns",
+)  # properties that only `run` reads
 INTRODUCTION = """# Python reference
 
 [From Python](python.md) shows these in use. `scripts/make_reference.py` writes this

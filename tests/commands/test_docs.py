@@ -12,6 +12,7 @@ import pandas as pd
 import pytest
 import yaml
 
+from clinical_cohorts import GENES, clinical_studies, save_studies
 from cohort_files import cohort, describe, save, save_cohorts
 from crossstudy.harness.running.code_digests import targets
 from mirror import GEO_PAGES, NCBI_FILES, serving
@@ -67,6 +68,25 @@ def test_signatures(user):
     follow("signatures.md", user)
     assert pd.read_csv(user.folder / "checked/validation.csv")["auc"][0] > 0.9
     assert "moved to the site of lab" in (user.folder / "site.html").read_text()
+
+
+def test_answer_the_reviewer(tmp_path):
+    save_studies(tmp_path / "cohorts", clinical_studies(own=1.5))
+    save_studies(tmp_path / "new_cohorts", clinical_studies("E", seed=1))
+    follow("reviewer.md", user := User(tmp_path, {"EMPTY_PDFS": "1"}))
+    page = (tmp_path / "answers/report.html").read_text()
+    for question in ("Clinical covariates:", "Published signatures:", "Random genes:"):
+        assert 0 < page.index(question) < page.index("<figure")
+    pooled = pd.read_csv(tmp_path / "answers/tables/adjusted.csv").query("test == 'pooled'")
+    logged = mlflow_runs(tmp_path)["panel · cohorts"].data.metrics["log_adjusted_ratio_low"]
+    assert logged == pytest.approx(pooled.set_index("method").loc["panel", "low"])
+    assert set(user.results("answers").query("method == 'smith2015'")["test"]) == set("BCD")
+    user("report answers --out again")
+    for table in ("adjusted", "gains", "published", "random", "subgroups"):
+        first, again = (tmp_path / out / f"tables/{table}.csv" for out in ("answers", "again"))
+        assert first.read_text() == again.read_text()
+    assert pd.read_csv(tmp_path / "checked/validation.csv")["auc"][0] > 0.7
+    assert set(pd.read_csv(tmp_path / "genes/genes.csv")["gene"][:10]) == set(GENES[:10])
 
 
 def test_from_python(user):
