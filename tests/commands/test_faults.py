@@ -75,7 +75,7 @@ def recovers(user, undisturbed):
 
 
 def is_done(path):
-    return '"tests"' in (text := path.read_text()) and text.endswith("null}")
+    return '"tests"' in (text := path.read_text()) and text.endswith('"random": {}}')
 
 
 def has_ended(process):
