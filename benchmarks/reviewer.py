@@ -49,7 +49,7 @@ def claims(simulator, first, count):
     pooled, gains = result.adjusted().query("test == 'pooled'"), result.gains()
     return {
         "alone": result.table.query("method == 'recommended'")[gains["metric"][0]].mean(),
-        "verdict (%)": 100 * (pooled["p_common"] < 0.05).mean(),
+        "verdict (%)": 100 * (result.adjusted()["p_common"] < 0.05).sum() / count,
         "pooled ratio (%)": 100 * (pooled["low"] > 0).mean(),
         "gain (%)": 100 * (gains.query("over == 'samples'")["low"] > 0).mean(),
     }

@@ -29,7 +29,7 @@ def adjustment_table(name: str, opening: str, adjustments: Mapping[str, Adjustme
         (test, listed(columns, 99), f"{is_whole.sum():,} of {len(is_whole):,}")
         if columns
         else (test, "nothing", "–")
-        for test, (columns, is_whole) in adjustments.items()
+        for test, (columns, is_whole, _) in adjustments.items()
     ]
     caption = (
         f"{opening} each study's ratio is adjusted for. A covariate counts if it is known for 80% "

@@ -25,18 +25,20 @@ class Adjustment(NamedTuple):
 
     columns: list[str]
     rows: Array  # a mask of the samples that have them all
+    has_all: bool  # whether it knows every covariate, though some may hardly vary
 
 
 def adjustment(covariates: pd.DataFrame) -> Adjustment:
     """A covariate counts if it is known for 80% of the samples, and five or more of them differ
     from its commonest value. Gaps are not filled: genes could then stand in for the covariate."""
+    known = covariates.loc[:, covariates.notna().mean() >= _LEAST_KNOWN]
     columns = [
         str(name)
-        for name, column in covariates.items()
-        if column.notna().mean() >= _LEAST_KNOWN
-        and column.count() - column.value_counts().max() >= _LEAST_UNUSUAL
+        for name, column in known.items()
+        if column.count() - column.value_counts().max() >= _LEAST_UNUSUAL
     ]
-    return Adjustment(columns, covariates[columns].notna().all(axis=1).to_numpy())
+    rows = known[columns].notna().all(axis=1).to_numpy()
+    return Adjustment(columns, rows, known.shape == covariates.shape)
 
 
 def adjusted_table(rows: Iterable[Row], adjustments: Mapping[str, Adjustment]) -> pd.DataFrame:
@@ -45,7 +47,7 @@ def adjusted_table(rows: Iterable[Row], adjustments: Mapping[str, Adjustment]) -
     for row in rows:
         limits = row.estimate, row.low, row.high
         if row.over == "study":
-            columns, is_whole = adjustments[row.test]
+            columns, is_whole, _ = adjustments[row.test]
             facts = row.se, int(is_whole.sum()), "; ".join(columns), np.nan, np.nan
             found.append((row.test, *limits, p_of_interval(*limits), *facts))
         elif row.over == "studies":

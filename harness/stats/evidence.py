@@ -162,8 +162,8 @@ class Studies:
         """The studies that have all of these."""
         return [name for name, s in self.studies.items() if all(m in s.estimates for m in methods)]
 
-    def only(self, test: str) -> Self:
-        return replace(self, studies={test: self.studies[test]})
+    def only(self, *tests: str) -> Self:
+        return replace(self, studies={test: self.studies[test] for test in tests})
 
     def mean(self, *methods: str) -> StudyResults:
         studies = [self.studies[test] for test in self.tests(*methods)]

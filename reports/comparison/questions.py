@@ -3,13 +3,12 @@
 from collections.abc import Iterator
 from typing import Any
 
-import numpy as np
-
 from ...harness.errors import counted, listed
 from ...harness.metrics import BUILT_IN
 from ...harness.results.comparison import Comparison
 from ...harness.results.questions.added_value import AddedValue
 from ...harness.results.questions.asking import Findings
+from ...harness.stats.adjusted import POOLED
 from ..adjusting import as_ratio, ratio_name
 from ..page.wording import number, stated_p, with_interval
 from .common import detailed_scenarios, marked
@@ -44,25 +43,27 @@ def _in_one(comparison: Comparison, findings: Findings) -> Iterator[tuple[str, s
 
 
 def _added_value(added: AddedValue, best: str, name: str) -> str:
-    trial, facts = added.trial, []
-    covariates, n_methods = trial.scenario.job.covariates, len(trial.in_role("trained"))
-    if np.isnan(p := added.p(best)):
-        claim = f"no test study gives {name} a ratio that is adjusted for {listed(covariates)}"
-    else:
-        ratios = added.ratio_rows[added.ratio_rows["method"] == best]
-        tests = list(ratios.loc[ratios["over"] == "study", "test"])
-        n_lacking = sum(added.adjustments[test].columns != covariates for test in tests)
+    trial, facts, decisive = added.trial, [], added.decisive_tests(best)
+    covariates, n_methods = listed(trial.scenario.job.covariates), len(trial.in_role("trained"))
+    claim = (
+        f"no test study can be adjusted for {covariates}, so {name} is not shown to add anything"
+    )
+    if decisive:
         claim = (
-            f"{name} {'adds' if added.is_shown(best) else 'is not shown to add'} to "
-            f"{listed(covariates)} in {_studies(len(tests), len(added.adjustments))}"
-            + f", {n_lacking} of them adjusted for only some" * (n_lacking > 0)
-            + f" ({stated_p(p)}{f', allowing for {n_methods} methods' * (n_methods > 1)})"
+            f"{name} {'adds' if added.is_shown(best) else 'is not shown to add'} to {covariates} "
+            f"in {_studies(len(decisive), len(added.adjustments))} "
+            f"({stated_p(added.p(best))}{f', allowing for {n_methods} methods' * (n_methods > 1)})"
         )
-        mean = ratios[ratios["over"] == ("studies" if len(tests) > 1 else "study")].iloc[0]
-        verb = "has the random-effects mean" if len(tests) > 1 else "is"
+    ratios = added.adjusted[added.adjusted["method"] == best]
+    for row in ratios.tail(1).itertuples():
+        is_pooled = row.test == POOLED
+        n_studies = row.n if is_pooled else 1
+        partly = f", adjusted in {counted(n_studies, 'study')} for the covariates that each has,"
         facts.append(
-            f"its adjusted {ratio_name(trial.scenario.outcome)} for one SD {verb} "
-            f"{as_ratio(mean['estimate'], mean['low'], mean['high'])}"
+            f"its {'adjusted ' * (n_studies == len(decisive))}{ratio_name(trial.scenario.outcome)} "
+            f"for one SD{partly * (n_studies > len(decisive))} "
+            f"{'has the random-effects mean' if is_pooled else 'is'} "
+            f"{as_ratio(row.estimate, row.low, row.high)}"
         )
     gains = added.gains
     for row in gains[(gains["method"] == best) & (gains["over"] == "samples")].itertuples():
@@ -76,7 +77,7 @@ def _added_value(added: AddedValue, best: str, name: str) -> str:
 
 def _studies(n_used: int, n_all: int) -> str:
     if n_used < n_all:
-        return f"{n_used} of the {n_all} studies"
+        return f"the {n_used} of {n_all} studies that can be adjusted for them"
     return "these studies" if n_all > 1 else "this study"
 
 

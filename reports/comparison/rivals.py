@@ -90,7 +90,8 @@ def _ratio_table(material: Material, added: AddedValue, suffix: str) -> Table:
     caption = (
         f"{first_replicate_of(scenario)}: the random-effects mean of each score's adjusted "
         f"{ratio_name(scenario.outcome)}, for one SD. The last column tests for a common effect "
-        "above 1, and is multiplied by the number of trained methods, or of published signatures. "
+        "above 1 in the studies that have every covariate, and is multiplied by the number of "
+        "trained methods, or of published signatures. "
         "tables/adjusted.csv has every study's log ratio."
     )
     return Table(f"adjusted-pooled{suffix}", caption, pd.DataFrame(shown))

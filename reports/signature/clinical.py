@@ -28,10 +28,16 @@ def adjusted_sentence(performance: Performance) -> Iterator[Text]:
     if (rows := performance.adjusted()).empty:
         yield Text("No study has a ratio that is adjusted for the covariates.", "answer")
         return
-    row = rows.iloc[-1]
+    row, used = (
+        rows.iloc[-1],
+        [each for t, each in performance.adjustments.items() if t in set(rows["test"])],
+    )
+    which = (
+        "the covariates" if all(each.has_all for each in used) else "only some of the covariates"
+    )
     verb = f"has the random-effects mean, over {row['n']} studies, of"
     yield Text(
-        f"Adjusted for the covariates, its {ratio_name(performance.outcome)} for one SD "
+        f"Adjusted for {which}, its {ratio_name(performance.outcome)} for one SD "
         f"{verb if row['test'] == POOLED else 'in ' + row['test'] + ' is'} "
         f"{as_ratio(row['estimate'], row['low'], row['high'])}, with {stated_p(row['p'])}.",
         "answer",

@@ -126,13 +126,24 @@ def test_a_study_without_the_covariates_does_not_pass_for_a_gain():
     assert result.is_complete
     text = " ".join(repr(result).split())
     assert "'age' and 'sex' are unknown in A" in text
-    assert "is not shown to add to age and sex in 3 of the 4 studies" in text
+    assert "is not shown to add to age and sex in the 3 of 4 studies that can be adjusted" in text
     assert "‡ Not ranked" in text
     assert "Incomplete" not in text
     means = result.summary().query("metric == 'auc' and over == 'mean'").set_index("method")
     assert (
         means.loc["clinical", "value"] == result.table.query("method == 'clinical'")["auc"].mean()
     )
+
+
+def test_genes_that_follow_a_covariate_do_not_add_where_a_study_lacks_it():
+    studies = clinical_studies(own=0, size=150)
+    ageless = [study.with_clinical(study.clinical[["sex"]]) for study in studies]
+    result = run([*ageless[:3], studies[3]])
+    assert result.adjusted().query("test == 'pooled'")["low"].item() > 0
+    assert "is not shown to add to age and sex in the 1 of 4 studies" in repr(result)
+    patchy = studies[3].clinical.assign(age=studies[3].clinical["age"][:100])
+    result = run([*ageless[:3], studies[3].with_clinical(patchy)])
+    assert "no test study can be adjusted for age and sex" in repr(result)
 
 
 @pytest.mark.parametrize(

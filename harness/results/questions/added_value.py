@@ -58,13 +58,17 @@ class AddedValue:
         table = pd.DataFrame(rows, columns=RATIO_COLUMNS[:-1])
         return table.assign(p_common=table["method"].drop_duplicates(keep="last").map(self.p))
 
+    def decisive_tests(self, method: str) -> list[str]:
+        """Where a study lacks a covariate, genes that merely follow it would seem to add."""
+        return [test for test in self._ratios.tests(method) if self.adjustments[test].has_all]
+
     def p(self, method: str) -> float:
-        """That its adjusted ratio is above 1 in these studies. Bonferroni's factor allows for
-        picking among the trained methods, or among the published signatures."""
-        if method not in self._ratios.methods:
+        """That its adjusted ratio is above 1 in the `decisive_tests`. Bonferroni's factor allows
+        for picking among the trained methods, or among the published signatures."""
+        if not (tests := self.decisive_tests(method)):
             return np.nan
         n_rivals = len(self.trial.in_role(self.trial.scenario.methods[method].record.role))
-        return min(n_rivals * self._ratios.p_of_common_effect(method), 1.0)
+        return min(n_rivals * self._ratios.only(*tests).p_of_common_effect(method), 1.0)
 
     def is_shown(self, method: str) -> bool:
         return self.p(method) < 1 - LEVEL
