@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import replace
+from numbers import Real
 from pathlib import Path
 from typing import Any
 
@@ -102,7 +103,8 @@ def _data_config(data: Any, reading: Mapping[str, Any]) -> Config:
 
 def _published_entries(published: Any) -> list[Config]:
     """Each is a file, a `Signature` or a table of weights, alone or as the `file` of a dict."""
-    if isinstance(published, Mapping) and "file" not in published:
+    is_by_name = isinstance(published, Mapping) and "file" not in published
+    if is_by_name and not all(isinstance(each, Real) for each in published.values()):
         return [_published_entry(each) | {"name": name} for name, each in published.items()]
     items = published if isinstance(published, list | tuple) else [published]
     return list(map(_published_entry, items))

@@ -2,7 +2,7 @@
 
 import inspect
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import fields, replace
+from dataclasses import fields
 from functools import cached_property
 from pathlib import Path
 from typing import Any
@@ -47,6 +47,7 @@ class Cohorts(Shown):
     def __init__(self, source: StudySource, collection: Collection | None = None) -> None:
         """With a `collection`, that is taken as it is, and `source` serves only `validate`."""
         self.source, self._has_outcome = source, source.has_outcome
+        self.is_ready_made = collection is not None
         with progress_bar("Reading and checking the data"):
             self._studies = collection or (
                 source.with_doubts() if self._has_outcome else source.without_classes()
@@ -191,6 +192,8 @@ def read(
     settings = {key: value for key, value in settings.items() if value is not None}
     if isinstance(data, Cohorts) and not settings:
         return data
+    if isinstance(data, Cohorts) and data.is_ready_made and settings.keys() <= set(ROLE_KEYS):
+        data = data()
     if (collection := _ready_made(data, settings)) is not None:
         return Cohorts(StudyTables.from_collection(collection), collection)
     genes = settings.pop("genes", None)
@@ -231,9 +234,7 @@ def _ready_made(data: Any, settings: Mapping[str, Any]) -> Collection | None:
         return None
     roles = parse_settings(plain(settings), Path())
     if isinstance(data, Collection):
-        test_only = tuple(study.name for study in data.test_only)
-        own = StudyFiles(
-            "", covariates=data.covariates, subgroups=data.subgroups, test_only=test_only
+        return as_given(
+            list(map(data.whole, data.names)), data, StudyFiles("", **data.roles | roles)
         )
-        return as_given(list(map(data.whole, data.names)), data, replace(own, **roles))
     return as_given(data, None, StudyFiles("", **roles)) if _is_list_of_studies(data) else None

@@ -29,7 +29,7 @@ from .request_record import make_request
 from .result import Result
 from .result_folders import default_folder, short_key, store_for_run
 
-_FOR_THE_WHOLE_RUN = ("name", "out", "overwrite", "baseline", "n_jobs")
+_FOR_THE_WHOLE_RUN = ("name", "out", "overwrite", "baseline", "n_jobs", "random_signatures")
 # Python's workers cannot be forked, and take this long to start. Small work is over by then.
 _WORKER_START_SECONDS, _SMALL_BYTES = 3.0, 2**26
 

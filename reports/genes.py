@@ -67,7 +67,7 @@ def _answer(analysis: MetaAnalysis) -> list[Block]:
             f" That is {n_up:,} {up}, and {n_down:,} {down}. The number that keep it whichever "
             f"study is left out is {found['survives'].sum():,}."
         )
-    return [Text(text, "answer"), *(Text(note, "note") for note in analysis.notes)]
+    return [Text(text, "answer"), *(Text(note) for note in analysis.notes)]
 
 
 def _small(p: float) -> str:

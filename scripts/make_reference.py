@@ -23,6 +23,7 @@ UNSHOWN = (
     "config",
     "family",
     "record",
+    "roles",
     "held_studies",
     "clinical_columns",
 )  # properties that only `run` reads

@@ -57,12 +57,12 @@ def complete(composed: Sequence[Composed], builder: Builder) -> tuple[list[Confi
 
 
 def _obstacles(name: str, method: Method, collection: Collection | None) -> tuple[str, ...]:
-    """Why no real study can test a published signature, if that is so. The others may still be."""
-    if method.role != "published" or collection is None:
+    """Why no real study can test a rival, if that is so. The other questions keep their answers."""
+    if method.role == "trained" or collection is None:
         return ()
-    inputs = Inputs(method, collection)
+    inputs, training = Inputs(method, collection), {study.name for study in collection.studies}
     try:
-        obstacles = [inputs.obstacle((), study) for study in collection.names]
+        obstacles = [inputs.obstacle(list(training - {n}), n) for n in collection.names]
     except UserError as error:
         raise UserError(f"{name}: {error}") from None
     return tuple(dict.fromkeys(obstacles))[:3] if all(obstacles) else ()

@@ -39,8 +39,7 @@ def in_hydra_grammar(word: str, config: DictConfig) -> str:
     if types & {"Mapping", "dict"} and text[0] + text[-1] == "{}":
         return word
     if types & {"Sequence", "list", "tuple"} and text[0] + text[-1] == "[]":
-        items = re.findall(r"""\s*('[^']*'|"[^"]*"|[^,]+)""", text[1:-1])
-        return f"{key}=[{','.join(_quoted(item.strip()) for item in items)}]"
+        return f"{key}=" + ",".join(map(_quoted_list, re.split(r"(?<=\]), *(?=\[)", text)))
     parts = text.split(",")
     is_sweep = "Path" in types and not is_path(text) and all(map(is_path, parts))
     return f"{key}={','.join(map(_quoted, parts if is_sweep else [text]))}"
@@ -70,6 +69,11 @@ def _accepted_types(key: str, config: DictConfig) -> set[str]:
 
 def _unquoted(text: str) -> str:
     return text[1:-1] if len(text) > 1 and text[0] == text[-1] and text[0] in "'\"" else text
+
+
+def _quoted_list(text: str) -> str:
+    items = re.findall(r"""\s*('[^']*'|"[^"]*"|[^,]+)""", text[1:-1])
+    return f"[{','.join(_quoted(item.strip()) for item in items)}]"
 
 
 def _quoted(text: str) -> str:

@@ -10,6 +10,8 @@ from omegaconf import DictConfig, OmegaConf
 
 from ...harness.errors import UserError, unknown
 
+_OF_A_FOLDER = ("path", "case", "control", "covariates", "subgroups", "test_only", "without")
+
 
 class Template:
     """Hydra takes up to a second to compose a config, and a sweep may have 10,000 jobs.
@@ -57,8 +59,10 @@ class Template:
         parent = OmegaConf.select(self._config, group) if group else self._config
         siblings = list(map(str, parent)) if isinstance(parent, DictConfig) else []
         if not (adds or name in siblings or OmegaConf.is_list(parent)):
-            if group == "data" and "path" not in siblings and name in ("path", "case", "control"):
+            if group == "data" and "path" not in siblings and name in _OF_A_FOLDER:
                 raise UserError(f"{key} is for a folder of studies: add data=files.")
+            if not group and name in (self._config.get("data") or ()):
+                raise UserError(f"Unknown key {key!r}. Did you mean 'data.{key}'?")
             shown = (sibling for sibling in siblings if sibling[:1] != "_")
             known = [f"{group}.{sibling}" for sibling in shown]
             raise unknown("key", key, known if group and known else self._known)

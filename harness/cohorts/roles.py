@@ -3,16 +3,17 @@
 from collections.abc import Container, Mapping, Sequence
 from dataclasses import replace
 
+import numpy as np
 import pandas as pd
 
-from ..core.collection import Collection, Preparation
+from ..core.collection import Collection, Preparation, common_genes
 from ..core.study import Study, repeated
 from ..errors import UserError, a_few, unknown
 from ..formats import text
 from ..formats.settings import StudyFiles
-from .clinical.variables import MOST_LEVELS, Columns, how_to_recode, variable
+from .clinical.variables import MOST_LEVELS, Columns, how_to_recode, own_columns, variable
 from .quality.direction import with_directions
-from .quality.giveaways import refuse_telling_covariate
+from .quality.giveaways import refuse_telling_gaps, refuse_telling_values
 from .quality.twin_removal import without_twins
 
 
@@ -37,22 +38,34 @@ def training_names(roles: StudyFiles, names: Sequence[str]) -> list[str]:
 def with_test_only(
     collection: Collection, studies: Sequence[Study], preparation: Mapping[str, Preparation]
 ) -> Collection:
-    """Each is checked against the training studies on the genes that it has, and gives way to them
-    where a patient is in both."""
-    kept, facts = [], dict(collection.preparation)
+    """Each is checked against the training studies on the genes that it has. Where a patient is in
+    both, it gives way to them, and to the test-only studies before it."""
+    kept, facts = list[Study](), dict(collection.preparation)
+    given = collection.studies, collection.true_genes, collection.outcome
 
-    def joined(test_only: Sequence[Study], known: Mapping[str, Preparation]) -> Collection:
-        given = collection.studies, collection.true_genes, collection.outcome
-        return Collection(*given, known, test_only=test_only)
+    def checked(trial: Collection, name: str) -> list[Study]:
+        unchecked = {n: replace(each, twins=None) for n, each in trial.preparation.items()}
+        trial = without_twins(Collection(trial.studies, None, trial.outcome, unchecked), name)
+        own, earlier = trial.preparation[name], facts[name]
+        twins = list(dict.fromkeys([*(earlier.twins or ()), *(own.twins or ())]))
+        notes, n_elsewhere = list(dict.fromkeys(own.notes)), earlier.n_elsewhere + own.n_elsewhere
+        facts[name] = replace(own, twins=twins, notes=notes, n_elsewhere=n_elsewhere)
+        return [study for study in trial.studies if study.name == name]
 
     for study in studies:
-        unchecked = {name: replace(each, twins=None) for name, each in facts.items()}
-        own = preparation.get(study.name, Preparation())
-        trial = joined([study], unchecked | {study.name: own}).around(study.name)
-        trial = without_twins(with_directions(trial) if own.decisions else trial, study.name)
-        facts[study.name] = trial.preparation[study.name]
-        kept += [each for each in trial.studies if each.name == study.name]
-    return joined(kept, facts) if studies else collection
+        name = study.name
+        facts[name] = preparation.get(name, Preparation())
+        trial = Collection(*given, facts, test_only=[study]).around(name)
+        left = checked(with_directions(trial) if facts[name].decisions else trial, name)
+        for other in kept:
+            shared = common_genes({each.name: each.genes for each in (other, *left)})
+            if left and len(shared) > 1:
+                pair = [each.with_genes(shared) for each in (other, *left)]
+                known = {each.name: facts[each.name] for each in pair}
+                found = checked(Collection(pair, None, collection.outcome, known), name)
+                left = [left[0].subset(np.isin(left[0].samples, each.samples)) for each in found]
+        kept += left
+    return Collection(*given, facts, test_only=kept) if studies else collection
 
 
 def with_variables(
@@ -64,14 +77,20 @@ def with_variables(
     """
     if twice := repeated(map(text.name_key, roles.covariates)):
         raise UserError(f"data.covariates lists {a_few(twice)} twice.")
+    studies = collection.every_study
+    for name in roles.covariates:
+        refuse_telling_gaps(name, own_columns(name, studies), collection)
     variables = {
-        name: variable(name, collection.every_study, text.name_key(name) in recoded)
+        # Subgroups are never matched between studies by a model, so each may have its own.
+        name: variable(
+            name, studies, text.name_key(name) in recoded or name not in roles.covariates
+        )
         for name in dict.fromkeys(filter(None, (*roles.covariates, roles.subgroups)))
     }
     if not variables:
         return collection
     for name in roles.covariates:
-        refuse_telling_covariate(name, variables[name], collection)
+        refuse_telling_values(name, variables[name], collection)
     if roles.covariates and not any(_varies(variables[name]) for name in roles.covariates):
         raise UserError(f"No study varies in {a_few(roles.covariates)}. Choose other covariates.")
     if roles.subgroups:

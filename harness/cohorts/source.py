@@ -19,7 +19,7 @@ from ..errors import UserError, a_few
 from ..formats.settings import StudyFiles
 from ..formats.text import name_key
 from .clinical.class_coding import Coded, Labelled, code_classes
-from .clinical.columns import Described, label_choices
+from .clinical.columns import Described, check_mappings, label_choices
 from .clinical.covariates import oddities, without_covariates
 from .clinical.patients import find_patients
 from .clinical.survival_coding import code_survival
@@ -198,6 +198,10 @@ class StudySource(ABC):
         studies = [study for studies in parts for study in studies if study.table.rows]
         if not studies:
             raise UserError("`exclude` leaves no sample.")
+        # A study that is left out may be the one that an entry is for.
+        if (self.roles.covariates or self.roles.subgroups) and not self.roles.without:
+            with self._discreet(self.studies):
+                check_mappings(studies)
         names = [study.files.name for study in studies]
         left_out = [files.name for files in self._manifest.studies if files not in self.studies]
         check_study_names(self.roles, [*names, *left_out])

@@ -65,7 +65,7 @@ class StudyTables(StudySource):
             clinical = {} if study.clinical is None else study.clinical.to_dict("list")
             fields = clinical | outcome.truth(study.y) | patients
             studies[study.name] = study, pd.DataFrame(fields, study.samples)
-        return cls(studies, **outcome.settings)
+        return cls(studies, **outcome.settings, **collection.roles)
 
     def states(self, key: str) -> bool:
         """That 1 is the case is only a convention."""

@@ -64,6 +64,7 @@ class Choices(Struct, frozen=True):
     fallback: str = ""  # what a selector did for lack of significant genes
     chosen_again: list[float] = []  # for each of `chosen`, the share of bootstraps that have it
     coverage: dict[str, Coverage] = {}  # of a published signature, by test study
+    knows_training: bool = True  # False if it could have been made from any study, for all it says
 
     def __post_init__(self) -> None:
         if any(len(scores) != len(self.pairs) for scores in self.study_scores.values()):

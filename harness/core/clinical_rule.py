@@ -15,7 +15,7 @@ class Term(Struct, frozen=True):
     column: str
     level: str | None
     centre: float = 0.0  # its mean in training, which a gap takes
-    sd: float = 1.0  # in training
+    limits: tuple[float, float] = (0.0, 1.0)  # a little beyond its range in training
     weights: list[float] = []  # one, or one for each of several classes
 
 

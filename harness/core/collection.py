@@ -5,7 +5,7 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from pathlib import Path
-from typing import Literal, TypeAlias
+from typing import Any, Literal, TypeAlias
 
 import numpy as np
 import pandas as pd
@@ -187,6 +187,13 @@ class Collection:
     @cached_property
     def _views(self) -> dict[tuple[str, str], Study]:
         return {}
+
+    @property
+    def roles(self) -> dict[str, Any]:
+        """The keys of studies.yaml that give its columns and studies their roles."""
+        names = tuple(study.name for study in self.test_only)
+        roles = {"covariates": self.covariates, "subgroups": self.subgroups, "test_only": names}
+        return {key: value for key, value in roles.items() if value}
 
     @property
     def clinical_columns(self) -> list[str]:

@@ -38,6 +38,9 @@ class Locked(Protocol):
     def view(self, whole: Study, facts: Preparation, outcome: Outcome) -> tuple[Study, str]:
         """What it reads of a study's own genes, and why it cannot be tested there, if it cannot."""
 
+    def knows_training(self, studies: Sequence[Study]) -> bool:
+        """Whether it recognises its training samples, or names one of these as having made it."""
+
     def applied(
         self, train: Sequence[Study], test: Study, outcome: Outcome
     ) -> tuple[Outputs, Coverage]:

@@ -12,6 +12,7 @@ from .choices import Choices
 
 _BY_SAMPLE = (
     "labels", "calls", "scores", "probabilities", "patients", "votes", "samples", "subgroups",
+    "gene_scores",
 )  # fmt: skip
 
 
@@ -57,6 +58,8 @@ class Predictions:
         Each sample's level of `data.subgroups`, or "" where it is unknown.
     has_cutoff : bool
         False for a published score to which no training study could give one. Its calls are void.
+    gene_scores : ndarray shaped like `scores`, or None
+        Where a signature's scores also rest on covariates, those of its genes alone.
     """
 
     labels: Array
@@ -72,6 +75,7 @@ class Predictions:
     covariates: pd.DataFrame | None = None
     subgroups: Array | None = None
     has_cutoff: bool = True
+    gene_scores: Array | None = None
 
     @property
     def choices(self) -> Choices:

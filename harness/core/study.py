@@ -29,7 +29,7 @@ def _names(given: Iterable[Any] | None, prefix: str, count: int) -> tuple[str, .
 
 def as_variable(column: pd.Series) -> pd.Series:
     """A clinical column as floats, or else as the texts of its categories."""
-    if column.isna().all() or pd.api.types.is_numeric_dtype(column):
+    if column.isna().all() or column.dtype.kind in "iuf":
         return column.astype(float)
     return column.astype(object).map(str, na_action="ignore")
 

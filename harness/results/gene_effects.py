@@ -41,6 +41,10 @@ class MetaAnalysis:
                 "A gene's effect is for two classes or survival. Choose two, as with "
                 f"data.case={outcome.classes[0]} data.control=rest."
             )
+        if collection.clinical_columns:
+            notes.append("The effects are neither adjusted for covariates nor split by subgroups.")
+        if collection.test_only:
+            notes.append("Test-only studies count here like the others.")
         for name in sorted(collection.names):
             is_listed = collection.preparation[name].has_listed_genes
             whole = collection[name] if is_listed else collection.whole(name)

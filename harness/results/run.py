@@ -127,7 +127,10 @@ class RunResults:
         """`gaps` counted by kind and reason, with lists of their methods, studies and scenarios."""
         gaps = self.gaps
         # Skips and fallbacks are by design, and alike for a whole family of methods.
-        gaps = gaps.assign(group=gaps["method"].where(gaps["kind"] == "failed", ""))
+        # Methods share a row only if they were skipped on the same studies.
+        studies = gaps.groupby(["reason", "method"])["study"].transform(lambda s: str(sorted({*s})))
+        group = studies.where(gaps["kind"] == "skipped", "")
+        gaps = gaps.assign(group=gaps["method"].where(gaps["kind"] == "failed", group))
         rows = [
             (
                 kind,

@@ -21,6 +21,7 @@ from ..core.study import Study
 # with an SD of 2 for each category, and for one SD of each number.
 _PENALTY = 1 / 4
 _FREE = 10.0  # the unit of the studies' intercepts, in which that penalty leaves them alone
+_STEPS = 2  # that a whole number, such as a stage, may lie beyond the range of training
 _UNMET = -1e3  # the intercept of a class that no training study has
 
 
@@ -49,10 +50,13 @@ def fit_clinical_rule(
     # A score that ran backwards in the held-out studies did so by chance, and is not turned round.
     if len(of_genes) == 1 and weights[-1, 0] < 0:
         weights = np.vstack([_weights(X[:, :-1], source, studies, outcome), [0]])
-    numbers = values.mean().fillna(0), values.std().fillna(0), weights / units[:, None]
+    least, most = values.min().fillna(0), values.max().fillna(0)
+    margins = np.maximum((most - least) / 4, _STEPS * (values % 1).max().eq(0))
+    limits = zip(least - margins, most + margins, strict=True)
+    numbers = values.mean().fillna(0), limits, weights / units[:, None]
     fitted = [
-        Term(term.column, term.level, float(centre), float(sd), own.tolist())
-        for term, centre, sd, own in zip((*terms, *of_genes), *numbers, strict=True)
+        Term(term.column, term.level, float(centre), ends, own.tolist())
+        for term, centre, ends, own in zip((*terms, *of_genes), *numbers, strict=True)
     ]
     rule = ClinicalRule(fitted[: len(terms)], fitted[len(terms) :], [0.0] * weights.shape[1])
     return replace(rule, intercepts=_intercepts(rule.scores(clinical, scores), studies, outcome))

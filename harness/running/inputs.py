@@ -42,9 +42,9 @@ class Inputs:
         if not self.method.covariates:
             return ""
         if not self._varying[test]:
-            return "no covariate is known and varies there"
+            return "no covariate varies in the study"
         is_learnt = any(self._varying[test] & self._varying[name] for name in train)
-        return "" if is_learnt else "none of its covariates varies in a training study"
+        return "" if is_learnt else "the training studies lack its covariates"
 
     @cached_property
     def _views(self) -> dict[str, tuple[Study, str]]:

@@ -103,6 +103,8 @@ class Model:
             return len(set(chosen))
         given = len(self.genes if self.columns is None else self.columns)
         weights = hooks.gene_weights(self.method.estimator)
+        if weights is None and hasattr(self.method.estimator, "feature_importances_"):
+            weights = self.method.estimator.feature_importances_[None]
         is_by_gene = weights is not None and weights.shape[1] == given
         return int(np.any(weights, axis=0).sum()) if is_by_gene else given
 

@@ -109,7 +109,9 @@ def plan_fits(
             groups = train, select_on, test, whole.values()
             contents = [list(map(inputs.digest, group)) for group in groups]
             extras = design.held_out_share, design.folds, n_refits, n_random
-            key = digest(identities[name], seed, contents, extras, len(outcome.call_names))
+            # A published signature finds its classes by their names.
+            classes = outcome.call_names if method.role == "published" else len(outcome.call_names)
+            key = digest(identities[name], seed, contents, extras, classes)
             plan.fits.append(
                 Fit(key, name, method, outcome, seed, train, select_on, test, *extras, whole)
             )

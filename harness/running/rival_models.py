@@ -42,6 +42,9 @@ class PublishedModel(Model):
     def predict_study(self, study: Study, align: bool = True) -> Outputs:
         outputs, coverage = self.method.estimator.applied(self.studies, study, self.outcome)
         self.details.setdefault("coverage", {})[study.name] = coverage
+        self.details["knows_training"] = self.method.estimator.knows_training(
+            [*self.studies, study]
+        )
         return Outputs(*outputs)
 
     def n_genes(self, test: str) -> int:

@@ -11,8 +11,6 @@ from ..core.clinical_rule import ClinicalRule
 from ..errors import UserError, a_few
 from .batch import Batch
 
-_FARTHEST = 10  # SDs from the training mean
-
 
 class Covariates(NamedTuple):
     table: pd.DataFrame
@@ -36,10 +34,11 @@ def covariates_of(rule: ClinicalRule, batch: Batch, allow_missing: bool) -> Cova
         else:
             (term,) = (term for term in rule.terms if term.column == name)
             column = pd.to_numeric(cells, errors="coerce")
-            column = column.where((column - term.centre).abs() <= _FARTHEST * term.sd)
-            expected = f"a number like training's (mean {term.centre:.3g}, SD {term.sd:.3g})"
+            column = column.where(column.between(*term.limits))
+            expected = "a number like those of training, from {:.3g} to {:.3g}".format(*term.limits)
         is_odd = (cells.notna() & column.isna()).to_numpy()
-        reasons[is_odd] = f"{name!r} is not {expected}"
+        found = a_few(cells[is_odd].unique(), 3)
+        reasons[is_odd] = f"{name!r} must be {expected}, and is {found}"
         if cells.isna().any():
             lacking = a_few(cells.index[cells.isna()])
             notes.append(f"There is no {name!r} for {lacking}, so it took the training mean.")

@@ -21,8 +21,8 @@ RATIOS = {
     "group_hazard_ratio": ("High against low risk", "the hazard ratio between the two risk groups"),
     "adjusted_ratio": (
         "Adjusted ratio",
-        "the odds or hazard ratio for one standard deviation of the score, adjusted within each "
-        "study for the covariates that it has: 1 is no added value",
+        "the odds or hazard ratio for one standard deviation of the genes' score, adjusted within "
+        "each study for the covariates that it has: 1 is no added value",
     ),
 }
 

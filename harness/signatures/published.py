@@ -45,6 +45,9 @@ class _Published:
         columns = columns_of(genes, current, whole.genes)
         return whole.with_values(np.where(columns >= 0, whole.X[:, columns], np.nan), genes)
 
+    def knows_training(self, studies: Sequence[Study]) -> bool:
+        return any(map(self._is_named, studies))
+
     def _is_named(self, study: Study) -> bool:
         return _study_key(study.name) in self._trained_on
 
@@ -202,6 +205,9 @@ class PublishedSignature(_Published):
         share = float(sizes[is_used].sum() / sizes.sum())
         coverage = Coverage(int(is_used.sum()), len(is_used), share, "ranks")
         return Outputs(outcome.calls(scores), scores, probabilities), coverage
+
+    def knows_training(self, studies: Sequence[Study]) -> bool:
+        return True
 
     def _columns(self, outcome: Outcome) -> Array | None:
         """The signature's number for each of several classes."""

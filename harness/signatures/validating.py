@@ -178,6 +178,7 @@ def _add_study(
     roles = clinical_roles(study.clinical_table, collection.covariates, collection.subgroups)
     if scored.covariates is not None:
         study = study.with_clinical(scored.covariates[scored.is_called])
+        roles["gene_scores"] = signature.rule.scores(study.with_genes(signature.rule.gene_names).X)
     calls, probabilities = signature.outcome.calls(scores), signature.probabilities(scores)
     called.studies[name] = study
     called.predictions[name] = Predictions(

@@ -34,7 +34,9 @@ def example_patient(signature: SignatureRecord) -> Example:
     usual = 4 + 8 * np.array([levels.get(gene, 0.5) for gene in genes])
     values = np.random.default_rng(0).normal(usual, 0.5).round(3)
     terms = signature.clinical.terms if signature.clinical else []
-    clinical = {t.column: t.level or float(f"{t.centre + t.sd:.2g}") for t in terms}
+    clinical = {
+        t.column: t.level or float(f"{(3 * t.centre + t.limits[1]) / 4:.2g}") for t in terms
+    }
     return Example(dict(zip(genes, values.tolist(), strict=True)), pd.DataFrame(clinical, [0]))
 
 

@@ -62,7 +62,9 @@ def _coefficients(p: Predictions) -> list[Coefficient]:
         return [Coefficient()]
     known, y = p.covariates.loc[found.rows, found.columns], p.labels[found.rows]
     others, fits = term_values(terms_of(known), known), []
-    scores = {1: p.scores} if p.scores.ndim == 1 else {c: p.scores[:, c] for c in np.unique(y)}
+    # The SD of a score that includes the covariates would magnify the genes' effect.
+    given = p.scores if p.gene_scores is None else p.gene_scores
+    scores = {1: given} if given.ndim == 1 else {c: given[:, c] for c in np.unique(y)}
     for label, own in scores.items():
         if not (np.isfinite(own).all() and np.ptp(own) and len(y) > others.shape[1] + 2):
             return [Coefficient()]

@@ -1,5 +1,6 @@
 """What a reader must know before believing the answer."""
 
+from collections import defaultdict
 from collections.abc import Iterator
 
 from ...harness.core.records import QUALIFYING_FLAGS, Flag
@@ -50,9 +51,11 @@ def _gaps(results: RunResults) -> Iterator[str]:
     if counts := results.unfinished:
         gaps = listed([f"{count:,} {kind}" for kind, count in counts.items()])
         yield f"This report is incomplete: {gaps}. See “Gaps”."
-    for each in (each for request in results.requests for each in request.left_out):
-        if each.obstacles:
-            yield f"In {each.source}, {each.method} is left out, as {each.reason}."
+    untested = defaultdict(list)
+    for each in (e for request in results.requests for e in request.left_out if e.obstacles):
+        untested[each.source, each.reason].append(each.method)
+    for (source, reason), methods in untested.items():
+        yield f"Left out of {source}: {listed(methods)}, as {reason}."
     for comparison in results.comparisons:
         is_asked = any(job.protocol.get("cv_folds") for _, job in comparison.jobs)
         if is_asked and comparison.results.within_study.empty and not counts:

@@ -108,9 +108,12 @@ def _answer(overall: Overall, scenario: Scenario, brief: bool) -> Iterator[str]:
 
 def _best(comparison: Comparison, method: str, mean: Interval) -> str:
     extreme = "lowest" if comparison.measure.lower_is_better else "highest"
+    name, where = marked(comparison, method), " on unseen studies"
+    if comparison.methods[method].record.role == "published":
+        name, where = f"{name}, on those of its genes that each study has,", ""
     return (
-        f"{marked(comparison, method)} has the {extreme} mean {comparison.measure.title} on unseen "
-        f"studies, {with_interval(*mean).replace('(', '(95% CI ')}"
+        f"{name} has the {extreme} mean {comparison.measure.title}{where}, "
+        f"{with_interval(*mean).replace('(', '(95% CI ')}"
     )
 
 
@@ -190,6 +193,10 @@ def _new_studies(comparison: Comparison, standing: Standing) -> Iterator[str]:
     if (pooled := standing.pooled) is None:
         if isinstance(standing.evidence, Studies) and len(standing.evidence.studies) == 1:
             yield "One test study cannot show how a method would do in another."
+        return
+    models = (model for model in comparison.results.models if model.method == standing.best)
+    if not any(model.choices.knows_training for model in models):
+        yield "Whether it carries over depends on which of these studies trained it."
         return
     verdict = ", so on average it carries over to new studies" * standing.carries_over
     if not verdict and standing.beats_guessing(standing.best):

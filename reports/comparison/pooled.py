@@ -41,14 +41,14 @@ def pooled_section(material: Material) -> Section:
 
 
 def forest_panels(
-    material: Material, scenario: Scenario, rows: pd.DataFrame
+    material: Material, scenario: Scenario, rows: pd.DataFrame, most: int = _MOST_FORESTS
 ) -> tuple[Mapping[str, pd.DataFrame], str]:
     """The best methods' rows, all in one order, and what a caption must say of their choice."""
     comparison, panels = material.comparison, {}
     order = named_rows(rows.drop_duplicates(["over", "test"]))[["over", "test"]]
     order = order.sort_values("over", key=lambda over: over != "study", kind="stable")
     methods = [m for m in comparison.ranked_methods(scenario) if m in set(rows["method"])]
-    for method in methods[:_MOST_FORESTS]:
+    for method in methods[:most]:
         own, label = rows[rows["method"] == method], marked(comparison, method)
         frame = order.merge(own, "left").set_axis(order.index)
         panels[forest_title(label, own)] = frame.assign(colour=material.styles[label].colour)

@@ -3,11 +3,14 @@
 from collections.abc import Iterator
 from typing import Any
 
+import pandas as pd
+
 from ...harness.errors import counted, listed
 from ...harness.metrics import BUILT_IN
 from ...harness.results.comparison import Comparison
 from ...harness.results.questions.added_value import AddedValue
 from ...harness.results.questions.asking import Findings
+from ...harness.results.questions.rivals import RandomRivals
 from ...harness.stats.adjusted import POOLED
 from ..adjusting import as_ratio, ratio_name
 from ..page.wording import number, stated_p, with_interval
@@ -51,7 +54,7 @@ def _added_value(added: AddedValue, best: str, name: str) -> str:
     if decisive:
         claim = (
             f"{name} {'adds' if added.is_shown(best) else 'is not shown to add'} to {covariates} "
-            f"in {_studies(len(decisive), len(added.adjustments))} "
+            f"{_studies(len(decisive), len(added.adjustments))} "
             f"({stated_p(added.p(best))}{f', allowing for {n_methods} methods' * (n_methods > 1)})"
         )
     ratios = added.adjusted[added.adjusted["method"] == best]
@@ -77,8 +80,8 @@ def _added_value(added: AddedValue, best: str, name: str) -> str:
 
 def _studies(n_used: int, n_all: int) -> str:
     if n_used < n_all:
-        return f"the {n_used} of {n_all} studies that can be adjusted for them"
-    return "these studies" if n_all > 1 else "this study"
+        return f"over the {n_used} of {n_all} studies that can be adjusted for them"
+    return "over these studies" if n_all > 1 else "in this study"
 
 
 def _standing(row: Any) -> str:
@@ -99,7 +102,13 @@ def _published(findings: Findings, name: str) -> str:
         lead = f"{number(row.lead)}, 95% CI {number(row.low)} to {number(row.high)}"
         groups.setdefault(_standing(row), []).append(f"{row.method} (lead {lead}, in {basis})")
     claims = ", and ".join(f"{how} {listed(names, 4)}" for how, names in groups.items())
-    return f"in mean {BUILT_IN[findings.trial.metric].title}, {name} is {claims}"
+    sentence = f"in mean {BUILT_IN[findings.trial.metric].title}, {name} is {claims}"
+    if unguarded := listed(list(rows.loc[rows["may_have_seen"], "method"]), 4):
+        sentence += (
+            f"; no study here is named in trained_on for {unguarded}, so the comparison is fair "
+            "only if none was used in training"
+        )
+    return sentence
 
 
 def _random(comparison: Comparison, findings: Findings, best: str) -> str:
@@ -112,19 +121,25 @@ def _random(comparison: Comparison, findings: Findings, best: str) -> str:
     means = number(own["observed"]), number(own["random_median"])
     if own["n_sets"] == 1:
         claim = (
-            f"{name} has a mean {title} of {means[0]} on {own['n_genes']:,} genes, and the one set "
-            f"of that size, the signed sum of them all, has {means[1]}"
+            f"{name} has a mean {title} of {means[0]} on {sizes(findings.random[best])} genes, and "
+            f"the one set of that size, the signed sum of them all, has {means[1]}"
         )
     else:
         claim = (
             f"{share(own['share_as_good'])} of {own['n_sets']:,} random sets of "
-            f"{counted(own['n_genes'], 'gene')} do as well as {name} (mean {title} {means[0]}, "
+            f"{sizes(findings.random[best])} genes do as well as {name} (mean {title} {means[0]}, "
             f"against their median of {means[1]})"
         )
     others = rows[rows["n_sets"] > 1].drop(best, errors="ignore")
     shares = [f"{share(s)} for {marked(comparison, m)}" for m, s in others["share_as_good"].items()]
     return claim + f"; the share of random sets that do as well is {listed(shares, 4)}" * bool(
         shares
+    )
+
+
+def sizes(rivals: RandomRivals) -> str:
+    return " to ".join(
+        f"{size:,}" for size in dict.fromkeys((min(rivals.sizes), max(rivals.sizes)))
     )
 
 
@@ -146,7 +161,9 @@ def _over_replicates(findings: list[Findings]) -> Iterator[tuple[str, str]]:
     if leads := [rows for each in findings if len(rows := each.tables["published"])]:
         found = [(rows["low"] > 0).all() for rows in leads]
         yield "Published signatures", f"{best} is ahead of them all {in_how_many(found)}"
-    tables = (each.tables["random"] for each in findings if best in each.random)
-    if found := [t.set_index("method").loc[best, "share_as_good"] <= 0.05 for t in tables]:
-        claim = f"at most 5% of the sets of its size do as well as {best} {in_how_many(found)}"
-        yield "Random genes", claim
+    if tables := [each.tables["random"] for each in findings if best in each.random]:
+        rows = pd.concat(tables).set_index("method").loc[[best]]
+        claim = f"at most 5% of the sets of its size do as well as {best}"
+        if (rows["n_sets"] == 1).any():
+            claim = f"{best} uses all the genes, and is ahead of their plain signed sum"
+        yield "Random genes", f"{claim} {in_how_many(list(rows['share_as_good'] <= 0.05))}"

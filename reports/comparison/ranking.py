@@ -195,8 +195,9 @@ def ranking_picture(material: Material) -> Iterator[Picture]:
         panels = {"": material.overall.over_all.assign(guessing=means["guessing"].mean())}
         means = panels[""].reset_index(names="method").assign(scenario=subject)
     if means["value"].notna().any():
+        ranking = comparison.ranking if len(scenarios) == 1 else material.overall.ranking
         panels = {
-            name: frame.reindex(material.overall.ranking["method"])
+            name: frame.reindex(ranking["method"])
             .drop(columns="one_call", errors="ignore")
             .rename(index=partial(marked, comparison))
             for name, frame in panels.items()

@@ -63,6 +63,7 @@ def summary(results: RunResults) -> list[Block]:
     styles, blocks = method_styles(results.comparisons), list[Block]()
     for overall in results.overalls:
         blocks += ranking.ranking_tables(overall, all_errors=False)
+        blocks += rivals.subgroup_tables(Material(overall, styles))
     notes = (note for overall in results.overalls for note in ranking.footnotes(overall))
     blocks += [*(Text(note, "note") for note in dict.fromkeys(notes)), *_answers(results)]
     blocks += _to_the_reviewer(results)

@@ -20,10 +20,10 @@ from ..page.wording import capitalised, number, pvalue, with_interval
 from ..pooling import FOREST_KEY, QUESTIONS, cell
 from .common import Material, detailed_scenarios, first_replicate_of, marked
 from .pooled import forest_panels
-from .questions import share
+from .questions import share, sizes
 
 
-def rival_sections(material: Material) -> Iterator[Section]:
+def rival_sections(material: Material, only: str = "") -> Iterator[Section]:
     makers: dict[str, Callable[[Material, Findings, str], Iterator[Block]]] = {
         "Clinical covariates": _covariates,
         "Published signatures": _published,
@@ -32,10 +32,16 @@ def rival_sections(material: Material) -> Iterator[Section]:
     }
     firsts = {q.scenario.name: q.findings[0] for q in material.comparison.questions if q.findings}
     scenarios = list(detailed_scenarios(material.comparison))
-    for title, make in makers.items():
+    for title, make in ((t, make) for t, make in makers.items() if only in ("", t)):
         shown = ((firsts[s.name], suffix) for s, suffix in scenarios if s.name in firsts)
         blocks = [block for findings, suffix in shown for block in make(material, findings, suffix)]
         yield Section(title, blocks, is_folded=len(scenarios) > 1)
+
+
+def subgroup_tables(material: Material) -> Iterator[Table]:
+    """For a terminal."""
+    for section in rival_sections(material, only="Subgroups"):
+        yield from (block for block in section.blocks if isinstance(block, Table))
 
 
 def _names(material: Material, methods: pd.Series) -> list[str]:
@@ -56,7 +62,7 @@ def _covariates(material: Material, findings: Findings, suffix: str) -> Iterator
 
 def _ratio_forest(material: Material, added: AddedValue, suffix: str) -> Picture:
     scenario, rows = added.trial.scenario, added.ratio_rows
-    panels, which = forest_panels(material, scenario, rows)
+    panels, which = forest_panels(material, scenario, rows, most=1)
     label = f"Log adjusted {ratio_name(scenario.outcome)}"
     reach = 2 * max(rows["estimate"].abs().max(), 0.5)
     each_class = " It is the mean over the classes, each against the rest." * (
@@ -83,8 +89,8 @@ def _ratio_table(material: Material, added: AddedValue, suffix: str) -> Table:
                     *row[["estimate", "low", "high"]]
                 ),
                 "I²": "–" if np.isnan(row["i2"]) else f"{row['i2']:.0%}",
-                "p, over all such studies": pvalue(row["p"]) if n_studies > 1 else "–",
-                "p, in these studies": pvalue(added.p(method)),
+                "p": pvalue(row["p"]) if n_studies > 1 else "–",
+                "p of a common effect": pvalue(added.p(method)),
             }
         )
     caption = (
@@ -107,8 +113,8 @@ def _gain_table(material: Material, added: AddedValue, means: pd.DataFrame, suff
         for row in gains[gains["over"] == over].itertuples():
             shown.loc[row.method, title_of_gain] = cell(over, row.gain, row.low, row.high)
     caption = (
-        f"{first_replicate_of(added.trial.scenario)}: mean {title} of `clinical` and of each "
-        f"`NAME+clinical`, in the {counted(means['n'].max(), 'test study')} with covariates. Both "
+        f"{first_replicate_of(added.trial.scenario)}: mean {title} of clinical and of each "
+        f"NAME+clinical, in the {counted(means['n'].max(), 'test study')} with covariates. Both "
         "were fitted in the other studies. The 95% intervals are paired by patient, and are "
         "adjusted for comparing all the methods."
     )
@@ -151,7 +157,7 @@ def _published(material: Material, findings: Findings, suffix: str) -> Iterator[
         yield Table(f"published-genes{suffix}", caption, table, coverage)
         note = (
             "A study that trained a signature flatters it. A table of weights does not say which "
-            "did, so only those that its `trained_on` names are left out."
+            "did, so only those that its key trained_on names are left out."
         )
         yield Text(note, "note")
 
@@ -168,7 +174,7 @@ def _random(material: Material, findings: Findings, suffix: str) -> Iterator[Blo
         f"{subject}: each method's mean {title} (the mark) beside random sets of as many genes "
         "(grey), with the share of them that do as well. A set's genes are signed by the training "
         "studies, and summed as z-scores in the test study. A method that uses all the genes has "
-        "only one such set."
+        "only one such set, so the question is better put to a short signature."
     )
     data = pd.concat(
         pd.DataFrame({"method": method, "observed": each.observed, "random": each.values})
@@ -179,13 +185,13 @@ def _random(material: Material, findings: Findings, suffix: str) -> Iterator[Blo
     yield Picture(f"random{suffix}", caption, draw, data, subject)
     shown = {
         "Method": names,
-        "Genes": list(map("{:,}".format, rows["n_genes"])),
+        "Genes": list(map(sizes, findings.random.values())),
         "Studies": list(map(str, rows["n_studies"])),
         f"Mean {title}": list(map(number, rows["observed"])),
         "Median of random sets": list(map(number, rows["random_median"])),
         "Share as good": shares,
     }
-    caption = f"{subject}: the same in numbers. Where the size differs by study, it is the median."
+    caption = f"{subject}: the same in numbers. The size may differ by study."
     yield Table(f"random-shares{suffix}", caption, pd.DataFrame(shown), rows)
 
 
@@ -228,5 +234,8 @@ def _subgroups(material: Material, findings: Findings, suffix: str) -> Iterator[
     )
     draw = partial(bars, panels, material.styles, capitalised(metric.title))
     yield Picture(f"subgroups{suffix}", caption, draw, means, subject)
-    caption = f"{subject}: the same in numbers. Brackets count the studies, where they are fewer."
+    caption = (
+        f"{subject}: mean {metric.title} by {scenario.job.subgroups} (95% CI). Brackets count the "
+        "studies, where they are fewer."
+    )
     yield Table(f"subgroups-mean{suffix}", caption, shown.fillna("–").reset_index(drop=True), means)

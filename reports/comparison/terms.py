@@ -16,7 +16,7 @@ _TRAINING = {
 _RIVALS = {
     "clinical": "A regression on the covariates alone, with an intercept or a baseline hazard for "
     "each training study.",
-    "combined": "The regression of `clinical`, with the method's held-out score as one more "
+    "combined": "The regression of clinical, with the method's held-out score as one more "
     "covariate.",
     "published": "A published signature, on those of its genes that the test study measures.",
 }

@@ -37,8 +37,8 @@ def adjusted_sentence(performance: Performance) -> Iterator[Text]:
     )
     verb = f"has the random-effects mean, over {row['n']} studies, of"
     yield Text(
-        f"Adjusted for {which}, its {ratio_name(performance.outcome)} for one SD "
-        f"{verb if row['test'] == POOLED else 'in ' + row['test'] + ' is'} "
+        f"Adjusted for {which}, the {ratio_name(performance.outcome)} for one SD of the genes' "
+        f"score {verb if row['test'] == POOLED else 'in ' + row['test'] + ' is'} "
         f"{as_ratio(row['estimate'], row['low'], row['high'])}, with {stated_p(row['p'])}.",
         "answer",
     )

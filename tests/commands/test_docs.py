@@ -16,7 +16,7 @@ from clinical_cohorts import GENES, clinical_studies, save_studies
 from cohort_files import cohort, describe, save, save_cohorts
 from crossstudy.harness.running.code_digests import targets
 from mirror import GEO_PAGES, NCBI_FILES, serving
-from terminal_user import User, mlflow_runs
+from terminal_user import QUICK, User, mlflow_runs
 
 ROOT = Path(__file__).parents[2]
 PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
@@ -86,6 +86,8 @@ def test_answer_the_reviewer(tmp_path):
         first, again = (tmp_path / out / f"tables/{table}.csv" for out in ("answers", "again"))
         assert first.read_text() == again.read_text()
     assert pd.read_csv(tmp_path / "checked/validation.csv")["auc"][0] > 0.7
+    swept = "run -m data=files data.path=cohorts data.case=tumor data.covariates=[age],[age,sex]"
+    assert User(tmp_path, QUICK)(f"{swept} method=recommended").out.count("recommended adds") == 2
     assert set(pd.read_csv(tmp_path / "genes/genes.csv")["gene"][:10]) == set(GENES[:10])
 
 

@@ -38,6 +38,7 @@ def test_it_gives_the_scores_and_ratios_that_a_run_gives(tmp_path, kind):
     ratio = cs.fit(training, "recommended").validate([new], covariates=BOTH).adjusted
     columns = ["estimate", "low", "high"]
     assert_allclose(ratio[columns], result.adjusted().query("test == 'A'")[columns], 1e-5)
+    assert_allclose(signature.validate([new], covariates=BOTH).adjusted[columns], ratio[columns])
     record, patient = signature.record, example_patient(signature.record)
     terms = clinical_terms(record, patient)
     by_hand = (terms["Value"] - terms["Centre"]) @ terms.filter(like="Weight")
@@ -63,12 +64,19 @@ def test_a_covariate_that_is_absent_or_odd_gives_no_call(signature, studies, cap
     with pytest.raises(cs.UserError, match="no value of 'age', 'sex'"):
         signature.predict(values)
     assert signature.predict(values, allow_missing=True)["prediction"].notna().all()
-    clinical["age"], clinical["sex"] = [21900, np.nan, 60, 60], ["male", "male", "other", "male"]
+    clinical["age"], clinical["sex"] = [0.6, np.nan, 60, 60], ["male", "male", "other", "male"]
     called = signature.predict(values, covariates=clinical)["prediction"].notna()
     assert called.tolist() == [False, True, False, True]
     notes = capsys.readouterr().err
     assert "no 'age' for 'A001'" in notes
-    assert "'A002' cannot be called: 'sex' is not one of 'female', 'male'" in notes
+    assert "'A002' cannot be called: 'sex' must be one of 'female', 'male', and is 'other'" in notes
+
+
+@pytest.mark.parametrize("kind", [bool, int])
+def test_a_rare_flag_that_training_had_is_called(studies, kind):
+    flagged = [s.with_clinical(s.clinical.assign(rare=np.eye(80, dtype=kind)[0])) for s in studies]
+    signature = cs.fit(flagged, "recommended", covariates=["age", "rare"])
+    assert signature.predict(flagged[0])["prediction"].notna().all()
 
 
 def test_its_cutoff_moves_as_any_other(signature, studies):
@@ -84,7 +92,7 @@ def test_its_cutoff_moves_as_any_other(signature, studies):
 def test_a_validation_saves_its_ratios_and_subgroups_and_no_stale_ones(tmp_path, signature):
     new = clinical_studies("EF", seed=5)
     checked = signature.validate(new, covariates=BOTH, subgroups="sex")
-    assert "its odds ratio for one SD has the random-effects mean, over 2 studies" in repr(checked)
+    assert "of the genes' score has the random-effects mean, over 2 studies" in repr(checked)
     men = [study.subset((study.clinical["sex"] == "male").to_numpy()) for study in new]
     rows = checked.subgroups.query("subgroup == 'male' and metric == 'auc' and over == 'study'")
     assert_allclose(rows["estimate"], signature.validate(men).table["auc"])

@@ -41,8 +41,8 @@ def test_only_genes_with_a_signal_of_their_own_add_to_the_covariates(kind):
     means = mirror.table.groupby("method")[order].mean()
     assert set(means.index) == {"recommended", "clinical", "recommended+clinical"}
     assert means["recommended"] > 0.62
-    assert "recommended is not shown to add to age and sex in these studies" in repr(mirror)
-    assert "recommended adds to age and sex in these studies" in repr(own)
+    assert "recommended is not shown to add to age and sex over these studies" in repr(mirror)
+    assert "recommended adds to age and sex over these studies" in repr(own)
     means = own.table.groupby("method")[order].mean()
     (gain,) = own.gains().query("over == 'samples'").itertuples()
     assert gain.gain == pytest.approx(means["recommended+clinical"] - means["clinical"])
@@ -126,7 +126,7 @@ def test_a_study_without_the_covariates_does_not_pass_for_a_gain():
     assert result.is_complete
     text = " ".join(repr(result).split())
     assert "'age' and 'sex' are unknown in A" in text
-    assert "is not shown to add to age and sex in the 3 of 4 studies that can be adjusted" in text
+    assert "is not shown to add to age and sex over the 3 of 4 studies that can be adjusted" in text
     assert "‡ Not ranked" in text
     assert "Incomplete" not in text
     means = result.summary().query("metric == 'auc' and over == 'mean'").set_index("method")
@@ -140,7 +140,7 @@ def test_genes_that_follow_a_covariate_do_not_add_where_a_study_lacks_it():
     ageless = [study.with_clinical(study.clinical[["sex"]]) for study in studies]
     result = run([*ageless[:3], studies[3]])
     assert result.adjusted().query("test == 'pooled'")["low"].item() > 0
-    assert "is not shown to add to age and sex in the 1 of 4 studies" in repr(result)
+    assert "is not shown to add to age and sex over the 1 of 4 studies" in repr(result)
     patchy = studies[3].clinical.assign(age=studies[3].clinical["age"][:100])
     result = run([*ageless[:3], studies[3].with_clinical(patchy)])
     assert "no test study can be adjusted for age and sex" in repr(result)
@@ -172,6 +172,7 @@ def test_other_spellings_give_the_same_covariates(tmp_path, change, manifest, cs
         (lambda t: t.assign(sex=coded(t["sex"], 2, 1)), "'sex' has numbers in B .* words in A"),
         (lambda t: t.assign(sex=coded(t["sex"], "W", "H")), "only other categories in B: 'H', 'W'"),
         (lambda t: t.assign(age=[">89", *t["age"][1:]]), "In B, the column 'age' .* also '>89'"),
+        (lambda t: t.assign(age=[999, *t["age"][1:]]), "'age' has 999, far from"),
         (lambda t: t.assign(age=365 * t["age"]), "'age' has a median .* one unit"),
         (lambda t: t.assign(age=t["age"].where(t["label"] == "tumor")), "'age' gives the outcome"),
     ],
@@ -198,6 +199,21 @@ def test_a_column_that_is_no_covariate_is_refused(tmp_path, column, message):
 
     with pytest.raises(cs.UserError, match=message):
         read(tmp_path, more, covariates=[column])
+
+
+@pytest.mark.parametrize(
+    "entry", ["recode: {sex: {male: M}}", "recode: {sxe: {M: male}}", "rename: {age: years}"]
+)
+def test_a_mapping_that_changes_nothing_is_refused(tmp_path, entry):
+    with pytest.raises(cs.UserError, match="which no study has"):
+        read(tmp_path, lambda name, table: table, entry)
+
+
+def test_covariates_of_one_study_still_give_its_ratio():
+    first, *others = clinical_studies(own=1.5)
+    result = run([first, *(s.with_clinical(s.clinical[[]]) for s in others)])
+    assert result.adjusted()["test"].tolist() == ["A"]
+    assert "clinical and recommended+clinical, as no study can" in " ".join(repr(result).split())
 
 
 def test_the_survival_time_is_no_covariate(tmp_path):

@@ -67,7 +67,7 @@ def test_a_ratio_of_genes_takes_log_values_and_has_a_cutoff_only_from_training()
 
 def test_training_studies_stay_out_of_a_signatures_means(tmp_path):
     folder = save_studies(tmp_path / "cohorts", clinical_studies())
-    (tmp_path / "stated.csv").write_text(f"# trained_on: a, GSE1\n{CLEAN}")
+    (tmp_path / "stated.csv").write_text(f"# trained_on: a, GSE1\n# trained_on: Z\n{CLEAN}")
     own = cs.fit(folder, "panel", case="tumor", without=["C", "D"], bootstraps=0)
     own.save(tmp_path / "own.json")
     entries = [{"file": tmp_path / "stated.csv", "trained_on": "B"}, tmp_path / "own.json"]
@@ -94,8 +94,10 @@ def test_the_sentence_says_which_way_the_lead_goes():
     )
     assert "ahead of noise (lead 0." in strong
     assert "not significantly different from truth" in strong
+    assert "carries over depends on which of these studies trained it" in weak
+    assert "no study here is named in trained_on for truth and noise" in weak
     assert "behind truth (lead −0." in weak
-    assert "absent is left out, as no study can test it" in " ".join(weak.split())
+    assert "absent, as no study can test it" in " ".join(weak.split())
 
 
 def test_old_symbols_go_through_the_gene_table(tmp_path):
@@ -124,6 +126,8 @@ def test_several_classes_need_a_weight_for_each():
         '"","gene","weight"\n"1","G00",1\n"2","G05",0.5\n"3","G29",-0.25\n',
         '"gene" "weight"\n"1" "G00" 1\n"2" "G05" 0.5\n"3" "G29" -0.25\n',
         "probe,weight,p,GENE\na,1,0.1,G00\nb,0.5,0.2,G05\nc,-0.25,0.3,G29\nd,0,1,G07\n",
+        "gene,coef\n(Intercept),3\nG00,1\nG05,0.5\nG29,-0.25\nTotal,4.25\n",
+        "id,gene,direction,weight\n1,G00,up,1\n2,G05,up,0.5\n3,G29,down,-0.25\n",
         "weight,gene\n1,G00\n0.5,G05\n-0.25,G29\n",
     ],
 )
@@ -137,6 +141,8 @@ def test_weights_as_people_save_them(tmp_path, text):
     [
         ("gene\nG00\nG05\n", "needs two columns"),
         ("gene,HR\nG00,1.2\nG05,0.8\n", "call the column of weights `weight`"),
+        (f"{CLEAN}G01,-\n", "weight (for )?'(-|G01)'"),
+        ("gene,weight,direction\nG00,1,up\nG05,0.2,down\n", "positive where 'direction' says down"),
         (f"{CLEAN}G00,2\n", "lists 'G00' more than once"),
         ("gene,weight\nG01,\nG00,1\nG05,2\n", "no weight for 'G01'"),
         (f"{CLEAN}G01,high\n", "'high' is not a number"),
@@ -201,6 +207,22 @@ def test_a_panel_is_tested_by_models_of_its_own_genes_and_cuts_no_others(tmp_pat
         cs.read(folder, case="tumor", test_only="Q")
     with pytest.raises(cs.UserError, match="no study to train on"):
         cs.read(folder, case="tumor", test_only=["A", "B"], without=["C", "P"])
+
+
+def test_roles_outlast_further_keys():
+    cohorts = cs.read(clinical_studies(), test_only="D", covariates="age")
+    for keys in ({"subgroups": "sex"}, {"genes": GENES[:12]}):
+        table = run(cohorts, **keys).table
+        assert not table["train"].str.contains("D").any()
+        assert {"clinical", "D"} <= {*table["method"], *table["test"]}
+
+
+def test_two_test_only_studies_do_not_share_a_patient():
+    *training, last = clinical_studies("ABC")
+    copy = cs.harness.Study("E", last.X, last.y, genes=GENES).with_genes(GENES[:25])
+    cohorts = cs.read([*training, last, copy], test_only=["C", "E"])
+    assert cohorts.names == ["A", "B", "C"]
+    assert "Left out all of E, as already in C" in repr(cohorts)
 
 
 def test_a_test_only_study_loses_the_patients_that_training_has(tmp_path):

@@ -1,6 +1,7 @@
 """What is known of a study's samples: which field is the label, the patient or the study."""
 
 import re
+from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
@@ -39,12 +40,8 @@ def clinical_table(table: RawTable, files: StudyFiles) -> pd.DataFrame:
 
     A blank or a conflict is a gap.
     """
-    fields = dict(table.row_fields)
-    for name, own in files.rename.items():
-        if (found := find_name(own, table.row_fields)) is not None:
-            fields[name] = table.row_fields[found]
     columns = {}
-    for name, cells in fields.items():
+    for name, cells in _renamed(table.row_fields, files).items():
         levels = files.recode.get(find_name(name, files.recode) or "", {})
         recoded = {_cell_key(old): new for new, olds in levels.items() for old in olds}
         values = {cell: recoded.get(_cell_key(cell), cell) for cell in set(cells)}
@@ -53,6 +50,30 @@ def clinical_table(table: RawTable, files: StudyFiles) -> pd.DataFrame:
             column = pd.Series(list(map(known.get, cells)), table.rows, object)
             columns[name] = column if is_id_name(name) else _numbers_if_all(column, files.decimal)
     return pd.DataFrame(columns, table.rows)
+
+
+def _renamed(fields: Fields, files: StudyFiles) -> Fields:
+    found = {name: find_name(own, fields) for name, own in files.rename.items()}
+    return fields | {name: fields[own] for name, own in found.items() if own is not None}
+
+
+def check_mappings(studies: Sequence["Described"]) -> None:
+    """An entry of `rename` or `recode` that changes nothing is misspelt, or back to front."""
+    is_used: dict[str, bool] = defaultdict(bool)
+    for study in studies:
+        fields = _renamed(study.table.row_fields, study.files)
+        for own in study.files.rename.values():
+            is_used[f"`rename` names the column {own!r}"] |= find_name(own, fields) is not None
+        for name, levels in study.files.recode.items():
+            cells = set(map(_cell_key, fields.get(find_name(name, fields) or "", ())))
+            olds = [old for each in levels.values() for old in each]
+            entry = f"`recode` names {a_few(olds) + ' in ' if olds else ''}the column {name!r}"
+            is_used[entry] |= bool(cells.intersection(map(_cell_key, olds)) if olds else cells)
+    for entry in (entry for entry in is_used if not is_used[entry]):
+        raise UserError(
+            f"In studies.yaml, {entry}, which no study has. The new name or value comes first, and "
+            "then the file's."
+        )
 
 
 def _cell_key(cell: str) -> str:

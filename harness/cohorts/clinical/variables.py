@@ -5,6 +5,7 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from itertools import combinations
 
+import numpy as np
 import pandas as pd
 
 from ...core.collection import Collection
@@ -15,6 +16,7 @@ from ...formats.table import find_name
 
 MOST_LEVELS = 20
 _OTHER_UNIT = 30  # times the median of another study, as with ages in days and in years
+_GAP_CODES = (-9999, -999, -99, -9, 99, 999, 9999)
 _SYNONYMS = (
     {"male": ("m", "man"), "female": ("f", "woman")},
     {"yes": ("y", "true"), "no": ("n", "false")},
@@ -28,17 +30,23 @@ Columns = Mapping[str, pd.Series]  # one variable, by study
 def variable(name: str, studies: Sequence[Study], is_recoded: bool = False) -> Columns:
     """Floats in every study, or texts in every study. A study that lacks it has only gaps.
 
-    `is_recoded` says that the user has gone through its categories.
+    `is_recoded` says that the user has gone through its values.
     """
-    columns = {study.name: own_column(name, study.clinical, study.samples) for study in studies}
+    columns = own_columns(name, studies)
     known = {study: column.dropna() for study, column in columns.items() if column.notna().any()}
     if not known:
         names = {str(n) for s in studies if s.clinical is not None for n in s.clinical.columns}
+        if "," in name and find_name(name, names) is None:
+            raise UserError(
+                f"Write 'data.covariates=[{name}]' for several. Subgroups take one column."
+            )
         if find_name(name, names) is None:
             raise unknown("clinical column", name, names)
         raise UserError(f"The column {name!r} is empty in every study.")
     if not (worded := {study: each for study, each in known.items() if each.dtype != float}):
         _refuse_other_units(name, known)
+        if not is_recoded:
+            _refuse_codes_for_gaps(name, pd.concat(known.values()))
         return columns
     _refuse_mixtures(name, known, worded)
     spellings = _one_spelling([cell for column in worded.values() for cell in column])
@@ -51,6 +59,10 @@ def variable(name: str, studies: Sequence[Study], is_recoded: bool = False) -> C
     if not is_recoded:
         _refuse_other_words(name, columns)
     return columns
+
+
+def own_columns(name: str, studies: Sequence[Study]) -> Columns:
+    return {study.name: own_column(name, study.clinical, study.samples) for study in studies}
 
 
 def own_column(name: str, clinical: pd.DataFrame | None, samples: Sequence[str]) -> pd.Series:
@@ -85,7 +97,7 @@ def _one_spelling(cells: Sequence[str]) -> dict[str, str]:
 
 def _refuse_mixtures(name: str, known: Columns, worded: Columns) -> None:
     for study, column in worded.items():
-        is_word = pd.to_numeric(column, errors="coerce").isna()
+        is_word = ~np.isfinite(pd.to_numeric(column, errors="coerce"))
         if 0 < is_word.mean() < 0.5:
             raise UserError(
                 f"In {study}, the column {name!r} has numbers, and also "
@@ -120,6 +132,17 @@ def _refuse_other_units(name: str, known: Columns) -> None:
                 f"The column {name!r} has a median of {low:g} in {lower} and of {high:g} in "
                 f"{higher}, and no overlap. Put it in one unit."
             )
+
+
+def _refuse_codes_for_gaps(name: str, values: pd.Series) -> None:
+    rest = values[~values.isin(_GAP_CODES)]
+    reach = rest.max() - rest.min()
+    for code in values[~values.between(rest.min() - reach, rest.max() + reach)].unique()[:1]:
+        raise UserError(
+            f"The column {name!r} has {code:g}, far from its other values. If that marks a gap, "
+            f"write `recode: {{{name}: {{NA: [{code:g}]}}}}` in studies.yaml; if not, "
+            f"`recode: {{{name}: {{}}}}`."
+        )
 
 
 def _studies_apart(known: Columns) -> Iterator[tuple[str, str]]:

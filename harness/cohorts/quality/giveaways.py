@@ -50,11 +50,11 @@ def refuse_copies_of_the_outcome(collection: Collection) -> None:
         )
 
 
-def refuse_telling_covariate(
+def refuse_telling_gaps(
     name: str, columns: Mapping[str, pd.Series], collection: Collection
 ) -> None:
-    """One that was recorded because of the outcome, as a tumour's stage is, predicts nothing."""
-    outcome, n_told = collection.outcome, 0
+    """A covariate that was recorded because of the outcome, as a stage is, predicts nothing."""
+    outcome = collection.outcome
     for study in collection.every_study:
         column, strata = columns[study.name], outcome.strata(study.y)
         shares = column.notna().groupby(strata).mean()[column.groupby(strata).size() >= 5]
@@ -64,6 +64,12 @@ def refuse_telling_covariate(
                 f"The covariate {name!r} gives the outcome away: in {study.name} it is known for "
                 f"{shares.max():.0%} of {most!r} and {shares.min():.0%} of {least!r}. Leave it out."
             )
+
+
+def refuse_telling_values(
+    name: str, columns: Mapping[str, pd.Series], collection: Collection
+) -> None:
+    outcome, n_told = collection.outcome, 0
     for study in collection.every_study:
         column, strata = columns[study.name], outcome.strata(study.y)
         if column.nunique() > 1 and np.ptp(strata[is_known := column.notna().to_numpy()]):

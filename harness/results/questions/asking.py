@@ -66,7 +66,8 @@ class Questions:
         scenario, results = self.scenario, self.results
         models = [model for model in results.models if model.scenario == scenario.name]
         has_rivals = any(each.record.role != "trained" for each in scenario.methods.values())
-        if not (has_rivals or scenario.job.subgroups or any(model.random for model in models)):
+        has_columns = scenario.job.covariates or scenario.job.subgroups
+        if not (has_rivals or has_columns or any(model.random for model in models)):
             return []
         gaps = scenario.rows_of(results.unfinished)
         unfinished = set(zip(gaps["replicate"], gaps["method"], strict=True))

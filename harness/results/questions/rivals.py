@@ -14,7 +14,7 @@ from .trial import Trial
 
 PUBLISHED_COLUMNS = [
     "method", "metric", "n_studies", "estimate", "best", "best_estimate", "lead", "low", "high",
-    "p_adjusted",
+    "p_adjusted", "may_have_seen",
 ]  # fmt: skip
 COVERAGE_COLUMNS = ["method", "test", *Coverage.__struct_fields__]
 RANDOM_COLUMNS = [
@@ -33,8 +33,9 @@ def against_published(trial: Trial) -> pd.DataFrame:
         evidence = trial.evidence([best, *published])
         for each in differences(evidence, published, best, len(trial.in_role("trained"))):
             own, other = (e.value for e in evidence.mean(each.method, best).estimates.values())
+            is_open = not any(m.choices.knows_training for m in trial.models[each.method])
             lead = -each.difference, -each.high, -each.low, each.p_adjusted
-            rows.append((each.method, trial.metric, each.n, own, best, other, *lead))
+            rows.append((each.method, trial.metric, each.n, own, best, other, *lead, is_open))
     return pd.DataFrame(rows, columns=PUBLISHED_COLUMNS)
 
 
@@ -54,7 +55,7 @@ class RandomRivals(NamedTuple):
 
     observed: float
     values: Array  # only one, if it uses all the genes that there are
-    n_genes: int  # the median over its test studies
+    sizes: list[int]  # in each of its tests
     n_studies: int
 
 
@@ -70,13 +71,15 @@ def random_rivals(trial: Trial) -> dict[str, RandomRivals]:
         if by_test:
             means = np.mean([np.mean(each, axis=0) for each in by_test.values()], axis=0)
             values = means[1:] if has_choice else means[1:2]
-            found[method] = RandomRivals(means[0], values, round(np.median(sizes)), len(by_test))
+            found[method] = RandomRivals(means[0], values, sizes, len(by_test))
     return found
 
 
 def random_table(found: dict[str, RandomRivals], metric: str) -> pd.DataFrame:
     rows = []
-    for method, (observed, values, n_genes, n_studies) in found.items():
+    for method, (observed, values, sizes, n_studies) in found.items():
         spread = np.median(values), np.mean(values >= observed - 1e-12)
-        rows.append((method, n_genes, observed, *spread, metric, n_studies, len(values)))
+        rows.append(
+            (method, round(np.median(sizes)), observed, *spread, metric, n_studies, len(values))
+        )
     return pd.DataFrame(rows, columns=RANDOM_COLUMNS)
