@@ -120,7 +120,7 @@ def _job_records(
     }
     audits: dict[str, Audit] = {}
     distinct = {job.identities[name]: each for job in jobs for name, each in job.methods.items()}
-    parameters = {identity: dict(_parameters(vars(each))) for identity, each in distinct.items()}
+    parameters = {key: dict(_parameters(_own(vars(each)))) for key, each in distinct.items()}
     records, flags = [], []
     for job, config in zip(jobs, configs, strict=True):
         job.check()
@@ -136,7 +136,7 @@ def _job_records(
         methods = {
             name: replace(
                 method,
-                settings=plain(common | config["method"][name]),
+                settings=plain(_own(common | config["method"][name])),
                 parameters=parameters[method.identity],
                 about=about.get(name, ""),
             )
@@ -157,6 +157,11 @@ def _job_records(
     for sentence in flag_sentences(flags):
         note(f"Note: {sentence}")
     return records
+
+
+def _own(settings: Mapping[str, Any]) -> dict[str, Any]:
+    """A method is the same one whatever covariates the data give it."""
+    return {key: value for key, value in settings.items() if key != "covariates"}
 
 
 def _parameters(settings: Mapping[str, Any], prefix: str = "") -> Iterator[tuple[str, str]]:

@@ -61,7 +61,9 @@ class Builder:
                 {"_target_": f"{Method.__module__}.Method", **settings}, f"Method {name}"
             )
             files = named_files(settings)
-            identity = digest(settings, _code(settings, files, method), fitting_code())
+            # Which covariates they are belongs to the data, and is in each fit's key.
+            own = settings | {"covariates": bool(method.covariates)}
+            identity = digest(own, _code(settings, files, method), fitting_code())
             self._methods[key] = BuiltMethod(method, identity, files)
         return self._methods[key]
 

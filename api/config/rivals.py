@@ -15,6 +15,10 @@ _KEYS = ("file", "name", "trained_on", "values")
 
 def with_rivals(methods: Config, covariates: Sequence[str], published: Any) -> Config:
     """`methods` has each one's settings."""
+    for name in (
+        name for name, m in methods.items() if isinstance(m, dict) and m.get("covariates")
+    ):
+        raise UserError(f"Method {name} has covariates of its own. Give them as data.covariates=.")
     rivals = list(map(_published, _entries(published)))
     if covariates:
         alone = {"strategy": "meta", "estimator": None}

@@ -76,7 +76,7 @@ class Method:
         Whether its probabilities come from a calibration on held-out training studies, which costs
         a further fit for each. By default they do when a metric needs probabilities.
     covariates : list of str
-        Clinical columns that a regression joins to its held-out scores, as `data.covariates` asks.
+        Not for a method's file: `data.covariates` sets it, for `clinical` and `NAME+clinical`.
 
     Examples
     --------

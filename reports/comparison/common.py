@@ -8,6 +8,7 @@ import pandas as pd
 from ...harness.errors import listed
 from ...harness.results.comparison import Comparison
 from ...harness.results.overall import Overall
+from ...harness.results.questions.asking import Findings
 from ...harness.results.scenarios import Scenario, Variant
 from ..charts.styles import Style, Styles, styles_for
 
@@ -86,6 +87,13 @@ def detailed_scenarios(comparison: Comparison) -> Iterator[tuple[Scenario, str]]
     most = MAX_DETAILED_SCENARIOS * (1 if any(s.simulated for s in scenarios) else 3)
     for at, scenario in enumerate(scenarios if len(scenarios) <= most else []):
         yield scenario, f"-{at + 1}" if len(scenarios) > 1 else ""
+
+
+def shown_findings(comparison: Comparison) -> Iterator[tuple[Findings, str]]:
+    """The answers to a reviewer in the first replicate of each detailed scenario that has any."""
+    asked = {each.scenario.name: each for each in comparison.questions}
+    for scenario, suffix in detailed_scenarios(comparison):
+        yield from ((findings, suffix) for findings in asked[scenario.name].findings[:1])
 
 
 def drawn_scenarios(comparison: Comparison) -> Iterator[tuple[Scenario, str]]:

@@ -49,7 +49,8 @@ def _added_value(added: AddedValue, best: str, name: str) -> str:
     trial, facts, decisive = added.trial, [], added.decisive_tests(best)
     covariates, n_methods = listed(trial.scenario.job.covariates), len(trial.in_role("trained"))
     claim = (
-        f"no test study can be adjusted for {covariates}, so {name} is not shown to add anything"
+        f"no test study can be adjusted for {covariates}, as each must vary and be known for 80% "
+        f"of its samples, so {name} is not shown to add anything"
     )
     if decisive:
         claim = (
@@ -70,8 +71,9 @@ def _added_value(added: AddedValue, best: str, name: str) -> str:
         )
     gains = added.gains
     for row in gains[(gains["method"] == best) & (gains["over"] == "samples")].itertuples():
+        them = "them" if row.n == len(decisive) else "what is known of them"
         facts.append(
-            f"joined to them it takes the mean {BUILT_IN[row.metric].title} from "
+            f"joined to {them} it takes the mean {BUILT_IN[row.metric].title} from "
             f"{number(row.clinical)} to {number(row.combined)}, a gain of "
             f"{with_interval(row.gain, row.low, row.high)} in {counted(row.n, 'study')}"
         )

@@ -29,6 +29,7 @@ from . import (
     rivals,
     selection,
     studies,
+    subgroups,
     sweep,
     terms,
 )
@@ -63,7 +64,8 @@ def summary(results: RunResults) -> list[Block]:
     styles, blocks = method_styles(results.comparisons), list[Block]()
     for overall in results.overalls:
         blocks += ranking.ranking_tables(overall, all_errors=False)
-        blocks += rivals.subgroup_tables(Material(overall, styles))
+        within = subgroups.subgroups_section(Material(overall, styles)).blocks
+        blocks += [block for block in within if isinstance(block, Table)]
     notes = (note for overall in results.overalls for note in ranking.footnotes(overall))
     blocks += [*(Text(note, "note") for note in dict.fromkeys(notes)), *_answers(results)]
     blocks += _to_the_reviewer(results)
@@ -130,6 +132,7 @@ def _sections(material: Material, answers: Sequence[str]) -> list[Section]:
         ranking.collections_section(overall),
         sweep.scenarios_section(material),
         *rivals.rival_sections(material),
+        subgroups.subgroups_section(material),
         pooled.nulls_section(material),
         pooled.pooled_section(material),
         studies.studies_section(material),

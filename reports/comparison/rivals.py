@@ -1,6 +1,6 @@
-"""The sections on clinical covariates, published signatures, random genes and subgroups."""
+"""The sections on clinical covariates, published signatures and random genes."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from functools import partial
 
 import numpy as np
@@ -12,36 +12,25 @@ from ...harness.results.questions.added_value import AddedValue
 from ...harness.results.questions.asking import Findings
 from ...harness.stats.adjusted import POOLED
 from ..adjusting import adjustment_table, as_ratio, ratio_name
-from ..charts.estimates import bars
 from ..charts.forest import forest
 from ..charts.rivals import random_strips
 from ..page.blocks import Block, Picture, Section, Table, Text
 from ..page.wording import capitalised, number, pvalue, with_interval
 from ..pooling import FOREST_KEY, QUESTIONS, cell
-from .common import Material, detailed_scenarios, first_replicate_of, marked
+from .common import Material, first_replicate_of, marked, shown_findings
 from .pooled import forest_panels
 from .questions import share, sizes
 
 
-def rival_sections(material: Material, only: str = "") -> Iterator[Section]:
-    makers: dict[str, Callable[[Material, Findings, str], Iterator[Block]]] = {
-        "Clinical covariates": _covariates,
-        "Published signatures": _published,
-        "Random signatures": _random,
-        "Subgroups": _subgroups,
-    }
-    firsts = {q.scenario.name: q.findings[0] for q in material.comparison.questions if q.findings}
-    scenarios = list(detailed_scenarios(material.comparison))
-    for title, make in ((t, make) for t, make in makers.items() if only in ("", t)):
-        shown = ((firsts[s.name], suffix) for s, suffix in scenarios if s.name in firsts)
+def rival_sections(material: Material) -> Iterator[Section]:
+    shown = list(shown_findings(material.comparison))
+    for title, make in (
+        ("Clinical covariates", _covariates),
+        ("Published signatures", _published),
+        ("Random signatures", _random),
+    ):
         blocks = [block for findings, suffix in shown for block in make(material, findings, suffix)]
-        yield Section(title, blocks, is_folded=len(scenarios) > 1)
-
-
-def subgroup_tables(material: Material) -> Iterator[Table]:
-    """For a terminal."""
-    for section in rival_sections(material, only="Subgroups"):
-        yield from (block for block in section.blocks if isinstance(block, Table))
+        yield Section(title, blocks, is_folded=len(shown) > 1)
 
 
 def _names(material: Material, methods: pd.Series) -> list[str]:
@@ -193,49 +182,3 @@ def _random(material: Material, findings: Findings, suffix: str) -> Iterator[Blo
     }
     caption = f"{subject}: the same in numbers. The size may differ by study."
     yield Table(f"random-shares{suffix}", caption, pd.DataFrame(shown), rows)
-
-
-def _subgroups(material: Material, findings: Findings, suffix: str) -> Iterator[Block]:
-    comparison, scenario, rows = (
-        material.comparison,
-        findings.trial.scenario,
-        findings.tables["subgroups"],
-    )
-    if rows.empty:
-        return
-    # A level may hold one class only, and then just the sensitivity or the specificity is defined.
-    n_levels = rows.groupby("metric", sort=False)["subgroup"].nunique()
-    name = comparison.metric if n_levels.get(comparison.metric, 0) > 1 else n_levels.idxmax()
-    metric = comparison.results.metrics.get(name) or BUILT_IN[name]
-    means = rows[(rows["metric"] == name) & (rows["over"] == "samples")]
-    methods, panels = list(findings.trial.models), {}
-    shown = pd.DataFrame({"Method": _names(material, pd.Series(methods))}, methods)
-    for level, own in means.groupby("subgroup", sort=False):
-        most = own.loc[own["samples"].idxmax()]
-        heading = f"{scenario.job.subgroups} = {level}"
-        texts = [
-            with_interval(r.estimate, r.low, r.high)
-            + f" [{r.n} of {most['n']}]" * bool(r.n < most["n"])
-            for r in own.itertuples()
-        ]
-        basis = f"{counted(most['samples'], 'sample')} in {counted(most['n'], 'study')}"
-        shown[f"{heading}: {basis}"] = pd.Series(texts, list(own["method"]))
-        frame = own.set_index("method").reindex(methods).set_axis(list(shown["Method"]))
-        guessing = scenario.rows_of(material.overall.means)["guessing"].mean()
-        panels[heading] = frame.assign(
-            value=frame["estimate"], guessing=guessing if name == comparison.metric else 0
-        )
-    subject = first_replicate_of(scenario)
-    caption = (
-        f"{subject}: mean {metric.title} of the same models within each level of "
-        f"{scenario.job.subgroups}, over the studies in which it is defined there, with 95% "
-        "intervals that are not adjusted for the number of levels. Levels may rest on different "
-        "studies. tables/subgroups.csv has each study and each metric."
-    )
-    draw = partial(bars, panels, material.styles, capitalised(metric.title))
-    yield Picture(f"subgroups{suffix}", caption, draw, means, subject)
-    caption = (
-        f"{subject}: mean {metric.title} by {scenario.job.subgroups} (95% CI). Brackets count the "
-        "studies, where they are fewer."
-    )
-    yield Table(f"subgroups-mean{suffix}", caption, shown.fillna("–").reset_index(drop=True), means)

@@ -87,7 +87,8 @@ def test_answer_the_reviewer(tmp_path):
         assert first.read_text() == again.read_text()
     assert pd.read_csv(tmp_path / "checked/validation.csv")["auc"][0] > 0.7
     swept = "run -m data=files data.path=cohorts data.case=tumor data.covariates=[age],[age,sex]"
-    assert User(tmp_path, QUICK)(f"{swept} method=recommended").out.count("recommended adds") == 2
+    printed = User(tmp_path, QUICK)(f"{swept} method=recommended").out
+    assert printed.count("recommended adds") == printed.count("a gain of") == 2
     assert set(pd.read_csv(tmp_path / "genes/genes.csv")["gene"][:10]) == set(GENES[:10])
 
 
