@@ -10,8 +10,9 @@ from .words import order_of
 
 def main(arguments: Namespace) -> int:
     (composed,) = compose_jobs("fit", order_of(arguments))
-    print(fit_composed(composed, saves=True), end="\n\n")
+    print(signature := fit_composed(composed, saves=True), end="\n\n")
     path, page, scores = signature_files(composed.config["model"], "model")
     print(f"Signature: {path}\nPage:      {page}\nHeld out:  {scores}")
-    print(f"Next:      crossstudy predict {path} FILE")
+    clinical = " --covariates FILE" * bool(signature.covariates)
+    print(f"Next:      crossstudy predict {path} FILE{clinical}")
     return 0
