@@ -61,9 +61,9 @@ class Result(Shown):
         """
         return self._results.question_table("adjusted")
 
-    def gains(self) -> pd.DataFrame:
-        """tables/gains.csv: the AUC or C index of each `NAME+clinical`, less that of `clinical`."""
-        return self._results.question_table("gains")
+    def added_value(self) -> pd.DataFrame:
+        """tables/added-value.csv: each `NAME+clinical` minus `clinical`, in AUC or C index."""
+        return self._results.question_table("added-value")
 
     def published(self) -> pd.DataFrame:
         """tables/published.csv: the best trained method's lead over each published signature."""

@@ -46,7 +46,7 @@ class Confounded:
 
 def claims(simulator, first, count):
     result = cs.run(simulator, ["recommended"], replicates=count, first_replicate=first)
-    pooled, gains = result.adjusted().query("test == 'pooled'"), result.gains()
+    pooled, gains = result.adjusted().query("test == 'pooled'"), result.added_value()
     return {
         "alone": result.table.query("method == 'recommended'")[gains["metric"][0]].mean(),
         "verdict (%)": 100 * (result.adjusted()["p_common"] < 0.05).sum() / count,

@@ -16,6 +16,7 @@ from ..adjusting import as_ratio, ratio_name
 from ..page.wording import number, stated_p, with_interval
 from .common import detailed_scenarios, marked
 
+_MOST_NAMED = 4
 _PART = 0.5  # of a signature's weight, under which a study has too little of it to go unsaid
 
 
@@ -123,8 +124,8 @@ def _random(comparison: Comparison, findings: Findings, best: str) -> str:
     means = number(own["observed"]), number(own["random_median"])
     if own["n_sets"] == 1:
         claim = (
-            f"{name} has a mean {title} of {means[0]} on {sizes(findings.random[best])} genes, and "
-            f"the one set of that size, the signed sum of them all, has {means[1]}"
+            f"{name} has a mean {title} of {means[0]} on all {sizes(findings.random[best])} genes "
+            f"that vary, and the one set of that size, their signed sum, has {means[1]}"
         )
     else:
         claim = (
@@ -134,8 +135,13 @@ def _random(comparison: Comparison, findings: Findings, best: str) -> str:
         )
     others = rows[rows["n_sets"] > 1].drop(best, errors="ignore")
     shares = [f"{share(s)} for {marked(comparison, m)}" for m, s in others["share_as_good"].items()]
-    return claim + f"; the share of random sets that do as well is {listed(shares, 4)}" * bool(
-        shares
+    if len(shares) > _MOST_NAMED:
+        ends = dict.fromkeys(map(share, others["share_as_good"].agg(["min", "max"])))
+        shares = [f"{' to '.join(ends)} for {len(shares)} other methods"]
+    return (
+        f"{claim}; the share of random sets that do as well is {listed(shares)}"
+        if shares
+        else claim
     )
 
 

@@ -107,7 +107,9 @@ def _gain_table(material: Material, added: AddedValue, means: pd.DataFrame, suff
         "were fitted in the other studies. The 95% intervals are paired by patient, and are "
         "adjusted for comparing all the methods."
     )
-    return Table(f"gains-mean{suffix}", caption, shown.fillna("–").reset_index(drop=True), gains)
+    return Table(
+        f"added-value-mean{suffix}", caption, shown.fillna("–").reset_index(drop=True), gains
+    )
 
 
 def _published(material: Material, findings: Findings, suffix: str) -> Iterator[Block]:

@@ -79,7 +79,7 @@ def _metrics(comparison: Comparison) -> dict[tuple[str, str], dict[str, float]]:
     tables = comparison.question_tables
     for name, key, column, rows in (
         ("adjusted", "log_adjusted_ratio", "estimate", tables["adjusted"]["test"] == POOLED),
-        ("gains", "gain_over_clinical", "gain", tables["gains"]["over"] == "samples"),
+        ("added-value", "gain_over_clinical", "gain", tables["added-value"]["over"] == "samples"),
     ):
         # A simulation's replicates each have an interval, and their mean has none.
         for row in (

@@ -82,7 +82,7 @@ def test_answer_the_reviewer(tmp_path):
     assert logged == pytest.approx(pooled.set_index("method").loc["panel", "low"])
     assert set(user.results("answers").query("method == 'smith2015'")["test"]) == set("BCD")
     user("report answers --out again")
-    for table in ("adjusted", "gains", "published", "random", "subgroups"):
+    for table in ("adjusted", "added-value", "published", "random", "subgroups"):
         first, again = (tmp_path / out / f"tables/{table}.csv" for out in ("answers", "again"))
         assert first.read_text() == again.read_text()
     assert pd.read_csv(tmp_path / "checked/validation.csv")["auc"][0] > 0.7

@@ -44,7 +44,7 @@ def test_only_genes_with_a_signal_of_their_own_add_to_the_covariates(kind):
     assert "recommended is not shown to add to age and sex over these studies" in repr(mirror)
     assert "recommended adds to age and sex over these studies" in repr(own)
     means = own.table.groupby("method")[order].mean()
-    (gain,) = own.gains().query("over == 'samples'").itertuples()
+    (gain,) = own.added_value().query("over == 'samples'").itertuples()
     assert gain.gain == pytest.approx(means["recommended+clinical"] - means["clinical"])
     assert gain.low > 0
     assert own.adjusted()["test"].tolist() == [*"ABCD", "pooled"]
@@ -122,7 +122,7 @@ def test_a_study_without_the_covariates_does_not_pass_for_a_gain():
     studies[0] = studies[0].with_clinical(pd.DataFrame(index=studies[0].samples))
     result = run(studies)
     assert set(result.table.query("test == 'A'")["method"]) == {"recommended"}
-    assert result.gains().query("over == 'samples'")["n"].item() == 3
+    assert result.added_value().query("over == 'samples'")["n"].item() == 3
     assert result.is_complete
     text = " ".join(repr(result).split())
     assert "'age' and 'sex' are unknown in A" in text

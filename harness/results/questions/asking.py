@@ -16,7 +16,7 @@ from .trial import Trial
 
 _COLUMNS = {
     "adjusted": added_value.RATIO_COLUMNS,
-    "gains": added_value.GAIN_COLUMNS,
+    "added-value": added_value.GAIN_COLUMNS,
     "published": rivals.PUBLISHED_COLUMNS,
     "coverage": rivals.COVERAGE_COLUMNS,
     "random": rivals.RANDOM_COLUMNS,
@@ -45,7 +45,7 @@ class Findings:
         trial, added = self.trial, self.added_value
         tables = {name: pd.DataFrame(columns=columns) for name, columns in _COLUMNS.items()}
         if added is not None:
-            tables |= {"adjusted": added.adjusted, "gains": added.gains}
+            tables |= {"adjusted": added.adjusted, "added-value": added.gains}
         return tables | {
             "published": rivals.against_published(trial),
             "coverage": rivals.coverage(trial),
