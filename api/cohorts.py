@@ -225,7 +225,8 @@ def source_of(data: Any, settings: Mapping[str, Any]) -> StudySource:
 
 
 def _is_list_of_studies(data: Any) -> bool:
-    return isinstance(data, list | tuple) and {type(each) for each in data} == {Study}
+    is_list = isinstance(data, list | tuple) and len(data) > 0
+    return is_list and all(isinstance(each, Study) for each in data)
 
 
 def _ready_made(data: Any, settings: Mapping[str, Any]) -> Collection | None:

@@ -159,7 +159,7 @@ def can_serve(method: Method, outcome: Outcome, on_trial: bool = False) -> bool:
     plugin that fails for every outcome may just need more data than a trial has, so it is let be.
     Two classes are taken on trust, unless `on_trial`.
     """
-    is_ours = method.role in ("clinical", "published") or is_built_in(method.estimator)
+    is_ours = not method.learns_from_genes or is_built_in(method.estimator)
     is_known = method.outcomes is not None or is_ours
     candidates = {each.kind: each for each in OUTCOMES if method.serves(each)}
     is_usual = outcome.kind == OUTCOMES[0].kind and not on_trial

@@ -9,8 +9,9 @@ from hydra.core.override_parser.types import Override
 from omegaconf import DictConfig, OmegaConf
 
 from ...harness.errors import UserError, unknown
+from ...harness.formats.settings import ROLE_KEYS
 
-_OF_A_FOLDER = ("path", "case", "control", "covariates", "subgroups", "test_only", "without")
+_OF_A_FOLDER = ("path", "case", "control", *ROLE_KEYS)
 
 
 class Template:

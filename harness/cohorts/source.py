@@ -198,15 +198,16 @@ class StudySource(ABC):
         studies = [study for studies in parts for study in studies if study.table.rows]
         if not studies:
             raise UserError("`exclude` leaves no sample.")
+        roles = self.roles
         # A study that is left out may be the one that an entry is for.
-        if (self.roles.covariates or self.roles.subgroups) and not self.roles.without:
+        if (roles.covariates or roles.subgroups) and not roles.without:
             with self._discreet(self.studies):
                 check_mappings(studies)
         names = [study.files.name for study in studies]
-        left_out = [files.name for files in self._manifest.studies if files not in self.studies]
-        check_study_names(self.roles, [*names, *left_out])
-        training_names(replace(self.roles, test_only=()), names)
-        return [study for study in studies if not is_among(study.files.name, self.roles.without)]
+        left_out = [f.name for f in self._manifest.studies if is_among(f.name, roles.without)]
+        check_study_names(roles, [*names, *left_out])
+        kept = training_names(replace(roles, test_only=()), names)
+        return [study for study in studies if study.files.name in kept]
 
     def _code(
         self, studies: list[Described], may_lack_a_class: bool = False

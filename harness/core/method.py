@@ -122,6 +122,10 @@ class Method:
         return "clinical" if self.estimator is None else "combined"
 
     @property
+    def learns_from_genes(self) -> bool:
+        return self.role in ("trained", "combined")
+
+    @property
     def handles_gaps(self) -> bool:
         """Whether a new sample's missing values reach an estimator that expects them."""
         is_direct = self.preprocess is None and self.align is None
@@ -147,12 +151,8 @@ class Method:
 
     @property
     def _parts(self) -> dict[str, Any]:
-        parts = {name: getattr(self, name) for name in _PARTS if self._learns_from_genes}
+        parts = {name: getattr(self, name) for name in _PARTS if self.learns_from_genes}
         return {name: p for name, p in parts.items() if p is not None or name == "estimator"}
-
-    @property
-    def _learns_from_genes(self) -> bool:
-        return self.role in ("trained", "combined")
 
     def _check_keys(self) -> None:
         if self.strategy.selects_elsewhere and self.selector is None:
@@ -181,7 +181,7 @@ class Method:
                 routing.check_routes(part, self.strategy.merges)
             except ValueError as error:
                 raise UserError(str(error)) from None
-        if not (self.strategy.tells_studies_apart and self._learns_from_genes):
+        if not (self.strategy.tells_studies_apart and self.learns_from_genes):
             return
         is_told = routing.wants(self.estimator, "study") or routing.takes_any_keyword(
             self.estimator

@@ -145,6 +145,13 @@ class Study:
                 self.__dict__["_ranked"] = columns.copy(), ranks
         return np.asarray(ranks)
 
+    def first_samples(self, strata: Array) -> Array:
+        """The rows of each patient's first sample in each stratum."""
+        if self.patients is None:
+            return np.arange(len(self))
+        pairs = np.column_stack([self.patients, strata])
+        return np.sort(np.unique(pairs, axis=0, return_index=True)[1])
+
     def subset(self, rows: Array) -> "Study":
         samples = np.array(self.samples, object)[rows]
         patients = None if self._patients is None else self._patients[rows]

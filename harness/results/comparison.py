@@ -20,7 +20,7 @@ from ..stats.evidence import Evidence
 from .estimates import performance
 from .evidence import gather_evidence, paired_differences
 from .permutations import NullResults, permutation_tests, score_permutations
-from .questions.asking import Questions, stacked_tables
+from .questions.asking import Findings, findings_by_scenario, stacked_tables
 from .scenarios import Scenario, Variant, described, name_variants
 from .scoring import RESERVED, Results
 from .summary import by_replicate, by_test_study, summarise
@@ -148,14 +148,13 @@ class Comparison:
         return permutation_tests(self.ranking, self.permuted, self.metric, self.measure.sign)
 
     @cached_property
-    def questions(self) -> list[Questions]:
-        """For each scenario, what a reviewer asks of its methods, as far as that was asked for."""
-        scenarios = self.results.scenarios.values()
-        return [Questions(self.results, each, self.ranked_methods(each)) for each in scenarios]
+    def findings(self) -> dict[str, list[Findings]]:
+        """The answers to a reviewer's questions, by the name of each scenario that asks any."""
+        return findings_by_scenario(self.results, self.ranked_methods)
 
     @cached_property
     def question_tables(self) -> dict[str, pd.DataFrame]:
-        return stacked_tables(self.questions)
+        return stacked_tables(self.findings)
 
     @cached_property
     def paired(self) -> pd.DataFrame:

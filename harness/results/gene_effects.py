@@ -47,8 +47,9 @@ class MetaAnalysis:
             notes.append("Test-only studies count here like the others.")
         for name in sorted(collection.names):
             is_listed = collection.preparation[name].has_listed_genes
-            whole = collection[name] if is_listed else collection.whole(name)
-            if len(study := _independent_samples(whole, outcome)) < len(whole):
+            study = collection[name] if is_listed else collection.whole(name)
+            if len(rows := study.first_samples(outcome.strata(study.y))) < len(study):
+                study = study.subset(rows)
                 notes.append(f"In {name}, a patient's repeated samples count as their first one.")
             if outcome.training_size(study.y) < _LEAST:
                 notes.append(f"{name} is left out: {outcome.shortfall(study.y, _LEAST)}.")
@@ -59,14 +60,8 @@ class MetaAnalysis:
             for part in (0, 1)
         )
         if not (is_shared := effects.count() >= _LEAST).any():
-            raise UserError(
-                " ".join(
-                    [
-                        f"A meta-analysis needs two studies, and has {a_few(found) or 'none'}.",
-                        *notes,
-                    ]
-                )
-            )
+            need = f"A meta-analysis needs two studies, and has {a_few(found) or 'none'}."
+            raise UserError(" ".join([need, *notes]))
         return cls(outcome, effects.loc[:, is_shared], variances.loc[:, is_shared], notes)
 
     @cached_property
@@ -74,10 +69,8 @@ class MetaAnalysis:
         """The rows of genes.csv, the smallest p first."""
         effects, variances = self.effects.to_numpy(), self.variances.to_numpy()
         pooled = paule_mandel(effects, variances)
-        (_, low, high), fdr = (
-            around(pooled.effect, pooled.se),
-            false_discovery_control(pooled.pvalues),
-        )
+        _, low, high = around(pooled.effect, pooled.se)
+        fdr = false_discovery_control(pooled.pvalues)
         without = np.array([self._fdr_without(row, pooled.effect) for row in range(len(effects))])
         without[np.isnan(effects)] = 0
         table = pd.DataFrame(
@@ -130,14 +123,6 @@ class MetaAnalysis:
         numbers = pooled[["effect", "low", "high", "n_studies"]]
         rows.append(Row("studies", "", *numbers)._replace(tau2=pooled["tau2"], i2=pooled["i2"]))
         return pd.DataFrame(rows)
-
-
-def _independent_samples(study: Study, outcome: Outcome) -> Study:
-    """A patient's first sample of each class."""
-    if study.patients is None:
-        return study
-    pairs = np.column_stack([study.patients, outcome.strata(study.y)])
-    return study.subset(np.sort(np.unique(pairs, axis=0, return_index=True)[1]))
 
 
 def _effects_in(study: Study, outcome: Outcome) -> list[pd.Series]:

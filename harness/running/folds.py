@@ -27,10 +27,7 @@ def can_cross_validate(study: Study, outcome: Outcome) -> bool:
 
 def _patients_for_folds(study: Study, outcome: Outcome) -> int:
     """The number of patients in the class that limits training, or with an event."""
-    if study.patients is None:
-        return outcome.training_size(study.y)
-    pairs = np.column_stack([study.patients, outcome.strata(study.y)])
-    return outcome.training_size(study.y[np.unique(pairs, axis=0, return_index=True)[1]])
+    return outcome.training_size(study.y[study.first_samples(outcome.strata(study.y))])
 
 
 def folds_within(study: Study, outcome: Outcome, n_folds: int, seed: int) -> list[Fold]:

@@ -17,8 +17,8 @@ class Inputs:
 
     def genes_of(self, test: str) -> str:
         """The test study's name, if the models for it must keep to fewer than the common genes."""
-        collection, learns = self.collection, self.method.role in ("trained", "combined")
-        return test if learns and len(collection[test].genes) < len(collection.genes) else ""
+        has_fewer = len(self.collection[test].genes) < len(self.collection.genes)
+        return test if has_fewer and self.method.learns_from_genes else ""
 
     def study(self, name: str, genes_of: str = "") -> Study:
         if self.method.role == "published":

@@ -3,10 +3,11 @@
 from dataclasses import dataclass
 
 import numpy as np
-from scipy import special
 
 from ...methods.base import Array
+from ..core.calibration import Calibration
 from ..core.clinical_rule import ClinicalRule
+from ..core.method import Locked
 from ..core.predictions import Outputs
 from ..core.study import Study
 from .model import Model
@@ -23,12 +24,8 @@ class ClinicalModel(Model):
             of_genes = inner.margins(inner.predict_study(study, align).scores)
         scores = self.rule.scores(study.clinical_table(self.method.covariates), of_genes)
         probabilities = None
-        if self.calibration is not None:
-            probabilities = self.calibration.probabilities(scores)
-        elif self.outcome.has_probabilities:
-            probabilities = (
-                special.expit(scores) if scores.ndim == 1 else special.softmax(scores, 1)
-            )
+        if self.outcome.has_probabilities:  # The regression's scores are log-odds already.
+            probabilities = (self.calibration or Calibration(slope=1.0)).probabilities(scores)
         return Outputs(self.outcome.calls(scores), scores, probabilities)
 
     def margins(self, scores: Array) -> Array:
@@ -40,12 +37,11 @@ class PublishedModel(Model):
     """Its studies are the signature's views of them, and give it no more than a cut-off."""
 
     def predict_study(self, study: Study, align: bool = True) -> Outputs:
-        outputs, coverage = self.method.estimator.applied(self.studies, study, self.outcome)
+        signature: Locked = self.method.estimator
+        outputs, coverage = signature.applied(self.studies, study, self.outcome)
         self.details.setdefault("coverage", {})[study.name] = coverage
-        self.details["knows_training"] = self.method.estimator.knows_training(
-            [*self.studies, study]
-        )
-        return Outputs(*outputs)
+        self.details["knows_training"] = signature.knows_training([*self.studies, study])
+        return outputs
 
     def n_genes(self, test: str) -> int:
         return self.choices.coverage[test].used

@@ -76,10 +76,8 @@ class PublishedWeights(_Published):
         if isinstance(weights, str):
             weights, stated = read_weights(Path(weights).expanduser())
         super().__init__([*texts(trained_on, "trained_on"), *stated.get("trained_on", ())])
-        self._weights, values = (
-            checked_weights(weights),
-            values or " ".join(stated.get("values", ())),
-        )
+        self._weights = checked_weights(weights)
+        values = values or " ".join(stated.get("values", ()))
         is_ratio = (self._weights.sum().abs() < 1e-9 * self._weights.abs().sum()).all()
         self._values = text.fold(str(values)) or ("log" if is_ratio else "z")
         if self._values not in _VALUES:
@@ -186,7 +184,7 @@ class PublishedSignature(_Published):
         except UserError as error:
             return own, str(error)
         if n_uncalled := int((~scored.is_called).sum()):
-            why = scored.refusals[0].rpartition(" cannot be called: ")[2].rstrip(".")
+            why = next(iter(scored.uncalled))
             return own, f"{counted(n_uncalled, 'sample')} cannot be called, as {why}"
         return own, ""
 

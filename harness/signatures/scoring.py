@@ -20,9 +20,15 @@ MOST_MISSING = 0.5  # of a linear rule's genes, or of its weight
 
 class Scored(NamedTuple):
     scores: Array  # NaN where there is no call
-    refusals: list[str]  # which samples got no call, and why
+    uncalled: dict[str, Array]  # the samples that got no call, by the reason
     notes: list[str]
     covariates: pd.DataFrame | None = None  # those that the signature uses, as it took them
+
+    @property
+    def refusals(self) -> list[str]:
+        return [
+            f"{a_few(each, 20)} cannot be called: {why}." for why, each in self.uncalled.items()
+        ]
 
     @property
     def is_called(self) -> Array:
@@ -56,10 +62,7 @@ def score_batch(signature: SignatureRecord, batch: Batch, allow_missing: bool) -
         scores = signature.clinical.scores(covariates, scores)
         reasons, notes = np.where(reasons == "", odd, reasons), [*notes, *on_gaps]
     scores[reasons != ""] = np.nan
-    refusals = [
-        f"{a_few(samples[reasons == reason], 20)} cannot be called: {reason}."
-        for reason in dict.fromkeys(reasons[reasons != ""])
-    ]
+    uncalled = {why: samples[reasons == why] for why in dict.fromkeys(reasons[reasons != ""])}
     is_called = reasons == ""
     notes += _gaps(parts[0], np.isnan(X[is_called]), samples[is_called])
     if batch.is_centred:
@@ -74,7 +77,7 @@ def score_batch(signature: SignatureRecord, batch: Batch, allow_missing: bool) -
         )
     if len(unusual := samples[is_unusual & is_called]):
         notes.append(f"Caution: in {a_few(unusual)} the genes' order is unlike that in training.")
-    return Scored(scores, refusals, notes, covariates)
+    return Scored(scores, uncalled, notes, covariates)
 
 
 def _check_genes(genes: Sequence[str], batch: Batch, allow_missing: bool) -> None:

@@ -91,9 +91,9 @@ def detailed_scenarios(comparison: Comparison) -> Iterator[tuple[Scenario, str]]
 
 def shown_findings(comparison: Comparison) -> Iterator[tuple[Findings, str]]:
     """The answers to a reviewer in the first replicate of each detailed scenario that has any."""
-    asked = {each.scenario.name: each for each in comparison.questions}
     for scenario, suffix in detailed_scenarios(comparison):
-        yield from ((findings, suffix) for findings in asked[scenario.name].findings[:1])
+        if replicates := comparison.findings.get(scenario.name):
+            yield replicates[0], suffix
 
 
 def drawn_scenarios(comparison: Comparison) -> Iterator[tuple[Scenario, str]]:

@@ -20,11 +20,10 @@ _ByMethod = Mapping[str, Sequence[TestedModel]]  # the best method first
 
 def genes_section(comparison: Comparison) -> Section:
     blocks: list[Block] = []
+    trained = comparison.results.in_role("trained")
     for scenario, suffix in drawn_scenarios(comparison):
-        ranked = first_replicate(comparison, scenario)
-        ranked = {
-            m: each for m, each in ranked.items() if m in comparison.results.in_role("trained")
-        }
+        every = first_replicate(comparison, scenario)
+        ranked = {method: models for method, models in every.items() if method in trained}
         blocks += _genes(comparison, scenario, ranked, f"genes{suffix}")
         blocks += _pairs(comparison, scenario, ranked, f"pairs{suffix}")
     return Section("Genes", blocks, is_folded=True)

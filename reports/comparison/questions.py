@@ -23,10 +23,11 @@ _PART = 0.5  # of a signature's weight, under which a study has too little of it
 def sentences(comparison: Comparison) -> Iterator[str]:
     """Each is about the best method that was trained on genes alone."""
     detailed = [scenario.name for scenario, _ in detailed_scenarios(comparison)]
-    for questions in (each for each in comparison.questions if each.scenario.name in detailed):
-        if not (findings := [each for each in questions.findings if each.trial.leader]):
+    for name, replicates in comparison.findings.items():
+        findings = [each for each in replicates if each.trial.leader]
+        if not (findings and name in detailed):
             continue
-        where = f" in {questions.scenario.name}" * (len(detailed) > 1)
+        where = f" in {name}" * (len(detailed) > 1)
         answers = (
             _over_replicates(findings) if len(findings) > 1 else _in_one(comparison, *findings)
         )
@@ -116,11 +117,8 @@ def _published(findings: Findings, name: str) -> str:
 
 def _random(comparison: Comparison, findings: Findings, best: str) -> str:
     rows = findings.tables["random"].set_index("method")
-    own, name, title = (
-        rows.loc[best],
-        marked(comparison, best),
-        BUILT_IN[findings.trial.metric].title,
-    )
+    own, name = rows.loc[best], marked(comparison, best)
+    title = BUILT_IN[findings.trial.metric].title
     means = number(own["observed"]), number(own["random_median"])
     if own["n_sets"] == 1:
         claim = (

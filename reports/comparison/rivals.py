@@ -3,7 +3,6 @@
 from collections.abc import Iterator
 from functools import partial
 
-import numpy as np
 import pandas as pd
 
 from ...harness.errors import counted
@@ -16,7 +15,7 @@ from ..charts.forest import forest
 from ..charts.rivals import random_strips
 from ..page.blocks import Block, Picture, Section, Table, Text
 from ..page.wording import capitalised, number, pvalue, with_interval
-from ..pooling import FOREST_KEY, QUESTIONS, cell
+from ..pooling import FOREST_KEY, QUESTIONS, cell, heterogeneity
 from .common import Material, first_replicate_of, marked, shown_findings
 from .pooled import forest_panels
 from .questions import share, sizes
@@ -77,9 +76,9 @@ def _ratio_table(material: Material, added: AddedValue, suffix: str) -> Table:
                 capitalised(ratio_name(scenario.outcome)): as_ratio(
                     *row[["estimate", "low", "high"]]
                 ),
-                "I²": "–" if np.isnan(row["i2"]) else f"{row['i2']:.0%}",
+                "I²": heterogeneity(row["tau2"], row["i2"])["I²"],
                 "p": pvalue(row["p"]) if n_studies > 1 else "–",
-                "p of a common effect": pvalue(added.p(method)),
+                "p of a common effect": pvalue(row["p_common"]),
             }
         )
     caption = (
@@ -114,10 +113,8 @@ def _gain_table(material: Material, added: AddedValue, means: pd.DataFrame, suff
 
 def _published(material: Material, findings: Findings, suffix: str) -> Iterator[Block]:
     rows, coverage = findings.tables["published"], findings.tables["coverage"]
-    subject, title = (
-        first_replicate_of(findings.trial.scenario),
-        BUILT_IN[findings.trial.metric].title,
-    )
+    subject = first_replicate_of(findings.trial.scenario)
+    title = BUILT_IN[findings.trial.metric].title
     if len(rows):
         best = marked(material.comparison, rows["best"].iloc[0])
         shown = {

@@ -21,12 +21,8 @@ def subgroups_section(material: Material) -> Section:
 
 
 def _subgroups(material: Material, findings: Findings, suffix: str) -> Iterator[Block]:
-    comparison, scenario, rows = (
-        material.comparison,
-        findings.trial.scenario,
-        findings.tables["subgroups"],
-    )
-    if rows.empty:
+    comparison, scenario = material.comparison, findings.trial.scenario
+    if (rows := findings.tables["subgroups"]).empty:
         return
     # A level may hold one class only, and then just the sensitivity or the specificity is defined.
     n_levels = rows.groupby("metric", sort=False)["subgroup"].nunique()

@@ -28,10 +28,8 @@ def adjusted_sentence(performance: Performance) -> Iterator[Text]:
     if (rows := performance.adjusted()).empty:
         yield Text("No study has a ratio that is adjusted for the covariates.", "answer")
         return
-    row, used = (
-        rows.iloc[-1],
-        [each for t, each in performance.adjustments.items() if t in set(rows["test"])],
-    )
+    row, tests = rows.iloc[-1], set(rows["test"])
+    used = [each for test, each in performance.adjustments.items() if test in tests]
     which = (
         "the covariates" if all(each.has_all for each in used) else "only some of the covariates"
     )

@@ -92,10 +92,8 @@ def _steps(parts: list[_Part], score: str) -> list[str]:
 
 def _decision(signature: SignatureRecord) -> Iterator[str]:
     calibration, names = signature.calibration, signature.outcome.call_names
-    has_classes, is_combined = (
-        isinstance(signature.rule, ClassRules),
-        signature.clinical is not None,
-    )
+    has_classes = isinstance(signature.rule, ClassRules)
+    is_combined = signature.clinical is not None
     if has_classes:
         yield (
             "A margin counts for its table's first class and, with its sign changed, for the "

@@ -8,7 +8,7 @@ from numpy.testing import assert_allclose
 
 import crossstudy as cs
 from clinical_cohorts import KINDS, ClinicalSimulator, clinical_studies, save_studies
-from crossstudy.harness import Collection, LeaveOneStudyOut, Method, Survival, TwoClasses
+from crossstudy.harness import Collection, LeaveOneStudyOut, Method, Study, Survival, TwoClasses
 from crossstudy.harness.running.clinical_fitting import fit_clinical_rule
 from crossstudy.harness.running.planning import plan_fits
 from crossstudy.methods import CrossStudyLDA
@@ -253,3 +253,12 @@ def test_subgroups_have_the_metric_of_their_own_samples(kind):
     assert "subgroups" in result.figures
     with pytest.raises(cs.UserError, match="up to 20 levels"):
         run(studies, subgroups="age")
+
+
+def test_a_subclass_of_study_is_read_like_a_study():
+    class Cohort(Study):
+        pass
+
+    studies = clinical_studies("AB", size=20)
+    own = [Cohort(s.name, s.X, s.y, s.samples, s.genes) for s in studies]
+    assert cs.read(own)().digest == cs.read(studies)().digest

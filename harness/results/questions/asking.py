@@ -1,7 +1,7 @@
-"""All the questions, asked of one scenario."""
+"""All the questions, asked of each scenario."""
 
 from collections import defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -43,10 +43,9 @@ class Findings:
     def tables(self) -> dict[str, pd.DataFrame]:
         """By the names of their files. One is empty if its question was not asked."""
         trial, added = self.trial, self.added_value
-        tables = {name: pd.DataFrame(columns=columns) for name, columns in _COLUMNS.items()}
-        if added is not None:
-            tables |= {"adjusted": added.adjusted, "added-value": added.gains}
-        return tables | {
+        return {
+            "adjusted": added.adjusted if added else pd.DataFrame(),
+            "added-value": added.gains if added else pd.DataFrame(),
             "published": rivals.against_published(trial),
             "coverage": rivals.coverage(trial),
             "random": rivals.random_table(self.random, trial.metric),
@@ -54,37 +53,42 @@ class Findings:
         }
 
 
-@dataclass
-class Questions:
-    results: Results
-    scenario: Scenario
-    ranked_methods: Sequence[str]
-
-    @cached_property
-    def findings(self) -> list[Findings]:
-        """For each replicate of a simulation, or the first of real data, if anything is asked."""
-        scenario, results = self.scenario, self.results
-        models = [model for model in results.models if model.scenario == scenario.name]
+def findings_by_scenario(
+    results: Results, ranked_methods: Callable[[Scenario], Sequence[str]]
+) -> dict[str, list[Findings]]:
+    """Where anything is asked: for each replicate of a simulation, or the first of real data."""
+    gaps = results.unfinished
+    unfinished = set(zip(gaps["scenario"], gaps["replicate"], gaps["method"], strict=True))
+    finished = defaultdict(list)
+    for model in results.models:
+        if (model.scenario, model.replicate, model.method) not in unfinished:
+            finished[model.scenario].append(model)
+    with_random = {model.scenario for model in results.models if model.random}
+    found = {}
+    for name, scenario in results.scenarios.items():
         has_rivals = any(each.record.role != "trained" for each in scenario.methods.values())
-        has_columns = scenario.job.covariates or scenario.job.subgroups
-        if not (has_rivals or has_columns or any(model.random for model in models)):
-            return []
-        gaps = scenario.rows_of(results.unfinished)
-        unfinished = set(zip(gaps["replicate"], gaps["method"], strict=True))
-        finished: dict[int, dict[str, list[TestedModel]]] = defaultdict(lambda: defaultdict(list))
-        for model in (m for m in models if (m.replicate, m.method) not in unfinished):
-            finished[model.replicate][model.method].append(model)
-        trials = [
-            Trial(scenario, replicate, {m: each[m] for m in self.ranked_methods if m in each})
-            for replicate, each in sorted(finished.items())
-        ]
-        kept = trials if scenario.simulated else trials[:1]
-        return [Findings(trial, results.metrics) for trial in kept]
+        if has_rivals or scenario.job.covariates or scenario.job.subgroups or name in with_random:
+            trials = _trials(scenario, finished[name], ranked_methods(scenario))
+            found[name] = [Findings(trial, results.metrics) for trial in trials]
+    return found
 
 
-def stacked_tables(questions: Sequence[Questions]) -> dict[str, pd.DataFrame]:
+def _trials(
+    scenario: Scenario, models: Sequence[TestedModel], ranked: Sequence[str]
+) -> list[Trial]:
+    by_replicate: dict[int, dict[str, list[TestedModel]]] = defaultdict(lambda: defaultdict(list))
+    for model in models:
+        by_replicate[model.replicate][model.method].append(model)
+    trials = [
+        Trial(scenario, replicate, {method: each[method] for method in ranked if method in each})
+        for replicate, each in sorted(by_replicate.items())
+    ]
+    return trials if scenario.simulated else trials[:1]
+
+
+def stacked_tables(found: Mapping[str, Sequence[Findings]]) -> dict[str, pd.DataFrame]:
     """Each table over all the scenarios and replicates."""
-    stacked, every = {}, [findings for each in questions for findings in each.findings]
+    stacked, every = {}, [findings for each in found.values() for findings in each]
     for name, columns in _COLUMNS.items():
         parts = [
             each.tables[name].assign(
