@@ -24,24 +24,58 @@ from ..harness.results.families import find_families
 from ..harness.results.scenarios import described
 from ..harness.running.code_digests import versions
 from ..harness.running.job import Job
+from ..harness.running.store import Store
 from ..reports.audit import flag_sentences
 from .cohorts import Cohorts
 from .config.data_defaults import data_folder
-from .config.jobs import Builder
+from .config.jobs import Builder, Part
 from .config.options import descriptions
 from .config.order import Config, Order, plain
 from .progress import note
 
 
+class Record:
+    """A request in its store. It grows as a sweeper chooses its trials."""
+
+    def __init__(self, store: Store, request: Request) -> None:
+        self._store = store
+        self._request = replace(request, jobs=[], null_jobs=[], left_out=[], evaluators={})
+        self.evaluators: dict[str, Any] = {}
+
+    def add(self, more: Request, parts: Sequence[Part], is_open: bool = False) -> None:
+        """A job that it has already, as when a sweeper repeats a trial, is not added again."""
+        old = self._request
+        self._request = replace(
+            old,
+            jobs=_once(old.jobs + more.jobs),
+            null_jobs=_once(old.null_jobs + more.null_jobs),
+            left_out=list(dict.fromkeys(old.left_out + more.left_out)),
+            evaluators=old.evaluators | more.evaluators,
+            is_open=is_open,
+        )
+        self.evaluators |= {name: each for part in parts for name, each in part.evaluators.items()}
+        self._store.write_request(self._request)
+
+    def closed(self, has_ended: bool) -> Request:
+        """As it is read back, so that a run reports exactly what `report` would."""
+        if not self._request.jobs:
+            raise UserError("No trial could be run.")
+        if has_ended and self._request.is_open:
+            self._store.write_request(replace(self._request, is_open=False))
+        return self._store.request(self._request.key)
+
+
+def _once(jobs: Sequence[JobRecord]) -> list[JobRecord]:
+    return list({(job.key, job.replicates, *job.evaluators): job for job in jobs}.values())
+
+
 def make_request(
-    order: Order,
-    jobs: Sequence[Job],
-    null_jobs: Sequence[Job],
-    configs: Sequence[Config],
-    left_out: Sequence[LeftOut],
-    builder: Builder,
+    order: Order, parts: Sequence[Part], left_out: Sequence[LeftOut], builder: Builder
 ) -> Request:
     """Check all that can be checked before any work."""
+    null_jobs = [part.job for part in parts if part.job.permuted]
+    configs = [part.config for part in parts if not part.job.permuted]
+    jobs = [part.job for part in parts if not part.job.permuted]
     if sum(len(job.replicates) for job in (*jobs, *null_jobs)) > MAX_TOTAL_REPLICATES:
         raise UserError(f"A run may have {MAX_TOTAL_REPLICATES:,} replicates in all.")
     if any(job.replicates.stop > MAX_REPLICATES for job in null_jobs):
@@ -51,7 +85,7 @@ def make_request(
     if first["baseline"] is not None and first["baseline"] not in methods:
         raise unknown("baseline", first["baseline"], methods)
     evaluators = plain(_checked_evaluators(jobs, configs, builder))
-    records = _job_records(jobs, configs, _descriptions(order))
+    records = _job_records(jobs, configs, _descriptions(order), builder.audits)
     return Request(
         key=digest(order.command, evaluators, first["baseline"], plain_data(records)),
         jobs=records,
@@ -104,7 +138,10 @@ def _origin(job: Job, config: Config) -> str:
 
 
 def _job_records(
-    jobs: Sequence[Job], configs: Sequence[Config], about: Mapping[str, str]
+    jobs: Sequence[Job],
+    configs: Sequence[Config],
+    about: Mapping[str, str],
+    audits: dict[str, Audit],
 ) -> list[JobRecord]:
     real = {job.data.name: job.data for job in jobs if job.data.fixed is not None}
     families = find_families(
@@ -118,7 +155,6 @@ def _job_records(
         for name, family in families.items()
         if {name, family} & named
     }
-    audits: dict[str, Audit] = {}
     distinct = {job.identities[name]: each for job in jobs for name, each in job.methods.items()}
     parameters = {key: dict(_parameters(_own(vars(each)))) for key, each in distinct.items()}
     records, flags = [], []

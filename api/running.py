@@ -7,31 +7,26 @@ from pathlib import Path
 from typing import Any
 
 import pandas as pd
-from joblib import effective_n_jobs
 
 from ..harness.core.protocol import Protocol
 from ..harness.core.records import Request
-from ..harness.errors import UserError, counted
-from ..harness.running.job import Job, run_jobs, workers_in_memory
+from ..harness.errors import UserError
 from ..harness.running.store import Store
-from ..harness.running.workers import Workers
 from ..reports.tracking.logbook import Logbook
 from .arguments import order_for
 from .background_logging import logbook_for_run
-from .config.composing import compose_jobs
-from .config.data_defaults import complete
-from .config.jobs import Builder, null_configs, switch, whole_number
-from .config.launching import is_basic, launch
+from .config.application import Application, Work
+from .config.composing import Composed, compose_jobs
+from .config.data_defaults import complete, refuse_folder_of_studies
+from .config.jobs import Builder, switch, whole_number
 from .config.order import Order
-from .progress import note, progress_bar, without_notes
+from .progress import progress_bar, without_notes
 from .publishing import Publisher, note_gaps, scored
-from .request_record import make_request
+from .request_record import Record, make_request
 from .result import Result
 from .result_folders import default_folder, short_key, store_for_run
 
 _FOR_THE_WHOLE_RUN = ("name", "out", "overwrite", "baseline", "n_jobs", "random_signatures")
-# Python's workers cannot be forked, and take this long to start. Small work is over by then.
-_WORKER_START_SECONDS, _SMALL_BYTES = 3.0, 2**26
 
 
 def run(
@@ -138,65 +133,44 @@ def benchmark(
 def carry_out(order: Order) -> Result:
     """The one runner, of Python and of the shell."""
     composed, builder = compose_jobs("config", order), Builder()
-    for key in _FOR_THE_WHOLE_RUN:
-        if any(each.config.get(key) != composed[0].config.get(key) for each in composed):
-            raise UserError(f"{key} is for the whole run, so it cannot differ between jobs.")
+    application = Application(composed)
+
+    def checked(more: Sequence[Composed]) -> tuple[list[Work], Request]:
+        for key in _FOR_THE_WHOLE_RUN:
+            if any(each.config.get(key) != composed[0].config.get(key) for each in more):
+                raise UserError(f"{key} is for the whole run, so it cannot differ between jobs.")
+        configs, left_out = complete(more, builder)
+        jobs = [Work(*job) for job in zip(more, map(builder.parts, configs), strict=True)]
+        parts = [part for job in jobs for part in job.parts]
+        return [job for job in jobs if job.parts], make_request(order, parts, left_out, builder)
+
     with progress_bar("Reading and checking the data"):
-        configs, left_out = complete(composed, builder)
-        first, jobs = configs[0], [builder.job(config) for config in configs]
-        n_jobs, overwrite = whole_number(first, "n_jobs", -1, 4096) or 1, switch(first, "overwrite")
-        nulls = [each for config in configs for each in null_configs(config)]
-        null_jobs = [builder.job(config) for config in nulls]
-        request = make_request(order, jobs, null_jobs, configs, left_out, builder)
-    jobs += null_jobs
-    evaluators = {
-        name: evaluator
-        for config in configs
-        for name, evaluator in builder.build(config["evaluator"], "evaluator").items()
-    }
-    if not (order.from_shell or is_basic(composed[0])):
-        raise UserError("A launcher starts jobs from their configs alone. Use `crossstudy run`.")
+        jobs, request = checked(composed)
+    first = jobs[0].parts[0].config
+    whole_number(first, "n_jobs", -1, 4096)
+    out = application.folder if first["out"] is None else Path(str(first["out"])).expanduser()
+    refuse_folder_of_studies(out, first)
+    overwrite, is_kept = switch(first, "overwrite"), order.from_shell or out is not None
+    with tempfile.TemporaryDirectory() as passing:
+        default = default_folder(request.name)
+        store = store_for_run(request, out, default, overwrite) if is_kept else Store(Path(passing))
+        record = Record(store, request)
 
-    def stored(store: Store) -> Request:
-        # Read back, so that a run reports exactly what `report` would.
-        store.write_request(request)
-        return store.request(request.key)
+        def accept(trial: Composed) -> Work:
+            (job,), more = checked([trial])
+            record.add(more, job.parts, is_open=True)
+            return job
 
-    if first["out"] is None and not order.from_shell:
-        with tempfile.TemporaryDirectory() as folder:
-            request = stored(store := Store(Path(folder)))
-            _fit_here(jobs, store, n_jobs, order.from_shell)
-            results = scored([(store, request)], evaluators, request.baseline)
+        if application.is_grid:
+            record.add(request, [part for job in jobs for part in job.parts])
+        logbook = (
+            logbook_for_run(store, request, record.evaluators)
+            if order.from_shell
+            else Logbook(request.name)
+        )
+        has_ended = application.run(jobs, accept, store, short_key(request))
+        results = scored([(store, record.closed(has_ended))], record.evaluators, request.baseline)
+    if not is_kept:
         note_gaps(results)
         return Result(results)
-    out = None if first["out"] is None else Path(str(first["out"])).expanduser()
-    request = stored(store := store_for_run(request, out, default_folder(request.name), overwrite))
-    logbook = (
-        logbook_for_run(store, request, evaluators) if order.from_shell else Logbook(request.name)
-    )
-    if is_basic(composed[0]):
-        _fit_here(jobs, store, n_jobs, order.from_shell)
-    else:
-        launch(composed[0], jobs, configs + nulls, store, n_jobs, short_key(request))
-    results = scored([(store, request)], evaluators, request.baseline)
     return Publisher(results, logbook, order.from_shell).in_store(store, overwrite=overwrite)
-
-
-def _fit_here(jobs: Sequence[Job], store: Store, n_jobs: int, from_shell: bool) -> None:
-    """All jobs share one set of workers, so the cores stay busy from one job to the next."""
-    n_workers = effective_n_jobs(n_jobs)
-    if (room := workers_in_memory(jobs)) < n_workers:
-        note(f"Note: there is memory for only {counted(room, 'worker')}.")
-    # Only a process of its own can be stopped at a time limit.
-    has_limit = any(job.time_limit for job in jobs)
-    is_apart = from_shell or n_workers > 1 or has_limit
-    workers = Workers(min(n_workers, room), fork=from_shell) if is_apart else None
-    is_small = max(job.data.n_bytes for job in jobs) < _SMALL_BYTES
-    may_be_quick = is_small and n_jobs < 0 and not (from_shell or has_limit)
-    total = sum(len(job.replicates) for job in jobs)
-    n_permuted = sum(len(job.replicates) for job in jobs if job.permuted)
-    methods = {name for job in jobs for name in job.methods}
-    what = f"{counted(len(methods), 'method')}, {counted(total - n_permuted, 'replicate')}"
-    what += f" and {n_permuted:,} with permuted labels" * bool(n_permuted)
-    with progress_bar(what, total, transient=not from_shell) as advance:
-        run_jobs(jobs, store, workers, advance, _WORKER_START_SECONDS * may_be_quick)

@@ -7,6 +7,7 @@ defaults:
   - evaluator: [youden, accuracy, sensitivity, specificity, auc]
   - defaults_for: null # other outcomes have other default methods and evaluators
   - experiment: null
+  - override hydra/hydra_logging: none # The command says what it does in its own words.
 
 replicates: null # 10 of a simulator, 1 of fixed data
 first_replicate: 0

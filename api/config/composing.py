@@ -12,10 +12,9 @@ from pathlib import Path
 from typing import Any
 
 import yaml
-from hydra._internal.core_plugins.basic_sweeper import BasicSweeper
 from hydra.core.hydra_config import HydraConfig
 from hydra.core.override_parser.overrides_parser import OverridesParser
-from hydra.core.override_parser.types import Override
+from hydra.core.override_parser.types import IntervalSweep, Override
 from hydra.errors import HydraException, MissingConfigException
 from hydra.types import RunMode
 from omegaconf import DictConfig, OmegaConf
@@ -23,7 +22,7 @@ from omegaconf.errors import MissingMandatoryValue, OmegaConfBaseException
 
 from ...harness.digests import digest, file_digest
 from ...harness.errors import UserError, unknown
-from .loading import config_loader, refuse_idle_settings
+from .loading import changed_settings, config_loader
 from .options import PACKAGED, user_configs
 from .order import Order
 from .overrides import in_hydra_grammar, is_path, key_of
@@ -31,6 +30,7 @@ from .template import Template
 
 MAX_JOBS = 10_000
 Words = tuple[str, ...]
+_EXTRAS = {"hydra/sweeper/optuna": "optuna", "hydra/launcher/submitit_slurm": "slurm"}
 
 
 def _lookup(key: Any, keys: Sequence[Any], values: Sequence[Any]) -> Any:
@@ -49,16 +49,34 @@ class Composed:
     hydra: DictConfig  # Hydra's own part
     words: Words
     order: Order
-    composer: "_Composer" = field(repr=False)
+    composer: "Composer" = field(repr=False)
 
     def with_override(self, word: str) -> "Composed":
         """The same job, with one more word on its command line."""
         with self.composer.explained():
             return self.composer.job((*self.words, word), self.order)
 
+    def with_task_words(self, words: Sequence[str]) -> "Composed":
+        """Another job of the same sweep."""
+        of_hydra = [word for word in self.words if is_hydras(word)]
+        with self.composer.explained():
+            return self.composer.job((*of_hydra, *words), self.order)
+
+
+def is_hydras(word: str) -> bool:
+    return key_of(word).startswith(("hydra.", "hydra/"))
+
+
+def is_basic(plugin: DictConfig) -> bool:
+    """Whether a sweeper or a launcher is the one that Hydra comes with."""
+    return str(plugin["_target_"]).endswith((".BasicSweeper", ".BasicLauncher"))
+
 
 def compose_jobs(primary: str, order: Order) -> list[Composed]:
-    """One config for each job. The order may ask for a sweep, and so may an experiment."""
+    """One config for each job. The order may ask for a sweep, and so may an experiment.
+
+    A sweeper that chooses its jobs as it goes gets just one, as a sample of them.
+    """
     folder = user_configs(order.config_dir)
     files = sorted(folder.rglob("*.yaml")) if folder else []
     composer = _composer(
@@ -71,23 +89,23 @@ def compose_jobs(primary: str, order: Order) -> list[Composed]:
 
 
 @lru_cache(maxsize=8)
-def _composer(primary: str, user_folder: Path | None, user_files: str) -> "_Composer":
+def _composer(primary: str, user_folder: Path | None, user_files: str) -> "Composer":
     """A notebook composes again and again. `user_files` is a digest, so that an edit is seen."""
-    return _Composer(primary, user_folder)
+    return Composer(primary, user_folder)
 
 
-class _Composer:
+class Composer:
     def __init__(self, primary: str, user_folder: Path | None) -> None:
-        self._primary, self._loader = primary, config_loader(user_folder)
-        self._parser = OverridesParser.create(self._loader)
-        self._defaults = self._loader.load_configuration(None, [], RunMode.RUN)
+        self._primary, self.loader = primary, config_loader(user_folder)
+        self._parser = OverridesParser.create(self.loader)
+        self.defaults = self.loader.load_configuration(None, [], RunMode.RUN).hydra
         keys = yaml.safe_load((PACKAGED / f"{primary}.yaml").read_bytes())
         groups = (group for entry in keys["defaults"] if isinstance(entry, dict) for group in entry)
-        self._keys = {*keys, *groups} - {"defaults"}
+        self._keys = {*keys, *filter(str.isidentifier, groups)} - {"defaults"}
         # Cached, since every job of a sweep would repeat these calls.
-        self._options = cache(self._loader.get_group_options)
+        self._options = cache(self.loader.get_group_options)
         self._parsed = cache(self._parse)
-        self._loaded = cache(self._load)
+        self._loaded = cache(self.load)
         self._template = cache(self._make_template)
 
     def sweep(self, words: Sequence[str], is_allowed: bool) -> list[Words]:
@@ -96,22 +114,35 @@ class _Composer:
         Groups such as `data` are chosen first, since they decide which keys are taken as typed.
         """
         groups = [word for word in words if self._is_group(key_of(word))]
-        given = {key_of(word) for word in words}
-        jobs: list[Words] = []
+        typed, jobs = set(map(key_of, words)), list[Words]()
         for chosen in self._combinations(groups, MAX_JOBS):
             config = self._loaded(chosen)
-            values = [in_hydra_grammar(word, config) for word in words if word not in groups]
+            values = self._values(words, config)
             if not is_allowed and config.hydra.mode != RunMode.MULTIRUN:
-                self._refuse_sweeps([*groups, *values])
-            experiment = [
-                in_hydra_grammar(f"{key}={text}", config)
-                for key, text in (config.hydra.sweeper.params or {}).items()
-                if key_of(key) not in given
-            ]
-            jobs += self._combinations([*chosen, *experiment, *values], MAX_JOBS - len(jobs))
+                self._refuse_sweeps([w for w in (*groups, *values) if key_of(w) in typed])
+            if not is_basic(config.hydra.sweeper):
+                return [(*chosen, *(_typical(self._parsed(word)) for word in values))]
+            jobs += self._combinations([*chosen, *values], MAX_JOBS - len(jobs))
         return jobs
 
+    def sweep_words(self, first: Composed) -> list[str]:
+        """What a sweeper is given: all but Hydra's own words, with their sweeps still in them."""
+        config = self._loaded(tuple(w for w in first.words if self._is_group(key_of(w))))
+        groups = [w for w in first.order.words if self._is_group(key_of(w)) and not is_hydras(w)]
+        return [*groups, *self._values(first.order.words, config)]
+
+    def is_sweep(self, word: str) -> bool:
+        return bool(self._parsed(word).is_sweep_override())
+
+    def _values(self, words: Sequence[str], config: DictConfig) -> list[str]:
+        """The words that choose no group, after those of an experiment's that they leave."""
+        given, params = set(map(key_of, words)), config.hydra.sweeper.get("params") or {}
+        values = [f"{key}={text}" for key, text in params.items() if key_of(key) not in given]
+        values += [word for word in words if not self._is_group(key_of(word))]
+        return [in_hydra_grammar(word, config) for word in values]
+
     def job(self, words: Words, order: Order) -> Composed:
+        words = tuple(str(self._parsed(word).input_line) for word in words)
         for key in (
             key_of(word) for word in words if key_of(word).partition(".")[0] in order.given
         ):
@@ -147,27 +178,24 @@ class _Composer:
             ) from None
 
     def _combinations(self, words: Sequence[str], most: int) -> list[Words]:
-        overrides = [self._parsed(word) for word in words]
-        sweeps = {o.get_key_element(): o for o in overrides if o.is_discrete_sweep()}
-        for key in (key for key in sweeps if key_of(key).startswith("hydra")):
-            raise UserError(f"{key} is the same for all jobs, so it cannot be swept.")
-        sizes = (len(list(itertools.islice(o.sweep_iterator(), most + 1))) for o in sweeps.values())
-        if not 0 < math.prod(sizes) <= most:
+        """The basic sweeper's grid. That sweeper would also compose each job, just to check it."""
+        levels = {o.get_key_element(): _levels(o, most + 1) for o in map(self._parsed, words)}
+        if not 0 < math.prod(map(len, levels.values())) <= most:
             raise UserError(
                 f"A sweep must have from 1 to {MAX_JOBS:,} jobs. Replicates need no jobs."
             )
-        (batch,) = BasicSweeper.split_arguments(overrides, None)
-        return [tuple(job) for job in batch]
+        return list(itertools.product(*levels.values()))
 
     def _refuse_sweeps(self, words: Sequence[str]) -> None:
-        for key in (key_of(word) for word in words if self._parsed(word).is_sweep_override()):
+        for key in (key_of(word) for word in words if self.is_sweep(word)):
             how = "add -m to sweep, or " if self._primary == "config" else ""
             raise UserError(f"{key} has several values: {how}write a list as '{key}=[a,b]'.")
 
-    def _load(self, words: Words) -> DictConfig:
+    def load(self, words: Words) -> DictConfig:
         with warnings.catch_warnings(action="ignore"):
-            config = self._loader.load_configuration(self._primary, list(words), RunMode.RUN)
-        refuse_idle_settings(config, self._defaults, launches=self._primary == "config")
+            config = self.loader.load_configuration(self._primary, list(words), RunMode.RUN)
+        if self._primary != "config" and (keys := changed_settings(config.hydra, self.defaults)):
+            raise UserError(f"Only `crossstudy run` takes hydra.{keys[0]}.")
         return config
 
     def _make_template(
@@ -183,6 +211,8 @@ class _Composer:
             yield
         except MissingConfigException as error:
             group, _, name = str(error.missing_cfg_file).rpartition("/")
+            if extra := _EXTRAS.get(f"{group}/{name}"):
+                raise UserError(f"{group}={name} needs `pip install '.[{extra}]'`.") from None
             raise unknown(group or "config", name, self._options(group)) from None
         except MissingMandatoryValue as error:
             raise UserError(f"Give {error.full_key}, as {error.full_key}=VALUE.") from None
@@ -198,6 +228,27 @@ class _Composer:
     def _unknown_key(self, key: str) -> UserError:
         if key.startswith("hydra"):
             return UserError(
-                f"{key} is not a setting of Hydra, or of the launcher that was chosen."
+                f"{key} is not a setting of Hydra, or of the sweeper or launcher that was chosen."
             )
         return unknown("key", key, self._keys - {key})
+
+
+def _levels(override: Override, most: int) -> list[str]:
+    """A word for each of the first values that a key takes."""
+    key = override.get_key_element()
+    if not override.is_sweep_override():
+        return [str(override.input_line)]
+    if is_hydras(key):
+        raise UserError(f"{key} is the same for all jobs, so it cannot be swept.")
+    if not override.is_discrete_sweep():
+        raise UserError(f"{key_of(key)}: an interval needs a sweeper such as hydra/sweeper=optuna.")
+    return [f"{key}={text}" for text in itertools.islice(override.sweep_string_iterator(), most)]
+
+
+def _typical(override: Override) -> str:
+    """One value of a sweep. An interval's ends need not be valid, as 0 is not for a penalty."""
+    if isinstance(interval := override.value(), IntervalSweep):
+        ends: Any = interval.start, interval.end
+        middle = type(ends[0])(sum(ends) / 2)
+        return f"{override.get_key_element()}={middle}"
+    return next(iter(_levels(override, 1)), str(override.input_line))

@@ -23,14 +23,17 @@ from .rivals import with_rivals
 _SIMULATED_REPLICATES = 10
 
 
-def complete(composed: Sequence[Composed], builder: Builder) -> tuple[list[Config], list[LeftOut]]:
-    """A config for each job, and the methods that had to be left out of some.
+def complete(
+    composed: Sequence[Composed], builder: Builder
+) -> tuple[list[list[Config]], list[LeftOut]]:
+    """Each job's configs, and the methods that had to be left out of some.
 
-    A suite becomes a job for each of its collections.
+    A job has one config, or one for each collection of a suite.
     """
-    configs: list[Config] = []
+    by_job: list[list[Config]] = []
     left_out: list[LeftOut] = []
     for each in composed:
+        by_job.append(configs := [])
         for config in _with_data(each, builder):
             data = builder.data(config)
             if config["replicates"] is None:
@@ -46,14 +49,15 @@ def complete(composed: Sequence[Composed], builder: Builder) -> tuple[list[Confi
                 elif obstacles := _obstacles(name, method, data.fixed):
                     del configs[-1]["method"][name]
                     left_out.append(LeftOut(name, data.name, data.outcome, obstacles))
-    served = {name for config in configs for name in config["method"]}
+    served = {name for configs in by_job for config in configs for name in config["method"]}
     if useless := [each for each in left_out if each.method not in served and not each.obstacles]:
         raise UserError(
             f"{a_few(sorted({each.method for each in useless}), 20)} cannot serve "
             f"{useless[0].outcome.title}. Choose other methods, or leave `method` out to get some "
             "that can."
         )
-    return [config for config in configs if config["method"]], list(dict.fromkeys(left_out))
+    by_job = [[config for config in configs if config["method"]] for configs in by_job]
+    return by_job, list(dict.fromkeys(left_out))
 
 
 def _obstacles(name: str, method: Method, collection: Collection | None) -> tuple[str, ...]:
@@ -85,6 +89,11 @@ def data_folder(data: Any) -> Path | None:
     return Path(str(data["path"])).expanduser().resolve() if data.get("path") else None
 
 
+def refuse_folder_of_studies(out: object, config: Config) -> None:
+    if out is not None and Path(str(out)).expanduser().resolve() == data_folder(config["data"]):
+        raise UserError("out must not be the folder of studies: results.csv would pass for one.")
+
+
 def _with_data(composed: Composed, builder: Builder) -> Iterator[Config]:
     config = _named(composed)
     source = builder.build(config["data"], "data")
@@ -105,8 +114,7 @@ def _named(composed: Composed, prefix: str = "") -> Config:
     name = data.get("_name_") or composed.choices.get("data")
     config["source"] = prefix + folder.name if folder else name
     config["name"] = str(config["name"] or composed.choices.get("experiment") or config["source"])
-    if config["out"] is not None and Path(str(config["out"])).expanduser().resolve() == folder:
-        raise UserError("out must not be the folder of studies: results.csv would pass for one.")
+    refuse_folder_of_studies(config["out"], config)
     return config
 
 

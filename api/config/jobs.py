@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 
 from ...harness.core.method import Method
 from ...harness.core.metric import bootstraps_for
-from ...harness.core.records import MAX_NULLS, MAX_RANDOM_SIGNATURES, MAX_REPLICATES
+from ...harness.core.records import MAX_NULLS, MAX_RANDOM_SIGNATURES, MAX_REPLICATES, Audit
 from ...harness.digests import digest
 from ...harness.errors import UserError
 from ...harness.running.code_digests import (
@@ -32,6 +32,14 @@ class BuiltMethod(NamedTuple):
     files: list[NamedFile]  # those that its settings name
 
 
+class Part(NamedTuple):
+    """Work for one node: a job, a suite's collection, or some of the permutations of either."""
+
+    config: Config
+    job: Job
+    evaluators: dict[str, Any]
+
+
 class Builder:
     """Makes the objects of one run. Its jobs share them, so a folder is read only once.
 
@@ -42,6 +50,7 @@ class Builder:
         self._built: dict[str, Any] = {}
         self._methods: dict[str, BuiltMethod] = {}
         self._data: dict[str, Data] = {}
+        self.audits: dict[str, Audit] = {}  # by the digest of a collection
 
     def build(self, config: Any, what: str) -> Any:
         if (key := repr(config)) not in self._built:
@@ -105,8 +114,15 @@ class Builder:
             job.with_permutations(range(*config[_PERMUTATIONS])) if _PERMUTATIONS in config else job
         )
 
+    def part(self, config: Config) -> Part:
+        return Part(config, self.job(config), self.build(config["evaluator"], "evaluator"))
 
-def null_configs(config: Config) -> list[Config]:
+    def parts(self, configs: Sequence[Config]) -> list[Part]:
+        """One for each config, and those of their permutation tests."""
+        return [self.part(each) for config in configs for each in (config, *_null_configs(config))]
+
+
+def _null_configs(config: Config) -> list[Config]:
     """The jobs of a config's permutation test. Each is small enough for one node of a cluster."""
     n_nulls = whole_number(config, "nulls", 0, MAX_NULLS)
     size = max(_LEAST_IN_A_JOB, -(-n_nulls // _MOST_NULL_JOBS))

@@ -1,45 +1,48 @@
-"""Where Hydra finds configs, and which of its own settings a config may change."""
+"""Where Hydra finds configs, and which of its own settings a config has changed."""
 
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
-from hydra import version
-from hydra._internal.config_loader_impl import ConfigLoaderImpl
-from hydra._internal.utils import create_config_search_path
+from hydra import initialize_config_module
 from hydra.core.config_loader import ConfigLoader
-from hydra.core.config_search_path import SearchPathQuery
-from hydra.core.utils import JobRuntime, setup_globals
+from hydra.core.config_search_path import ConfigSearchPath
+from hydra.core.global_hydra import GlobalHydra
+from hydra.core.plugins import Plugins
+from hydra.plugins.search_path_plugin import SearchPathPlugin
 from omegaconf import DictConfig, OmegaConf
 
 from ...harness.errors import UserError
 from .options import PACKAGED
+from .overrides import key_of
 
-# Keys under `hydra` that may differ from their defaults: first those that Hydra sets itself, then
-# those that a user may set for any command.
-_HONOURED = (
+# Those that Hydra sets itself, and those that only bear on how a config is composed.
+_OF_COMPOSING = (
     *("overrides", "runtime", "job.override_dirname", "job.config_name"),
     *("mode", "searchpath", "job.name"),
 )
-_HONOURED_BY_RUN = ("launcher", "sweeper.params", "sweeper.max_batch_size")
-_TRUE_ANYWAY = {"job.chdir": False, "output_subdir": None}
-_ADVICE = {
-    "run": "Choose the result folder with out=DIR.",
-    "sweep": "Choose the result folder with out=DIR.",
-    "sweeper": "A sweep is a grid; tune a method inside its training folds, with TunedClassifier.",
-    "launcher": "Only `crossstudy run` launches jobs.",
-}
 
 
-def config_loader(user_folder: Path | None = None) -> ConfigLoader:
-    version.setbase("1.3")
-    setup_globals()
-    JobRuntime().set("name", "crossstudy")
-    search_path = create_config_search_path("pkg://crossstudy.conf")
+class _UserFolder(SearchPathPlugin):
+    path: Path | None = None  # set only while our own search path is made
+
+    def manipulate_search_path(self, search_path: ConfigSearchPath) -> None:
+        if self.path is not None:
+            search_path.append("user", f"file://{self.path}")
+
+
+def config_loader(user_folder: Path | None) -> ConfigLoader:
+    """The caller may be a Hydra application too, and keeps its own state."""
     if user_folder is not None:
         _refuse_hidden_files(user_folder)
-        search_path.prepend("user", f"file://{user_folder}", SearchPathQuery(provider="schema"))
-    return ConfigLoaderImpl(search_path)
+    Plugins.instance().register(_UserFolder)
+    shared = GlobalHydra.instance()
+    callers, shared.hydra, _UserFolder.path = shared.hydra, None, user_folder
+    try:
+        initialize_config_module("crossstudy.conf", "crossstudy", version_base="1.3")
+        return shared.config_loader()
+    finally:
+        shared.hydra, _UserFolder.path = callers, None
 
 
 def _refuse_hidden_files(user_folder: Path) -> None:
@@ -50,20 +53,16 @@ def _refuse_hidden_files(user_folder: Path) -> None:
             raise UserError(f"{twin.parent}: {twin.stem!r} is built in. Rename yours.")
 
 
-def refuse_idle_settings(config: DictConfig, defaults: DictConfig, launches: bool) -> None:
-    """All jobs share one pool of workers and one folder, so much of `hydra.*` would do nothing."""
-    honoured = _HONOURED + (_HONOURED_BY_RUN if launches else ())
-    if (size := config.hydra.sweeper.get("max_batch_size")) is not None and size < 1:
-        raise UserError(f"hydra.sweeper.max_batch_size is at least 1, not {size}.")
-    usual = dict(_leaves(OmegaConf.to_container(defaults.hydra)))
-    for key, value in _leaves(OmegaConf.to_container(config.hydra)):
-        is_usual = (key, value) in usual.items() or (key, value) in _TRUE_ANYWAY.items()
-        if not is_usual and not any(f"{key}.".startswith(f"{name}.") for name in honoured):
-            group = key.partition(".")[0]
-            option = config.hydra.runtime.choices.get(f"hydra/{group}")
-            is_chosen = option != defaults.hydra.runtime.choices.get(f"hydra/{group}")
-            setting = f"hydra/{group}={option}" if is_chosen else f"hydra.{key}"
-            raise UserError(f"{setting} is not supported. {_ADVICE.get(group, 'Leave it out.')}")
+def changed_settings(hydra: DictConfig, defaults: DictConfig) -> list[str]:
+    """The keys under `hydra` that a config or the command line sets, such as `sweep.dir`."""
+    usual = dict(_leaves(OmegaConf.to_container(defaults)))
+    keys = [key_of(word)[len("hydra.") :] for word in hydra.overrides.hydra]
+    keys += [k for k, value in _leaves(OmegaConf.to_container(hydra)) if usual.get(k) != value]
+    return [key for key in keys if not is_under(key, *_OF_COMPOSING)]
+
+
+def is_under(key: str, *parents: str) -> bool:
+    return f"{key}.".replace("/", ".").startswith(tuple(f"{parent}." for parent in parents))
 
 
 def _leaves(settings: Any, prefix: str = "") -> Iterator[tuple[str, Any]]:

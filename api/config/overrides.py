@@ -42,7 +42,7 @@ def in_hydra_grammar(word: str, config: DictConfig) -> str:
         return f"{key}=" + ",".join(map(_quoted_list, re.split(r"(?<=\]), *(?=\[)", text)))
     parts = text.split(",")
     is_sweep = "Path" in types and not is_path(text) and all(map(is_path, parts))
-    return f"{key}={','.join(map(_quoted, parts if is_sweep else [text]))}"
+    return f"{key}={','.join(map(quoted, parts if is_sweep else [text]))}"
 
 
 def is_path(text: str) -> bool:
@@ -73,8 +73,8 @@ def _unquoted(text: str) -> str:
 
 def _quoted_list(text: str) -> str:
     items = re.findall(r"""\s*('[^']*'|"[^"]*"|[^,]+)""", text[1:-1])
-    return f"[{','.join(_quoted(item.strip()) for item in items)}]"
+    return f"[{','.join(quoted(item.strip()) for item in items)}]"
 
 
-def _quoted(text: str) -> str:
+def quoted(text: str) -> str:
     return QuotedString(literal(_unquoted(text)), Quote.single).with_quotes()

@@ -193,6 +193,7 @@ class Request(Struct, frozen=True):
     reported: bool = False
     left_out: list[LeftOut] = []
     null_jobs: list[JobRecord] = []  # the same jobs again, with permuted labels
+    is_open: bool = False  # whether its sweeper had more jobs to choose
 
     def __post_init__(self) -> None:
         if sum(job.n_replicates for job in (*self.jobs, *self.null_jobs)) > MAX_TOTAL_REPLICATES:

@@ -112,7 +112,13 @@ class RunResults:
             for request in self.requests
             for e in request.left_out
         ]
-        gaps = _stacked([*parts, pd.DataFrame([*fallbacks, *left_out], columns=parts[0].columns)])
+        untried = [
+            (request.name, None, "trials", ALL_STUDIES, "missing", "the sweep has not ended", "")
+            for request in self.requests
+            if request.is_open
+        ]
+        others = pd.DataFrame([*fallbacks, *left_out, *untried], columns=parts[0].columns)
+        gaps = _stacked([*parts, others])
         return gaps.sort_values(
             "kind", key=lambda kinds: kinds.map(_GAP_KINDS.index), kind="stable"
         )

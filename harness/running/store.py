@@ -112,7 +112,7 @@ class Store:
                     return False
                 if not all(self._fit_path(fit.key).exists() for fit in plan.fits):
                     return False
-        return True
+        return not request.is_open
 
     def _fit_path(self, key: str) -> Path:
         return self._root / "fits" / key[:2] / f"{key}.json"

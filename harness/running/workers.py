@@ -22,7 +22,7 @@ class Workers:
 
     With `fork`, on Linux, a worker is a copy of this process. It starts at once, runs the very
     code that was digested, and shares its memory. Only a caller that knows all its own threads, as
-    the command line does, may ask for it.
+    the command line does, may ask for it. The workers last until `close`.
     """
 
     def __init__(self, count: int, fork: bool = False) -> None:
@@ -31,32 +31,32 @@ class Workers:
         self._idle: list[Worker] = []
         self._busy: dict[Worker, Task] = {}
 
+    def close(self) -> None:
+        for worker in (*self._idle, *self._busy):
+            worker.kill()
+        self._idle, self._busy = [], {}
+
     def run(
         self, tasks: Iterator[Task], on_done: Callable[[Task], None], shared: Sequence[Any] = ()
     ) -> None:
-        """Do the tasks, and end the workers. A forked one reads `shared` objects where they are."""
+        """Do the tasks. A forked worker reads `shared` objects where they are."""
         inherited = {id(item): item for item in shared if self._forks}
         queue: deque[Task] = deque()
-        try:
-            while True:
-                # The next task is made while the workers are busy.
-                if not queue and (task := next(tasks, None)) is not None:
-                    queue.append(task)
-                if queue and len(self._busy) < self.count:
-                    worker = self._idle.pop() if self._idle else Worker(self._forks, inherited)
-                    self._busy[worker] = queue.popleft()
-                    if worker.is_ready:
-                        worker.send(self._busy[worker])
-                elif self._busy:
-                    wait([worker.pipe for worker in self._busy], _TICK)
-                    for worker in list(self._busy):
-                        queue += self._attend(worker, on_done)
-                else:
-                    return
-        finally:
-            for worker in (*self._idle, *self._busy):
-                worker.kill()
-            self._idle, self._busy = [], {}
+        while True:
+            # The next task is made while the workers are busy.
+            if not queue and (task := next(tasks, None)) is not None:
+                queue.append(task)
+            if queue and len(self._busy) < self.count:
+                worker = self._idle.pop() if self._idle else Worker(self._forks, inherited)
+                self._busy[worker] = queue.popleft()
+                if worker.is_ready:
+                    worker.send(self._busy[worker])
+            elif self._busy:
+                wait([worker.pipe for worker in self._busy], _TICK)
+                for worker in list(self._busy):
+                    queue += self._attend(worker, on_done)
+            else:
+                return
 
     def _attend(self, worker: Worker, on_done: Callable[[Task], None]) -> list[Task]:
         """Act on what a worker has to say, if anything. Return what must be tried again."""

@@ -3,6 +3,7 @@
 import errno
 import resource
 import time
+from contextlib import closing
 from dataclasses import replace
 
 import numba
@@ -40,7 +41,8 @@ def job_of(*estimators):
 
 
 def results_of(job, folder):
-    run_jobs([job], Store(folder), workers.Workers(2, fork=True))
+    with closing(workers.Workers(2, fork=True)) as pool:
+        run_jobs([job], Store(folder), pool)
     return Results.load([(Store(folder), job.record())], {})
 
 

@@ -31,7 +31,7 @@ def studies(effect, n_genes=30):
 
 def job_of(*words):
     composed, builder = compose_jobs("config", Order(words, sweeps=True)), Builder()
-    return builder.job(complete(composed[:1], builder)[0][0])
+    return builder.job(complete(composed[:1], builder)[0][0][0])
 
 
 def test_pairs_are_scored_in_the_left_out_study_by_their_definition():
