@@ -54,6 +54,13 @@ class Result(Shown):
         """
         return self._results.nulls()
 
+    def tuning(self) -> pd.DataFrame:
+        """tables/tuning.csv: a fair estimate for each method whose settings were swept.
+
+        Each test study gets the setting, `chosen`, that did best in the other ones.
+        """
+        return self._results.tuning()
+
     def adjusted(self) -> pd.DataFrame:
         """tables/adjusted.csv: each score's log odds or hazard ratio, adjusted for `covariates`.
 

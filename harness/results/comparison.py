@@ -24,6 +24,7 @@ from .questions.asking import Findings, findings_by_scenario, stacked_tables
 from .scenarios import Scenario, Variant, described, name_variants
 from .scoring import RESERVED, Results
 from .summary import by_replicate, by_test_study, summarise
+from .tuning import Tuning, tunings
 
 DEFAULT_BASELINE = "meta_ktsp"
 
@@ -155,6 +156,16 @@ class Comparison:
     @cached_property
     def question_tables(self) -> dict[str, pd.DataFrame]:
         return stacked_tables(self.findings)
+
+    @cached_property
+    def tunings(self) -> list[Tuning]:
+        if not any(variant.label != variant.name for variant in self.methods.values()):
+            return []
+        return [
+            tuning
+            for name, ranking in self.ranking.groupby("scenario", sort=False)
+            for tuning in tunings(name, ranking, self.methods, self.evidence.get(name))
+        ]
 
     @cached_property
     def paired(self) -> pd.DataFrame:

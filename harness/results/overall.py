@@ -17,6 +17,7 @@ from .comparison import Comparison
 from .evidence import COLUMNS, evidence_in_studies, guessing
 from .factors import Sweep
 from .families import by_family, standings, stored_families
+from .tuning import Tuning, tuning_table, tunings
 
 _POOLED = ("studies", "further")
 _ALL = "all"  # in place of a scenario's name
@@ -136,6 +137,18 @@ class Overall:
         ]
         keys = ["scenario", "method", "metric"]
         return pd.DataFrame(rows, columns=[*keys, "minus_best_other", "low", "high", "may_be_best"])
+
+    @cached_property
+    def tunings(self) -> list[Tuning]:
+        """Over all the scenarios. In a suite, a family's setting is chosen on the other ones."""
+        if len(self.comparison.results.scenarios) < 2 and not self.is_suite:
+            return []
+        return list(tunings(_ALL, self.ranking, self.comparison.methods, self.evidence))
+
+    @property
+    def tuning(self) -> pd.DataFrame:
+        """The rows of tuning.csv."""
+        return tuning_table([*self.tunings, *self.comparison.tunings], self.comparison.metric)
 
     @cached_property
     def sweep(self) -> Sweep:

@@ -78,6 +78,9 @@ class RunResults:
     def nulls(self) -> pd.DataFrame:
         return _stacked(each.nulls for each in self.comparisons)
 
+    def tuning(self) -> pd.DataFrame:
+        return _stacked(overall.tuning for overall in self.overalls)
+
     def question_table(self, name: str) -> pd.DataFrame:
         return _stacked(each.question_tables[name] for each in self.comparisons)
 

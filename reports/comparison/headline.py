@@ -15,6 +15,7 @@ from ...harness.stats.evidence import Studies
 from ...harness.stats.intervals import Interval
 from ..page.wording import capitalised, stated_p, with_interval
 from ..pooling import cell
+from . import tuning
 from .common import detailed_scenarios, in_fewer_studies, marked
 
 
@@ -62,6 +63,7 @@ def _overall_answer(overall: Overall, brief: bool) -> Iterator[str]:
         return
     claim = _best(comparison, best["method"], overall.interval(best["method"]))
     yield f"{capitalised(scope(overall))}, {claim}{_left_out(comparison, overall.ranking)}."
+    yield from tuning.sentences(overall, overall.tunings)
     if overall.standing is None:
         yield "These scenarios have no common measure of error, so that may be chance."
         return
@@ -89,6 +91,8 @@ def _answer(overall: Overall, scenario: Scenario, brief: bool) -> Iterator[str]:
     if not (defined := by_test[comparison.metric].count() > 0).all():
         claim += f", in the {defined.sum()} of {len(defined)} where it is defined"
     yield f"{scenario.name}: {claim}{_left_out(comparison, scenario.rows_of(comparison.ranking))}."
+    tuned = [each for each in comparison.tunings if each.scenario == scenario.name]
+    yield from tuning.sentences(overall, tuned)
     if brief:
         yield from _brief_judgement(standing)
         return

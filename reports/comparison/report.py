@@ -32,6 +32,7 @@ from . import (
     subgroups,
     sweep,
     terms,
+    tuning,
 )
 from .common import COHORT_NOTE, Material, method_styles
 
@@ -126,6 +127,7 @@ def _placed(blocks: Iterable[Block], prefix: str, notes: set[str]) -> Iterator[B
 def _sections(material: Material, answers: Sequence[str]) -> list[Section]:
     overall, comparison = material.overall, material.comparison
     return [
+        tuning.tuning_section(material),
         sweep.factors_section(material),
         ranking.ranking_section(overall, answers),
         ranking.suite_parts_section(overall),
@@ -156,6 +158,7 @@ def _plain_tables(overall: Overall) -> dict[str, pd.DataFrame]:
         "ranking": comparison.ranking,
         "summary": overall.summary,
         "pooled": overall.pooled,
+        "tuning": overall.tuning,
         "best": overall.against_the_best,
         "differences": overall.differences,
         **comparison.question_tables,

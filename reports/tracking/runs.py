@@ -70,6 +70,11 @@ def _metrics(comparison: Comparison) -> dict[tuple[str, str], dict[str, float]]:
         metrics[row.scenario, row.method] |= {key + part: value for part, value in parts.items()}
     for row in comparison.nulls.itertuples():
         metrics[row.scenario, row.method][f"{_key(row.metric)}_permutation_p"] = row.p
+    for tuning in comparison.tunings:
+        if (fair := tuning.mean) is not None:
+            key = f"{_key(comparison.metric)}_fair"
+            parts = {"": fair.estimate, "_low": fair.low, "_high": fair.high}
+            metrics[tuning.scenario, tuning.best] |= {key + k: value for k, value in parts.items()}
     key = _key(f"{comparison.metric}_minus_{comparison.baseline}")
     for row in comparison.paired[
         comparison.paired["over"].isin(["replicates", "samples"])
