@@ -27,17 +27,18 @@ _PAUSE = 1.0  # seconds
 
 
 def logbook_for_run(store: Store, request: Request, evaluators: Mapping[str, Any]) -> Logbook:
+    logbook = Logbook(request.name, request.started)
     if sys.platform != "linux":  # where a fork is not safe
-        return Logbook(request.name)
-    return _Background(request.name, _finished_runs(store, request, evaluators))
+        return logbook
+    return _Background(logbook, _finished_runs(store, request, evaluators))
 
 
 class _Background(Logbook):
     """A process of its own logs the `early` runs as they come, and at last what `log` gives it."""
 
-    def __init__(self, experiment_name: str, early: Iterator[list[Run]]) -> None:
+    def __init__(self, logbook: Logbook, early: Iterator[list[Run]]) -> None:
         self._pipe, other_end = multiprocessing.Pipe()
-        arguments = (Logbook(experiment_name), early, other_end, self._pipe)
+        arguments = (logbook, early, other_end, self._pipe)
         multiprocessing.get_context("fork").Process(
             None, _serve, args=arguments, daemon=True
         ).start()

@@ -78,11 +78,11 @@ class Publisher:
         if (lacking := self.results.lacking) and (folder / "results.csv").exists():
             note(f"Note: kept the report in {folder}, for {a_few(lacking)} is lacking here.")
             folder = result_folders.partial_folder(folder)
-        with progress_bar("Writing the report"):
-            report = write_report(self.results, folder)
         result = Result(self.results, folder)
         self._say(f"\n{result}\n")
         note_gaps(self.results)
+        with progress_bar("Writing the report"):
+            report = write_report(self.results, folder)
         self._say(f"Report:  {report}\nResults: {folder / 'results.csv'}\nAgain:   {again}")
         self._log(report, again)
         return result

@@ -82,7 +82,7 @@ def report(
     """
     stores = _stores(folders)
     results = _open(stores, request, baseline, metric, metrics, config_dir)
-    publisher = Publisher(results, Logbook(results.name), verbose)
+    publisher = Publisher(results, Logbook(results.name, results.requests[0].started), verbose)
     out = Path(out).expanduser() if out else None
     if len(stores) == 1 and (out is None or out.resolve() == stores[0].folder.resolve()):
         result_folders.check_folder(folder := stores[0].folder)

@@ -166,7 +166,7 @@ def carry_out(order: Order) -> Result:
         logbook = (
             logbook_for_run(store, request, record.evaluators)
             if order.from_shell
-            else Logbook(request.name)
+            else Logbook(request.name, request.started)
         )
         has_ended = application.run(jobs, accept, store, short_key(request))
         results = scored([(store, record.closed(has_ended))], record.evaluators, request.baseline)

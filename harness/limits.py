@@ -24,7 +24,8 @@ MAX_SMALL_FILE_BYTES = 2**28  # label files and gene lists
 MAX_SIGNATURE_BYTES = 2**31  # a linear rule takes about 130 for each gene
 MAX_MANIFEST_BYTES = 2**20
 
-_CGROUP_LIMITS = {"": "memory.max", "memory": "memory.limit_in_bytes"}  # versions 2 and 1
+# By controller, in versions 2 and 1. Above `memory.high` a job is not killed, but it crawls.
+_CGROUP_LIMITS = {"": ("memory.max", "memory.high"), "memory": ("memory.limit_in_bytes",)}
 _ADVICE = "Keep only the genes and samples that you need, or split the file."
 
 
@@ -94,7 +95,7 @@ def memory_allowance(root: Path = Path("/")) -> int:
     limits, membership = [psutil.virtual_memory().total], root / "proc/self/cgroup"
     for line in membership.read_text().splitlines() if membership.exists() else ():
         _, controllers, group = line.split(":", 2)
-        if name := _CGROUP_LIMITS.get(controllers):
+        for name in _CGROUP_LIMITS.get(controllers, ()):
             # A limit on any group above this one holds too.
             for each in (Path(group), *Path(group).parents):
                 path = root / f"sys/fs/cgroup/{controllers}{each}" / name

@@ -37,7 +37,7 @@ def tunings(
         by_name[methods[label].name].append(label)
     for name, labels in by_name.items():
         if len(labels) > 1:
-            fair = evidence and choose_on_the_others(evidence, labels)
+            fair = None if evidence is None else choose_on_the_others(evidence, labels)
             yield Tuning(scenario, name, min(labels, key=ranked.index), len(labels), fair)
 
 

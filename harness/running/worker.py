@@ -28,7 +28,12 @@ from .tasks import Task, run_task
 
 News = Literal["ready", "stored", "done", "dead"] | BaseException | None
 _NICENESS = 5
-_THREAD_COUNTS = ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS")
+_THREAD_COUNTS = (
+    "OMP_NUM_THREADS",
+    "OPENBLAS_NUM_THREADS",
+    "MKL_NUM_THREADS",
+    "VECLIB_MAXIMUM_THREADS",
+)
 
 
 class Worker:

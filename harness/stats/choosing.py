@@ -1,4 +1,4 @@
-"""How well the best of several methods does, where the choice never sees the unit that judges it."""
+"""How well the best of several methods does, if what judges it has no say in the choice."""
 
 from collections.abc import Hashable, Sequence
 from dataclasses import replace

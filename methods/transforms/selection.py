@@ -45,10 +45,10 @@ class _RankingSelector(SelectorMixin, BaseEstimator):
         check_is_fitted(self)
         return self.ranking_
 
-    def _transform(self, X: Any) -> Any:
-        if not self.best_first:
-            return super()._transform(X)
-        return X.iloc[:, self.ranking_] if hasattr(X, "iloc") else X[:, self.ranking_]
+    def transform(self, X: ArrayLike) -> Any:
+        selected = super().transform(X)
+        order = np.argsort(np.argsort(self.ranking_)) if self.best_first else slice(None)
+        return selected.iloc[:, order] if hasattr(selected, "iloc") else selected[:, order]
 
     def get_feature_names_out(self, input_features: ArrayLike | None = None) -> Array:
         names: Array = super().get_feature_names_out(input_features)

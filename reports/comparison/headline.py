@@ -27,7 +27,9 @@ def answers(overall: Overall, brief: bool = False) -> list[str]:
     comparison = overall.comparison
     scenarios = [scenario for scenario, _ in detailed_scenarios(comparison)]
     if scenarios and not overall.is_suite:
-        return [" ".join([*_answer(overall, s, brief), *_qualifications(s)]) for s in scenarios]
+        return [
+            " ".join([*_answer(overall, s, brief), *_qualifications(overall, s)]) for s in scenarios
+        ]
     whole = " ".join(_overall_answer(overall, brief))
     if overall.parts is not None:
         opening = "Methods were chosen on some of those, so the fair test is on the others."
@@ -38,9 +40,11 @@ def answers(overall: Overall, brief: bool = False) -> list[str]:
     return [whole]
 
 
-def _qualifications(scenario: Scenario) -> list[str]:
+def _qualifications(overall: Overall, scenario: Scenario) -> Iterator[str]:
+    tuned = (each for each in overall.comparison.tunings if each.scenario == scenario.name)
+    yield from tuning.sentences(overall, tuned)
     flags = scenario.job.audit.flags if scenario.job.audit else []
-    return [str(flag) for flag in flags if flag.kind in QUALIFYING_FLAGS]
+    yield from (str(flag) for flag in flags if flag.kind in QUALIFYING_FLAGS)
 
 
 def scope(overall: Overall) -> str:
@@ -57,13 +61,17 @@ def scope(overall: Overall) -> str:
 
 
 def _overall_answer(overall: Overall, brief: bool) -> Iterator[str]:
+    yield from _overall_claims(overall, brief)
+    yield from tuning.sentences(overall, overall.tunings)
+
+
+def _overall_claims(overall: Overall, brief: bool) -> Iterator[str]:
     comparison, best = overall.comparison, overall.ranking.iloc[0]
     if not best["complete"]:
         yield f"No method has a complete result {scope(overall)}."
         return
     claim = _best(comparison, best["method"], overall.interval(best["method"]))
     yield f"{capitalised(scope(overall))}, {claim}{_left_out(comparison, overall.ranking)}."
-    yield from tuning.sentences(overall, overall.tunings)
     if overall.standing is None:
         yield "These scenarios have no common measure of error, so that may be chance."
         return
@@ -91,8 +99,6 @@ def _answer(overall: Overall, scenario: Scenario, brief: bool) -> Iterator[str]:
     if not (defined := by_test[comparison.metric].count() > 0).all():
         claim += f", in the {defined.sum()} of {len(defined)} where it is defined"
     yield f"{scenario.name}: {claim}{_left_out(comparison, scenario.rows_of(comparison.ranking))}."
-    tuned = [each for each in comparison.tunings if each.scenario == scenario.name]
-    yield from tuning.sentences(overall, tuned)
     if brief:
         yield from _brief_judgement(standing)
         return

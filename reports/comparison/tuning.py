@@ -15,8 +15,8 @@ from .common import Material, drawn_scenarios
 def sentences(overall: Overall, found: Iterable[Tuning]) -> Iterator[str]:
     for tuning in found:
         flattered = (
-            f"The best of {tuning.n_settings} settings of {tuning.method} is flattered, for the "
-            "same results chose it and judge it."
+            f"The best of {tuning.n_settings} settings of {tuning.method} is flattered, because it "
+            "was chosen on the results that judge it."
         )
         if (mean := tuning.mean) is None:
             yield f"{flattered} A fair estimate needs two real test studies, or two replicates."

@@ -113,6 +113,11 @@ class _Views:
         return links
 
 
+def without_downloads(page: str) -> str:
+    """Users' text is escaped, so it cannot pass for this tag."""
+    return re.sub(r'<span class="downloads">.*?</span>', "", page)
+
+
 def _address(media_type: str, content: bytes) -> str:
     return f"data:{media_type};base64,{base64.b64encode(content).decode()}"
 

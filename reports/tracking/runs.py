@@ -19,6 +19,8 @@ from ...methods.hooks import plain_settings
 from ..charts.styles import styles_for
 from ..comparison.common import marked
 
+COLOUR, DATA = "mlflow.runColor", "crossstudy.data"  # tags
+
 
 @dataclass(frozen=True)
 class Run:
@@ -151,7 +153,8 @@ def method_runs(comparison: Comparison) -> Iterator[Run]:
             tags={
                 "scenario": row.scenario,
                 "method": row.method,
-                "mlflow.runColor": styles[name].colour,
+                COLOUR: styles[name].colour,
+                DATA: job.scenario,
                 **texts,
             },
             leads=leads,

@@ -4,22 +4,26 @@ import logging
 import os
 import re
 import shlex
-import sqlite3
 import sys
 import tempfile
 from collections.abc import Iterator
-from contextlib import closing, contextmanager
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 from urllib.parse import quote, unquote, urlparse
 
 from ...harness.errors import UserError
 from ...harness.files import locked
+from .moving import follow_move
 
 # The product contacts no host that the user did not name.
 QUIET = {"MLFLOW_DISABLE_TELEMETRY": "true", "MLFLOW_MODEL_CATALOG_URI": ""}
-# A request that is sent again could make a run twice; `crossstudy report` is the retry.
-_IMPATIENT = {"MLFLOW_HTTP_REQUEST_MAX_RETRIES": "0", "MLFLOW_HTTP_REQUEST_TIMEOUT": "30"}
+# By default MLflow tries a server that is down for minutes. `crossstudy report` can log later.
+_IMPATIENT = {
+    "MLFLOW_HTTP_REQUEST_MAX_RETRIES": "2",
+    "MLFLOW_HTTP_REQUEST_BACKOFF_FACTOR": "1",
+    "MLFLOW_HTTP_REQUEST_TIMEOUT": "20",
+}
 _SQLITE = "sqlite:///"
 _ARTIFACTS = "mlflow-artifacts"
 
@@ -61,7 +65,7 @@ def connected() -> Iterator[Any]:
                 _client(_sqlite_uri(Path(folder, "new.db"))).search_experiments()
                 Path(folder, "new.db").replace(path)
         client = _client(uri)
-        _follow_move(path)
+        follow_move(client, path.parent / _ARTIFACTS)
         yield client
 
 
@@ -101,25 +105,3 @@ def _why_closed(uri: str, reason: str) -> str:
         f"MLflow cannot open {shown} ({reason}). Name another store in MLFLOW_TRACKING_URI, and "
         "fill it with `crossstudy report`."
     )
-
-
-def _follow_move(path: Path) -> None:
-    """MLflow keeps absolute paths to artifacts, and has no call that changes them."""
-    here = (path.parent / _ARTIFACTS).as_uri()
-    with closing(sqlite3.connect(path, timeout=20)) as connection, connection:
-        elsewhere = connection.execute(
-            "SELECT DISTINCT artifact_location FROM experiments "
-            "WHERE artifact_location LIKE ? AND artifact_location != ?",
-            (f"file:%/{_ARTIFACTS}", here),
-        )
-        for (old,) in elsewhere.fetchall():
-            paths = {"old": old, "here": here}
-            connection.execute(
-                "UPDATE experiments SET artifact_location = :here WHERE artifact_location = :old",
-                paths,
-            )
-            connection.execute(
-                "UPDATE runs SET artifact_uri = :here || substr(artifact_uri, length(:old) + 1) "
-                "WHERE instr(artifact_uri, :old || '/') = 1",
-                paths,
-            )

@@ -20,7 +20,12 @@ def page(experiment: str, has_view: bool) -> str:
     return f"{table}&viewStateShareKey={_KEY}" if has_view else table
 
 
-def saved_view(runs: Sequence[Run]) -> str:
+def tags(runs: Sequence[Run]) -> dict[str, str]:
+    """Those of the experiment. Its kind makes it open at its runs, from any other page too."""
+    return {TAG: _saved_view(runs), "mlflow.experimentKind": "custom_model_development"}
+
+
+def _saved_view(runs: Sequence[Run]) -> str:
     """Method, factors and the ranking metric, best first, and that metric against each factor."""
     rankings = list(dict.fromkeys(run.ranking for run in runs if run.ranking))
     metric, is_lower_better = rankings[0] if rankings else ("fit_seconds", True)

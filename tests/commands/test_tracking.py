@@ -170,7 +170,7 @@ def test_the_logger_is_silent_if_it_is_ended_while_it_exits(monkeypatch, capfd):
 
     monkeypatch.setattr(background_logging.Logbook, "log", slow_to_exit)
     before = set(multiprocessing.active_children())
-    background_logging._Background("name", iter([])).log([])
+    background_logging._Background(Logbook("name"), iter([])).log([])
     (logger,) = set(multiprocessing.active_children()) - before
     logger.terminate()
     logger.join()
