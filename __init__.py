@@ -17,6 +17,7 @@ if TYPE_CHECKING:
     from .api.fitting import fit
     from .api.gene_effects import GeneEffects, genes
     from .api.reporting import load_result, report
+    from .api.rerunning import Rerun, rerun
     from .api.result import Result
     from .api.running import benchmark, run
     from .api.signature import Signature, load_signature
@@ -33,6 +34,8 @@ _HOMES = {
     "Result": "api.result",
     "load_result": "api.reporting",
     "report": "api.reporting",
+    "rerun": "api.rerunning",
+    "Rerun": "api.rerunning",
     "fit": "api.fitting",
     "Signature": "api.signature",
     "load_signature": "api.signature",
@@ -43,8 +46,9 @@ _HOMES = {
     "UserError": "harness.errors",
 }
 __all__ = [
-    "Cohorts", "GeneEffects", "Result", "Signature", "UserError", "Validation", "benchmark",
-    "fetch", "fit", "genes", "load_result", "load_signature", "method", "read", "report", "run",
+    "Cohorts", "GeneEffects", "Rerun", "Result", "Signature", "UserError", "Validation",
+    "benchmark", "fetch", "fit", "genes", "load_result", "load_signature", "method", "read",
+    "report", "rerun", "run",
 ]  # fmt: skip
 
 

@@ -40,7 +40,7 @@ def order_for(verb: str, data: Any, methods: Any, metrics: Any, keys: Mapping[st
     ):
         keys |= {"data": data, **{f"data.{key}": value for key, value in reading.items()}}
     elif data is not None or reading:
-        given["data"] = _data_config(data, reading)
+        given["data"] = data_config(data, reading)
     if "published" in keys:
         given["published"] = _published_entries(keys.pop("published"))
     if not isinstance(keys.get("protocol", ""), str):
@@ -93,7 +93,7 @@ def _method_entry(method: Any) -> NamedMethod | Config:
     return method if isinstance(method, NamedMethod) else method_config(method)
 
 
-def _data_config(data: Any, reading: Mapping[str, Any]) -> Config:
+def data_config(data: Any, reading: Mapping[str, Any]) -> Config:
     is_simulator = callable(data) and not isinstance(data, Cohorts | StudySource)
     if is_simulator and not isinstance(data, type) and not reading:
         return Given(data, design_config(data) | {"_name_": label_of(data)})

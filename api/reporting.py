@@ -16,7 +16,7 @@ from ..harness.running.store import Store
 from ..reports.tracking.logbook import Logbook
 from . import result_folders
 from .arguments import labelled
-from .config.trust import trusted_evaluators
+from .config.trust import Trust, trusted_evaluators
 from .progress import note
 from .publishing import Publisher, note_gaps, report_command, scored
 from .result import Result
@@ -137,19 +137,22 @@ def _open(
 ) -> RunResults:
     if key and len(stores) > 1:
         raise UserError("--request is for one folder.")
-    requests = [(store, store.request(key) if key else _current_request(store)) for store in stores]
+    requests = [(store, chosen_request(store, key)) for store in stores]
     configs = {name: each for _, request in requests for name, each in request.evaluators.items()}
     given = labelled(metrics or None, "metric")
     for name in given.keys() - configs.keys():
         raise unknown("metric of that run:", name, configs)
     given = {name: each for name, each in given.items() if not isinstance(each, str)}
     stored = {name: config for name, config in configs.items() if name not in given}
-    trusted = trusted_evaluators(stored, [store.folder for store in stores], config_dir)
+    trusted = trusted_evaluators(stored, Trust([store.folder for store in stores], config_dir))
     evaluators = {**trusted, **given}
     return scored(requests, evaluators, baseline or requests[0][1].baseline, metric)
 
 
-def _current_request(store: Store) -> Request:
+def chosen_request(store: Store, key: str | None) -> Request:
+    """The one of that key, or else the one that the folder's report shows."""
+    if key:
+        return store.request(key)
     request = result_folders.current_request(store)
     for later in store.requests():
         if not later.reported and later.started > request.started:

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 from datetime import UTC, datetime
+from pathlib import Path
 from typing import Any
 
 from msgspec.structs import replace
@@ -22,8 +23,8 @@ from ..harness.files import as_yaml
 from ..harness.results.comparison import split_evaluators
 from ..harness.results.families import find_families
 from ..harness.results.scenarios import described
-from ..harness.running.code_digests import versions
 from ..harness.running.job import Job
+from ..harness.running.own_code import OwnCode
 from ..harness.running.store import Store
 from ..reports.audit import flag_sentences
 from .cohorts import Cohorts
@@ -32,6 +33,8 @@ from .config.jobs import Builder, Part
 from .config.options import descriptions
 from .config.order import Config, Order, plain
 from .progress import note
+
+_GROUPS = ("data", "protocol", "method", "evaluator")
 
 
 class Record:
@@ -42,15 +45,26 @@ class Record:
         self._request = replace(request, jobs=[], null_jobs=[], left_out=[], evaluators={})
         self.evaluators: dict[str, Any] = {}
 
-    def add(self, more: Request, parts: Sequence[Part], is_open: bool = False) -> None:
+    def add(
+        self,
+        more: Request,
+        parts: Sequence[Part],
+        yaml_files: Mapping[str, Path],
+        is_open: bool = False,
+    ) -> None:
         """A job that it has already, as when a sweeper repeats a trial, is not added again."""
-        old = self._request
+        files = (file for part in parts for each in part.job.named_files.values() for file in each)
+        built = [part.config[group] for part in parts for group in _GROUPS]
+        old, code = self._request, OwnCode.of(built, files, yaml_files)
+        self._store.write_code(old, code.copies)
         self._request = replace(
             old,
             jobs=_once(old.jobs + more.jobs),
             null_jobs=_once(old.null_jobs + more.null_jobs),
             left_out=list(dict.fromkeys(old.left_out + more.left_out)),
             evaluators=old.evaluators | more.evaluators,
+            versions=old.versions | code.versions,
+            code=old.code | code.digests,
             is_open=is_open,
         )
         self.evaluators |= {name: each for part in parts for name, each in part.evaluators.items()}
@@ -91,7 +105,6 @@ def make_request(
         jobs=records,
         name=first["name"],
         command=order.command,
-        versions=versions(),
         evaluators=evaluators,
         baseline=first["baseline"],
         started=datetime.now(UTC).isoformat(timespec="microseconds"),

@@ -24,7 +24,8 @@ def check_folder(folder: Path) -> None:
     for name in (name for name in _WRITTEN if (folder / name).exists() and not is_ours):
         raise UserError(f"crossstudy did not write {folder / name}. Choose another folder.")
     patterns = (LOCK, "tables", "figures", "reports", "reports/*", "reports/*/*", "launcher",
-                "predictions", "predictions/*", "predictions/fits/*")  # fmt: skip
+                "predictions", "predictions/*", "predictions/fits/*",
+                "predictions/code/**/*")  # fmt: skip
     # glob() passes over a link to nothing, through which a file could still be made.
     for path in {folder / LOCK, *(path for pattern in patterns for path in folder.glob(pattern))}:
         if not path.resolve().is_relative_to(folder.resolve()):

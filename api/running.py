@@ -158,11 +158,12 @@ def carry_out(order: Order) -> Result:
 
         def accept(trial: Composed) -> Work:
             (job,), more = checked([trial])
-            record.add(more, job.parts, is_open=True)
+            record.add(more, job.parts, trial.files, is_open=True)
             return job
 
         if application.is_grid:
-            record.add(request, [part for job in jobs for part in job.parts])
+            files = {name: path for each in composed for name, path in each.files.items()}
+            record.add(request, [part for job in jobs for part in job.parts], files)
         logbook = (
             logbook_for_run(store, request, record.evaluators)
             if order.from_shell

@@ -13,13 +13,18 @@ _RUN_EXAMPLES = """examples:
   crossstudy run experiment=metaktsp_simulation
   crossstudy run data=files data.path=FOLDER data.case=tumor data.control=normal
   crossstudy run -m data.effect=0.8,1 'method=[meta_ktsp,mega_svm]' replicates=50 seed=1 out=DIR
+  crossstudy run -m hydra/sweeper=optuna method=meta_ktsp \\
+      'method.meta_ktsp.estimator.k_max=range(1,29,2)'
   crossstudy run data=files data.path=FOLDER 'data.covariates=[age,stage]' \\
       'published=[a.csv,{file:b.csv,trained_on:[TCGA]}]' random_signatures=1000
 
 keys: data, method, protocol, evaluator, experiment (see `crossstudy list`), replicates,
 first_replicate, seed, common_random_numbers, baseline, gene_filter, name, out, overwrite, n_jobs,
-time_limit, nulls, published, random_signatures, hydra/launcher. Those of data=files are listed by
-`crossstudy inspect --help`."""
+time_limit, nulls, published, random_signatures, and Hydra's own, such as hydra/launcher. Those of
+data=files are listed by `crossstudy inspect --help`."""
+_RERUN_HELP = """keys: data.path (if the data have moved), n_jobs
+
+The exit status is 0 if the numbers agree, and 1 if they do not."""
 _DATA_KEYS = """the data:
   data.path=FOLDER                       enough, if its studies.yaml names the outcome
   data.case=LABEL data.control=LABEL     two classes; `rest` as the control means all other labels
@@ -85,6 +90,15 @@ def build_parser() -> tuple[argparse.ArgumentParser, dict[str, argparse.Argument
     report.add_argument("--list", action="store_true", help="show the runs that the folder holds")
     report.add_argument("--request", metavar="KEY", help="report on one of those runs")
     report.add_argument("--overwrite", action="store_true", help="replace another merged report")
+    rerun = command("rerun", "fit a result folder's run again, and compare", _RERUN_HELP)
+    rerun.add_argument("folder", metavar="DIR", help="a result folder; it is not changed")
+    rerun.add_argument("--out", metavar="NEW", help="keep the new results in this folder")
+    rerun.add_argument("--request", metavar="KEY", help="one of the runs of `report DIR --list`")
+    rerun.add_argument(
+        "--stored-code",
+        action="store_true",
+        help="run the folder's copy of the plugins; only for a folder that you trust",
+    )
     command("ui", "open MLflow's UI on loopback").add_argument(
         "--port", type=int, default=5000, help="by default 5000"
     )
@@ -157,9 +171,9 @@ def build_parser() -> tuple[argparse.ArgumentParser, dict[str, argparse.Argument
         )
     check = command("check", "test that a method keeps the contract")
     check.add_argument("method", help="its name, as `crossstudy list` shows it")
-    for each in (run, inspect, genes, fit, check):
+    for each in (run, rerun, inspect, genes, fit, check):
         each.add_argument("overrides", nargs="*", metavar="KEY=VALUE")
-    for each in (run, report, listing, inspect, genes, fit, check):
+    for each in (run, rerun, report, listing, inspect, genes, fit, check):
         each.add_argument("-cd", "--config-dir", help="a folder of your own configs")
     return parser, dict(subparsers.choices)
 

@@ -6,7 +6,8 @@ from collections.abc import Iterable, Sequence
 
 _SHELL_OPTION = re.compile(
     r"\bdata\.\w+=|overwrite=true|--(?:allow-missing|overwrite|scale|platform|gene-table|samples-in"
-    r"|study|column|sample-column|gene-column|annotation|clinical|measured|blanks|covariates)\b"
+    r"|study|column|sample-column|gene-column|annotation|clinical|measured|blanks|covariates"
+    r"|stored-code)\b"
 )
 
 
@@ -29,7 +30,7 @@ class UserError(ValueError):
 
 def _as_keyword(option: str) -> str:
     name = option.removeprefix("data.").removeprefix("--").partition("=")[0].replace("-", "_")
-    return f"{name}=True" if name in ("overwrite", "allow_missing") else f"{name}="
+    return f"{name}=True" if name in ("overwrite", "allow_missing", "stored_code") else f"{name}="
 
 
 def a_few(items: Iterable[object], most: int = 5) -> str:

@@ -1,8 +1,12 @@
 import ast
+import importlib.metadata
+import re
 import subprocess
 import sys
+import tomllib
 from functools import cache
 from importlib.util import resolve_name
+from itertools import chain
 from pathlib import Path
 
 import pytest
@@ -72,6 +76,28 @@ def test_a_framework_is_imported_in_one_place(libraries, home):
     ]
     assert importers
     assert [path for path in importers if not path.startswith(home)] == []
+
+
+def test_only_these_private_parts_of_libraries_are_imported():
+    """pyproject.toml bounds the version of each."""
+    names = {
+        name for folder in MAY_IMPORT for each in imports_by_file(folder).values() for name in each
+    }
+    private = {n for n in names if re.search(r"\._[a-z]|^numba\.core|externals|^mlflow\.store", n)}
+    libraries = {name.partition(".")[0] for name in private}
+    assert libraries == {"numba", "joblib", "rdata"}
+
+
+def test_every_library_that_is_imported_is_declared():
+    project = tomllib.loads((ROOT / "pyproject.toml").read_text())["project"]
+    listed = chain(project["dependencies"], *project["optional-dependencies"].values())
+    declared = {re.match(r"[\w-]+", line)[0] for line in listed}
+    names = {
+        name for folder in MAY_IMPORT for each in imports_by_file(folder).values() for name in each
+    }
+    packages = {name.partition(".")[0] for name in names} - {"crossstudy", *sys.stdlib_module_names}
+    owners = importlib.metadata.packages_distributions()
+    assert [p for p in packages if not declared & {o.lower() for o in owners[p]}] == []
 
 
 def test_pages_compute_no_statistic():

@@ -13,7 +13,7 @@ from hydra.core.utils import JobReturn, configure_log, run_job
 from hydra.types import HydraContext, RunMode, TaskFunction
 from omegaconf import DictConfig, OmegaConf
 
-from ...harness.errors import UserError
+from ...harness.errors import UserError, counted
 from ...harness.files import write_atomically
 from ...harness.running.store import Store
 from ..pool import Pool
@@ -56,8 +56,7 @@ class Application:
             raise UserError(
                 "A launcher starts jobs from their configs alone. Use `crossstudy run`."
             )
-        if (size := launching.batch_size(hydra)) is not None and size < 1:
-            raise UserError(f"hydra.sweeper.max_batch_size is at least 1, not {size}.")
+        self._batch_size = launching.batch_size(hydra)
         is_asked = (order.sweeps and order.from_shell) or hydra.mode == RunMode.MULTIRUN
         is_one = len(composed) == 1 and self.is_grid and not self._launches
         self._mode = "run" if is_one and not is_asked else "sweep"
@@ -94,8 +93,9 @@ class Application:
             callbacks.on_multirun_start(config=config, config_name="config")
             write_atomically(folder / "multirun.yaml", OmegaConf.to_yaml(config))
             if self._launches:
+                what = counted(len(parts), "job") if self.is_grid else "trials"
                 note(
-                    f"Launching jobs, with logs in {folder}. At any time, `crossstudy report "
+                    f"Launching {what}, with logs in {folder}. At any time, `crossstudy report "
                     f"{store.folder} --request {key}` reports on what has finished."
                 )
             if self.is_grid:
@@ -183,7 +183,7 @@ class Application:
             jobs = [job for job in jobs for _ in job.parts]
             task = launching.NodeTask.for_parts(parts, first, self._store, config.hydra, swept)
         launcher = Plugins.instance().instantiate_launcher(self._context, task, config)
-        size = launching.batch_size(config.hydra) or len(jobs)
+        size = self._batch_size or len(jobs)
         for start in range(0, len(jobs), size):
             with launching.outlasting_lost_jobs(config.hydra):
                 for job in launcher.launch([j.words for j in jobs[start:][:size]], first + start):

@@ -49,6 +49,7 @@ class Composed:
     hydra: DictConfig  # Hydra's own part
     words: Words
     order: Order
+    files: dict[str, Path]  # those of the user's configs that it draws on
     composer: "Composer" = field(repr=False)
 
     def with_override(self, word: str) -> "Composed":
@@ -96,7 +97,8 @@ def _composer(primary: str, user_folder: Path | None, user_files: str) -> "Compo
 
 class Composer:
     def __init__(self, primary: str, user_folder: Path | None) -> None:
-        self._primary, self.loader = primary, config_loader(user_folder)
+        self._primary, self._user_folder = primary, user_folder
+        self.loader = config_loader(user_folder)
         self._parser = OverridesParser.create(self.loader)
         self.defaults = self.loader.load_configuration(None, [], RunMode.RUN).hydra
         keys = yaml.safe_load((PACKAGED / f"{primary}.yaml").read_bytes())
@@ -106,6 +108,7 @@ class Composer:
         self._options = cache(self.loader.get_group_options)
         self._parsed = cache(self._parse)
         self._loaded = cache(self.load)
+        self._files = cache(self._own_files)
         self._template = cache(self._make_template)
 
     def sweep(self, words: Sequence[str], is_allowed: bool) -> list[Words]:
@@ -131,6 +134,14 @@ class Composer:
         groups = [w for w in first.order.words if self._is_group(key_of(w)) and not is_hydras(w)]
         return [*groups, *self._values(first.order.words, config)]
 
+    def _own_files(self, structure: Words) -> dict[str, Path]:
+        """The user's config files that these words draw on, by their paths within conf/."""
+        if (folder := self._user_folder) is None:
+            return {}
+        found = self.loader.compute_defaults_list(self._primary, list(structure), RunMode.RUN)
+        names = (f"{each.config_path}.yaml" for each in found.defaults if "/" in each.config_path)
+        return {name: folder / name for name in names if (folder / name).is_file()}
+
     def is_sweep(self, word: str) -> bool:
         return bool(self._parsed(word).is_sweep_override())
 
@@ -155,7 +166,8 @@ class Composer:
         keys = frozenset(value.key_or_group for value in values)
         template = self._template(structure, keys, frozenset(order.given))
         config = template.filled(values) | order.given
-        return Composed(config, template.choices, template.hydra, words, order, self)
+        files = self._files(structure)
+        return Composed(config, template.choices, template.hydra, words, order, files, self)
 
     def _is_group(self, key: str) -> bool:
         return key.startswith("hydra") or bool(self._options(key.partition("@")[0]))

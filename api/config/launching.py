@@ -66,8 +66,10 @@ class NodeTask:
 
 
 def batch_size(hydra: DictConfig) -> int | None:
-    usual = _SLURM_ARRAY if _is_slurm(hydra) else None
-    return hydra.sweeper.get("max_batch_size") or usual
+    size: int | None = hydra.sweeper.get("max_batch_size")
+    if size is not None and size < 1:
+        raise UserError(f"hydra.sweeper.max_batch_size is at least 1, not {size}.")
+    return size or (_SLURM_ARRAY if _is_slurm(hydra) else None)
 
 
 @contextlib.contextmanager

@@ -193,6 +193,7 @@ class Request(Struct, frozen=True):
     reported: bool = False
     left_out: list[LeftOut] = []
     null_jobs: list[JobRecord] = []  # the same jobs again, with permuted labels
+    code: dict[str, str] = {}  # a digest of each of the user's files of code, and of all of ours
     is_open: bool = False  # whether its sweeper had more jobs to choose
 
     def __post_init__(self) -> None:
@@ -259,6 +260,10 @@ class PlanRecord(Struct, frozen=True):
     def __post_init__(self) -> None:
         if any(test not in self.tests for fit in self.fits for test in fit.tests):
             raise ValueError("a test study has no labels")
+
+    def has_values_of(self, other: Self) -> bool:
+        ours, theirs = self.checksums, other.checksums
+        return len(ours) == len(theirs) and np.allclose(ours, theirs, 1e-10)
 
     def sizes(self, fit: PlannedFit) -> dict[str, int]:
         return {test: len(self.tests[test].samples) for test in fit.tests}

@@ -5,8 +5,8 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
-import numpy as np
 import pandas as pd
+from msgspec.structs import replace
 
 from ..core.outcome import Outcome
 from ..core.records import JobRecord, MethodRecord, PlanRecord, Settings
@@ -33,13 +33,14 @@ class Scenario:
     replicates: set[int] = field(default_factory=set)
     methods: dict[str, Variant] = field(default_factory=dict)
     data_digests: dict[int, str] = field(default_factory=dict)
-    _checksums: dict[int, list[float]] = field(default_factory=dict)
+    _plans: dict[int, PlanRecord] = field(default_factory=dict)
 
     def note_data(self, replicate: int, plan: PlanRecord) -> None:
         """Methods are paired by replicate, so every job must have drawn the same data for it."""
         self.data_digests[replicate] = plan.data
-        sums = self._checksums.setdefault(replicate, plan.checksums)
-        if len(sums) != len(plan.checksums) or not np.allclose(sums, plan.checksums, 1e-10):
+        if not self._plans.setdefault(replicate, replace(plan, tests={}, fits=[])).has_values_of(
+            plan
+        ):
             raise UserError(
                 f"Jobs drew different data for replicate {replicate} of {self.name}, so they "
                 "cannot be paired. Has the simulator changed, or does it ignore its generator?"

@@ -23,6 +23,7 @@ _DOCUMENTED = (ast.Module, ast.ClassDef, ast.FunctionDef, ast.AsyncFunctionDef)
 
 @dataclass(frozen=True)
 class NamedFile:
+    text: str  # as the config gives it
     path: Path
     stamp: tuple[int, ...]  # taken before the digest
     sha256: str
@@ -58,13 +59,28 @@ def fitting_code() -> str:
 
 def code_digest(config: Any, files: Iterable[NamedFile]) -> str:
     """Covers each `_target_`'s code, and the files that the config names."""
-    homes = {t: getattr(pkgutil.resolve_name(t), "__module__", t) for t in targets(config)}
-    return digest(list(map(modules_digest, homes.items())), *(file.sha256 for file in files))
+    modules = list(map(modules_digest, _homes(config).items()))
+    return digest(modules, *(file.sha256 for file in files))
+
+
+def reached_modules(config: Any) -> dict[str, Path]:
+    """Those of each `_target_`, and all that the user's own import at any depth."""
+    return _modules({*(homes := _homes(config)), *homes.values()}, _is_users)
+
+
+def _homes(config: Any) -> dict[str, str]:
+    return {
+        t: getattr(pkgutil.resolve_name(t), "__module__", t) for t in dict.fromkeys(targets(config))
+    }
+
+
+def _is_users(name: str, path: Path) -> bool:
+    return not (is_ours(name) or is_installed(path))
 
 
 def modules_digest(names: Iterable[str]) -> str:
     """Covers these modules' files, and those of the user's that they import at any depth."""
-    reached = _modules(names, lambda name, path: not (is_ours(name) or is_installed(path)))
+    reached = _modules(names, _is_users)
     return digest({name: _module_digest(name, path) for name, path in reached.items()})
 
 
@@ -72,14 +88,16 @@ def targets(config: Any) -> Iterator[str]:
     return (value for key, value in _items(config) if key == "_target_")
 
 
+def texts(config: Any) -> Iterator[str]:
+    return (value for _, value in _items(config) if isinstance(value, str))
+
+
 def named_files(config: Any) -> list[NamedFile]:
     """The files, such as a script or a gene list, whose paths are among the config's values."""
-    texts = [value for _, value in _items(config) if isinstance(value, str)]
     # Unlike pathlib, os.path never raises for a text that cannot be a path.
-    paths = filter(os.path.isfile, map(os.path.expanduser, texts))
-    return [
-        NamedFile(p, _stamp(p), file_digest(p)) for p in (Path(path).absolute() for path in paths)
-    ]
+    paths = {text: os.path.expanduser(text) for text in texts(config)}  # noqa: PTH111
+    files = {text: Path(path).absolute() for text, path in paths.items() if os.path.isfile(path)}  # noqa: PTH113
+    return [NamedFile(text, path, _stamp(path), file_digest(path)) for text, path in files.items()]
 
 
 def _stamp(path: Path) -> tuple[int, ...]:

@@ -4,6 +4,7 @@ predictions/latest.json               the request that the folder's report shows
 predictions/requests/KEY.json         every request
 predictions/plans/JOB-REPLICATE.json  a replicate's evaluations, and its test labels
 predictions/fits/XX/KEY.json          one fit's predictions, or its failure
+predictions/code/KEY/                 a request's copy of the user's plugins and configs
 
 Plans and fits hold the numbers, so each opens with the SHA-256 of the rest of its file.
 """
@@ -46,6 +47,13 @@ class Store:
 
     def write_request(self, request: Request) -> None:
         self._write(self._root / "requests" / f"{request.key}.json", request)
+
+    def code_folder(self, request: Request) -> Path:
+        return self._root / "code" / request.key[:8]
+
+    def write_code(self, request: Request, copies: Mapping[str, bytes]) -> None:
+        for name, content in copies.items():
+            write_atomically(self.code_folder(request) / name, content)
 
     def requests(self) -> list[Request]:
         """Those that can be read, the newest first."""

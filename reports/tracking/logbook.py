@@ -6,8 +6,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
-from urllib.parse import urlparse
-from urllib.request import url2pathname
+from urllib.parse import unquote, urlparse
 
 from ...harness.digests import digest
 from ...harness.files import as_yaml, write_atomically
@@ -79,22 +78,16 @@ class Logbook:
             if report:
                 for key, value in (view.tags(runs) | {_used_by_me(): str(_now())}).items():
                     client.set_experiment_tag(experiment, key, value)
-            if database(tracking_uri()) is None:
-                self._look_for_new_runs(client, experiment)
-            else:  # The store is locked, so the new runs are all our own.
+            if database(tracking_uri()):  # It is locked, so the new runs are all our own.
                 self._looked_at = _now()
 
     def _look_for_new_runs(self, client: Any, experiment: str) -> None:
-        """Another command may have logged some, and a request that was sent twice leaves a twin."""
+        """Another command may have logged some since the last look."""
         since, self._looked_at = self._looked_at, _now()
         for found in map(
             _Logged.from_entity, runs_of(client, experiment, f"start_time >= {since}")
         ):
             identity = found.tags.get(_IDENTITY, found.run_id)
-            known = self._logged.get(identity, found)
-            if known.run_id != found.run_id and known.parameters and not found.parameters:
-                client.delete_run(found.run_id)
-                continue
             self._logged[identity] = self._named[found.name] = found
             if COLOUR in found.tags and "method" in found.parameters:
                 self._colours.setdefault(found.parameters["method"], found.tags[COLOUR])
@@ -171,7 +164,7 @@ class Logbook:
 def _attach(client: Any, logged: _Logged, name: str, text: str) -> None:
     if (place := urlparse(logged.artifact_uri)).scheme == "file":
         # The client would first read the whole run back.
-        write_atomically(Path(url2pathname(place.path), name), text)
+        write_atomically(Path(unquote(place.path), name), text)
     else:
         client.log_text(logged.run_id, text, name)
 

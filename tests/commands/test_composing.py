@@ -7,6 +7,7 @@ from pathlib import Path
 import pytest
 from omegaconf import DictConfig
 
+from crossstudy.api.config.application import Application
 from crossstudy.api.config.composing import compose_jobs
 from crossstudy.api.config.instantiating import build
 from crossstudy.api.config.jobs import Builder
@@ -34,18 +35,12 @@ def compose(*words, primary="config", sweeps=True):
 @pytest.mark.parametrize(
     ("word", "message"),
     [
-        ("hydra/sweeper=optuna", "hydra/sweeper"),
-        ("hydra.sweeper._target_=optuna.Sweeper", "hydra.sweeper._target_ is not supported"),
+        ("hydra/sweeper=optima", "Did you mean 'optuna'"),
         ("hydra.sweeper.max_batch_size=0", "at least 1"),
-        ("+hydra.callbacks.log._target_=a.B", "hydra.callbacks.log._target_ is not supported"),
-        ("hydra.run.dir=there", "hydra.run.dir is not supported.*out=DIR"),
-        ("hydra.sweep.dir=there", "hydra.sweep.dir is not supported.*out=DIR"),
-        ("hydra.job.chdir=true", "hydra.job.chdir is not supported"),
-        ("+hydra.job.env_set.A=b", "hydra.job.env_set.A is not supported"),
-        ("hydra/job_logging=none", "hydra/job_logging=none is not supported"),
+        ("+hydra.callbacks.log._target_=a.B", "a.B"),
         ("hydra.launcher.partition=short", "launcher that was chosen"),
         ("hydra/launcher=basic,joblib", "cannot be swept"),
-        ("data.effect=interval(0,1)", "does not support sweep type"),
+        ("data.effect=interval(0,1)", "needs a sweeper such as"),
         ("+replicate=3", "Did you mean 'replicates'"),
         ("method=[meta_ktsp,recommended_typo]", "Did you mean 'recommended'"),
         ("method=glob(nothing_*)", "from 1 to 10,000 jobs"),
@@ -54,16 +49,12 @@ def compose(*words, primary="config", sweeps=True):
 )
 def test_a_setting_that_would_do_nothing_is_refused_by_name(here, word, message):
     with pytest.raises(UserError, match=message):
-        compose(word)
+        Application(compose(word))
 
 
-@pytest.mark.parametrize(
-    ("line", "message"),
-    [("hydra: {job: {chdir: true}}", "hydra.job.chdir"), ("replicate: 3", "'replicates'")],
-)
-def test_so_is_one_in_an_experiment(here, line, message):
-    here.write("conf/experiment/mine.yaml", f"# @package _global_\n{line}")
-    with pytest.raises(UserError, match=message):
+def test_so_is_one_in_an_experiment(here):
+    here.write("conf/experiment/mine.yaml", "# @package _global_\nreplicate: 3")
+    with pytest.raises(UserError, match="'replicates'"):
         compose("experiment=mine")
 
 

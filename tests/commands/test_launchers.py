@@ -1,5 +1,6 @@
 """Jobs that are requeued or lost, under submitit's local executor, with Slurm's signal."""
 
+import re
 from pathlib import Path
 
 import pytest
@@ -49,7 +50,7 @@ def author(user):
 def test_a_job_at_its_time_limit_is_requeued_and_resumes(author):
     author(f"{RUN} method.waiting.estimator.fate=requeued hydra.launcher.name=${{name}}")
     (log,) = author.folder.glob("o/launcher/*/.submitit/*/*.out")
-    assert log.read_text().count("Requeued job") == 1
+    assert len(re.findall("^submitit.*Requeued job", log.read_text(), re.M)) == 1
     assert len(author.results("o")) == 4
     assert (author.folder / "fitted").read_text() == "." * 5  # Only the third began twice.
 

@@ -12,14 +12,18 @@ import time
 from argparse import Namespace
 from contextlib import closing
 from dataclasses import replace
+from http.client import HTTPConnection
+from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
 from urllib.parse import urlparse
 from urllib.request import url2pathname, urlopen
 
 import pytest
+from bs4 import BeautifulSoup
 from msgspec import structs
 from sklearn.naive_bayes import GaussianNB
 
+import crossstudy as cs
 from crossstudy.api import background_logging
 from crossstudy.cli import ui
 from crossstudy.harness import LeaveOneStudyOut, Method, UserError
@@ -30,7 +34,7 @@ from crossstudy.harness.running.job import Job, run_jobs
 from crossstudy.harness.running.store import Store
 from crossstudy.reports.tracking import view
 from crossstudy.reports.tracking.logbook import Logbook, last_used_page
-from crossstudy.reports.tracking.runs import Run, method_runs
+from crossstudy.reports.tracking.runs import COLOUR, DATA, Run, method_runs
 from crossstudy.reports.tracking.store import connected, database
 from crossstudy.simulators import Crossover
 from terminal_user import User, mlflow_runs, wait_until
@@ -71,6 +75,51 @@ def test_runs_that_differ_have_names_that_differ(project):
     assert runs["mine · replicates=20"].data.metrics == {"youden": 0.6}
 
 
+def test_the_earlier_of_two_runs_with_the_same_settings_says_why_it_is_superseded(project):
+    def version(identity, data):
+        return replace(RUN, identity=identity, tags={DATA: data})
+
+    for started, run in (
+        ("1", version("a", "x")),
+        ("3", version("b", "x")),
+        ("2", version("c", "y")),
+    ):
+        Logbook("one", started).log([run])
+    code, data = (f"mine (superseded: the {why} changed)" for why in ("code or a library", "data"))
+
+    def identities():
+        return {n: run.data.tags["crossstudy.identity"] for n, run in mlflow_runs(project).items()}
+
+    assert identities() == {"mine": "b", code: "a", data: "c"}
+    Logbook("one", "1").log([version("a", "x")])  # An old folder is reported on.
+    assert identities() == {"mine": "b", code: "a", data: "c"}
+    Logbook("one", "4").log([version("a", "x")])  # The edit is undone.
+    assert identities()["mine"] == "a"
+    assert not mlflow_runs(project)["mine"].data.tags["superseded"]
+
+
+def test_methods_keep_colours_of_their_own_over_several_sweeps(project):
+    for sweep in range(3):
+        methods = [f"m{number}" for number in range(6 * sweep, 6 * sweep + 8)]
+        runs = [
+            Run(f"{m}{sweep}", f"{m} {sweep}", {"method": m}, {}, {}, "FINISHED") for m in methods
+        ]
+        log(*(replace(run, tags={COLOUR: "#000000"}) for run in runs))
+    pairs = {(r.data.params["method"], r.data.tags[COLOUR]) for r in mlflow_runs(project).values()}
+    assert len(pairs) == len({colour for _, colour in pairs}) == 20
+
+
+def test_the_report_in_mlflow_has_no_link_that_its_frame_would_block(project):
+    cs.run(None, "meta_tsp", replicates=2, n_jobs=1, out="o")
+    (copy,) = project.glob("mlflow-artifacts/*/artifacts/report.html")
+    original, shown = (
+        BeautifulSoup(p.read_text(), "html.parser") for p in (Path("o/report.html"), copy)
+    )
+    assert original.select("a[href]")
+    assert not shown.select("a[href]")
+    assert len(shown.select("table, svg")) == len(original.select("table, svg"))
+
+
 def test_two_commands_that_take_turns_double_no_run(project):
     first, second, other = Logbook("one"), Logbook("one"), replace(RUN, identity="b", name="b")
     first.log([RUN])
@@ -108,7 +157,7 @@ def test_a_store_that_cannot_be_opened_gets_the_cause_and_the_remedy(project, mo
     assert not Path("mlruns").exists()
 
 
-def test_the_ui_serves_a_sweep_by_its_factors_best_first(project):
+def test_the_ui_serves_a_sweep_by_its_factors_best_first(project, monkeypatch):
     user = User(project)
     user("run -m data.effect=1,2 method=meta_tsp,meta_ktsp replicates=1 n_jobs=1")
     run = mlflow_runs(project)["meta_ktsp · crossover effect=2"]
@@ -125,8 +174,10 @@ def test_the_ui_serves_a_sweep_by_its_factors_best_first(project):
             f"http://127.0.0.1:{port}/api/2.0/mlflow/experiments/get?experiment_id=1"
         ) as got:
             tags = {tag["key"]: tag["value"] for tag in json.load(got)["experiment"]["tags"]}
+        check_as_a_shared_server(port, monkeypatch)
     finally:
         os.killpg(serving.process.pid, signal.SIGKILL)
+    assert mlflow_runs(project)["mine"].info.status == "FINISHED"
     address = f"http://127.0.0.1:{port}/{view.page('1', has_view=True)}"
     assert address in serving.finish(status=-9).out
     saved = json.loads(tags[view.TAG])
@@ -137,6 +188,46 @@ def test_the_ui_serves_a_sweep_by_its_factors_best_first(project):
         "params.`data.effect`",
     ]
     assert [chart["xaxis"]["key"] for chart in saved["compareRunCharts"]] == ["data.effect"]
+
+
+class Proxy(BaseHTTPRequestHandler):
+    """Before a real server. It refuses some requests once."""
+
+    def do_GET(self):
+        body = self.rfile.read(int(self.headers.get("Content-Length", 0))) or None
+        status, content = self.server.faults.pop(self.path.rpartition("/")[2], None), b"{}"
+        if status is None:
+            with closing(HTTPConnection("127.0.0.1", self.server.target)) as connection:
+                connection.request(
+                    self.command, self.path, body, {"Content-Type": "application/json"}
+                )
+                answer = connection.getresponse()
+                status, content = answer.status, answer.read()
+        self.send_response(status)
+        self.send_header("Content-Length", len(content))
+        self.end_headers()
+        self.wfile.write(content)
+
+    def do_POST(self):
+        self.do_GET()
+
+
+def check_as_a_shared_server(port, monkeypatch):
+    with ThreadingHTTPServer(("127.0.0.1", 0), Proxy) as proxy:
+        proxy.target, proxy.faults = port, {}
+        threading.Thread(target=proxy.serve_forever, daemon=True).start()
+        monkeypatch.setenv("MLFLOW_TRACKING_URI", f"http://127.0.0.1:{proxy.server_port}")
+        Path("report.html").write_text("<p>")
+        log(experiment="mine")
+        proxy.faults = {"log-batch": 429, "create": 429}
+        log(RUN, experiment="mine")
+        assert not proxy.faults
+        with monkeypatch.context() as colleague:
+            colleague.setenv("MLFLOW_TRACKING_USERNAME", "other")
+            log(experiment="theirs")
+            assert last_used_page().startswith("#/experiments/3/")
+        assert last_used_page().startswith("#/experiments/2/")
+        proxy.shutdown()
 
 
 def test_runs_that_are_logged_during_the_fitting_are_those_of_the_report(tmp_path, monkeypatch):

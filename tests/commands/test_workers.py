@@ -77,6 +77,7 @@ def test_workers_stay_within_the_limit_on_open_files(monkeypatch):
     ("membership", "files"),
     [
         ("0::/slurm/job/task", {"slurm/job/memory.max": 2**20, "slurm/job/task/memory.max": "max"}),
+        ("0::/job", {"job/memory.max": "max", "job/memory.high": 2**20}),
         ("5:cpu:/\n4:memory:/not/mounted", {"memory/memory.limit_in_bytes": 2**20}),
     ],
 )
