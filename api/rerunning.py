@@ -95,7 +95,8 @@ def rerun(
     """
     store, from_shell = Store(Path(folder).expanduser()), keeps_sources()
     old = Stored(store, chosen_request(store, request))
-    if out is not None and Store(out := Path(out).expanduser()).exists:
+    out = None if out is None else Path(out).expanduser()
+    if out is not None and Store(out).exists:
         raise UserError(
             f"{out} holds fits already, and all must be made anew. Choose a new folder."
         )
