@@ -5,6 +5,7 @@ Each question sees through scikit-learn's wrappers. docs/plugins.md lists the ho
 
 import warnings
 from collections.abc import Hashable, Iterator, Mapping
+from contextlib import contextmanager
 from itertools import combinations
 from typing import Any, NamedTuple
 
@@ -75,9 +76,29 @@ def compares_within_samples(estimator: Any) -> bool:
     return bool(getattr(unwrapped(estimator), "compares_within_samples", False))
 
 
+def fits_many_on_ranks(estimator: Any) -> bool:
+    """Whether the class that gave it `fit_many` also has a form of it that takes doubled ranks."""
+    owner = next(kind for kind in type(estimator).__mro__ if "fit_many" in vars(kind))
+    return "fit_many_on_ranks" in vars(owner)
+
+
 def reads_ranks_only(transformer: Any) -> bool:
     """Whether it learns only the number of genes, and reads its `reference_` at each rank."""
     return bool(getattr(transformer, "reads_ranks_only", False))
+
+
+@contextmanager
+def in_place(transformer: Any) -> Iterator[None]:
+    """Meanwhile, one of ours that has `copy` may overwrite what it is given."""
+    is_ours = type(transformer).__module__.startswith("crossstudy.")
+    may_overwrite = is_ours and getattr(transformer, "copy", False)
+    if may_overwrite:
+        transformer.copy = False
+    try:
+        yield
+    finally:
+        if may_overwrite:
+            transformer.copy = True
 
 
 def needs_gene_names(estimator: Any) -> bool:

@@ -62,11 +62,19 @@ def doubled_ranks(X: Array) -> Array:
     return ranks
 
 
-def at_ranks(reference: Array, doubled: Array) -> Array:
-    """The reference's value at each of `doubled_ranks`. Half a rank lies between two values."""
-    by_doubled_rank = np.repeat(np.asarray(reference, np.float64), 2)[:-1]
-    by_doubled_rank[1::2] += np.diff(reference) / 2
-    return np.asarray(by_doubled_rank[doubled])
+def by_doubled_rank(reference: Array) -> Array:
+    """The reference's value at each doubled rank. Half a rank lies between two values."""
+    values = np.repeat(np.asarray(reference, np.float64), 2)[:-1]
+    values[1::2] += np.diff(reference) / 2
+    return values
+
+
+def at_ranks(reference: Array, doubled: Array, out: Array | None = None) -> Array:
+    """The reference's value at each of `doubled_ranks`."""
+    values, out = by_doubled_rank(reference), np.empty(doubled.shape) if out is None else out
+    for rows in blocks_of_rows(*doubled.shape):
+        values.take(doubled[rows], out=out[rows], mode="clip")  # Any other mode copies `out`.
+    return out
 
 
 def onto_reference(X: Array, reference: Array) -> Array:

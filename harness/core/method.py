@@ -1,7 +1,8 @@
 """A method: an estimator, the steps before it, and how it uses studies."""
 
+import copy
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import Any, Literal, Protocol, TypeAlias, runtime_checkable
 
 from sklearn.base import clone
@@ -147,7 +148,9 @@ class Method:
                 inner.random_state = seed
             if hasattr(inner, "best_columns") and hasattr(inner, "best_first"):
                 inner.best_first = True
-        return replace(self, **parts)
+        seeded = copy.copy(self)  # `replace` would check the parts all over again
+        seeded.__dict__.update(parts)
+        return seeded
 
     @property
     def _parts(self) -> dict[str, Any]:

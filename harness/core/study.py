@@ -131,6 +131,10 @@ class Study:
         patients = [] if self.patients is None else [self.patients]
         return digest(self.name, self.X, self.y, *names, *patients)
 
+    @cached_property
+    def has_gaps(self) -> bool:
+        return bool(np.isnan(self.X.min()))
+
     def doubled_ranks(self, columns: Array, keep: bool = True) -> Array:
         """Twice the ranks of these genes among themselves, with gaps filled as for training.
 
@@ -157,6 +161,10 @@ class Study:
         patients = None if self._patients is None else self._patients[rows]
         clinical = None if self.clinical is None else self.clinical.iloc[rows]
         return Study(self.name, self.X[rows], self.y[rows], samples, self.genes, patients, clinical)
+
+    def resampled(self, rows: Array) -> "Study":
+        """The copies of a sample are one patient, so that no fold tests on what it trained on."""
+        return _Resampled(self, rows)
 
     def with_genes(self, genes: Sequence[str]) -> "Study":
         if tuple(genes) == self.genes:
@@ -194,6 +202,39 @@ class Study:
     @property
     def _patients(self) -> Array | None:
         return self.patients if self.patient_ids is None else np.array(self.patient_ids, object)
+
+
+class _Resampled(Study):
+    """Its values are copied only if a method asks for more than their ranks."""
+
+    def __init__(self, origin: Study, rows: Array) -> None:
+        patients = rows if origin.patients is None else origin.patients[rows]
+        self.__dict__.update(
+            _drawn=(origin, rows),
+            name=origin.name,
+            y=origin.y[rows],
+            samples=_names(None, "S", len(rows)),
+            genes=origin.genes,
+            patients=_patient_numbers(origin.name, patients, len(rows)),
+            patient_ids=None,
+            clinical=None,
+        )
+
+    @cached_property
+    def X(self) -> Array:  # noqa: N802
+        origin, rows = self.__dict__["_drawn"]
+        (values := origin.X[rows]).flags.writeable = False
+        return np.asarray(values)
+
+    @cached_property
+    def has_gaps(self) -> bool:
+        return bool(self.__dict__["_drawn"][0].has_gaps) and bool(np.isnan(self.X.min()))
+
+    def doubled_ranks(self, columns: Array, keep: bool = True) -> Array:
+        origin, rows = self.__dict__["_drawn"]
+        if self.has_gaps:  # They are filled from the samples that were drawn.
+            return super().doubled_ranks(columns, keep)
+        return np.asarray(origin.doubled_ranks(columns)[rows])
 
 
 def _patient_numbers(study: str, patients: Iterable[Any] | None, n_samples: int) -> Array | None:

@@ -19,10 +19,7 @@ def bootstrap_sample(
     drawn = []
     for study in studies:
         rng = generator_from(seed, number, study.name)
-        rows = resampled_rows(outcome.strata(study.y), study.patients, rng)
-        # The copies of a sample are one patient, so that no inner fold tests on what it trained on.
-        patients = rows if study.patients is None else study.patients[rows]
-        drawn.append(Study(study.name, study.X[rows], study.y[rows], None, study.genes, patients))
+        drawn.append(study.resampled(resampled_rows(outcome.strata(study.y), study.patients, rng)))
     return drawn
 
 

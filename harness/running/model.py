@@ -61,7 +61,7 @@ class Model:
     def predict_study(self, study: Study, align: bool = True) -> Outputs:
         """As `predict`, without ranking the samples again if another fit has ranked them."""
         preprocess = self.method.preprocess
-        if not hooks.reads_ranks_only(preprocess) or np.isnan(study.X).any():
+        if not hooks.reads_ranks_only(preprocess) or study.has_gaps:
             return self.predict(study.X, align)
         X = at_ranks(preprocess.reference_, study.doubled_ranks(self.genes))
         return self._from_preprocessed(X, align)

@@ -28,14 +28,25 @@ def stack(studies: Sequence[Study], genes: Array, reference: Array | None = None
 
     With a `reference`, each value is replaced by the reference's value at its rank in its sample.
     """
-    sizes = [len(study) for study in studies]
-    X = np.empty((sum(sizes), len(genes)))
-    for study, rows in zip(studies, np.split(X, np.cumsum(sizes[:-1], dtype=int)), strict=True):
-        if reference is None:
+    ends = np.cumsum([len(study) for study in studies])
+    X = np.empty((ends[-1], len(genes)))
+    for study, rows in zip(studies, np.split(X, ends[:-1]), strict=True):
+        if reference is not None:
+            at_ranks(reference, study.doubled_ranks(genes), rows)
+        elif study.has_gaps:
             rows[:] = fill_training_gaps(study.X.take(genes, axis=1))
         else:
-            rows[:] = at_ranks(reference, study.doubled_ranks(genes))
-    patient = None
+            study.X.take(genes, axis=1, out=rows, mode="clip")  # Any other mode copies `rows`.
+    return _with_labels(X, studies)
+
+
+def stack_ranks(studies: Sequence[Study], genes: Array) -> Samples:
+    """The same table as doubled ranks, which the studies may know already."""
+    return _with_labels(np.vstack([study.doubled_ranks(genes) for study in studies]), studies)
+
+
+def _with_labels(X: Array, studies: Sequence[Study]) -> Samples:
+    sizes, patient = [len(study) for study in studies], None
     if any(study.patients is not None for study in studies):
         numbers = [each_samples_patient(s.patients, len(s)) for s in studies]
         # A patient's number counts only within the study.
@@ -46,7 +57,8 @@ def stack(studies: Sequence[Study], genes: Array, reference: Array | None = None
 
 def trainable_genes(studies: Sequence[Study], gene_filter: int) -> Array:
     """The columns that are measured well enough in all these studies, and that pass the filter."""
-    genes = np.flatnonzero(np.all([usable_genes(study.X) for study in studies], axis=0))
+    usable = [usable_genes(study.X) for study in studies if study.has_gaps]
+    genes = np.flatnonzero(np.all([np.ones(len(studies[0].genes), bool), *usable], axis=0))
     if len(genes) < 2:
         raise UserError(
             f"Under two genes have values for 80% of each of {a_few(s.name for s in studies)}."

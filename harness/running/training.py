@@ -24,7 +24,7 @@ from .clinical_fitting import fit_clinical_rule
 from .folds import Fold, held_out_folds
 from .model import Model
 from .rival_models import NO_GENES, ClinicalModel, PublishedModel
-from .samples import Samples, gene_names, stack, trainable_genes
+from .samples import Samples, gene_names, stack, stack_ranks, trainable_genes
 
 _MOST_CALIBRATION_FOLDS = 10  # so that the cost stays linear in the number of studies
 _MOST_PREVALIDATION_FOLDS = 5
@@ -112,7 +112,8 @@ def _preprocessed(step: Any, studies: Sequence[Study], genes: Array) -> tuple[Sa
     samples = stack(studies, genes)
     if step is None:
         return samples, names
-    samples = samples._replace(X=fit_transform_routed(step, *samples))
+    with hooks.in_place(step):  # The table is a new one.
+        samples = samples._replace(X=fit_transform_routed(step, *samples))
     names = hooks.transformed_names(step, names)
     if samples.X.shape[1] != len(names):
         names = hooks.numbered_features(samples.X.shape[1])
@@ -150,8 +151,10 @@ def train_together(
         )
         for method, used in wanted
     ]
-    samples = stack(list(studies.values()), union)
-    fits[0].estimator.fit_many(fits, *samples, threads)
+    if hooks.fits_many_on_ranks(first := fits[0].estimator) and not outcome.needs_cutoff:
+        first.fit_many_on_ranks(fits, *stack_ranks(list(studies.values()), union), threads)
+    else:
+        first.fit_many(fits, *(samples := stack(list(studies.values()), union)), threads)
     for model, fit in zip(models, fits, strict=True):
         if outcome.needs_cutoff:
             model.cutoff = outcome.cutoff(

@@ -65,7 +65,7 @@ class CrossStudyLDA(TakesStudies, BinaryClassifier):
     ) -> Self:
         """Train on X of shape (samples, genes). Every study needs two samples of each class."""
         self.check_settings()
-        X, is_case = self._training_data(X, y)
+        X, is_case = self._training_data(X, y, order="C")
         studies = rows_by_study_and_class(is_case, study)
         fitted = Discriminant.solve(X, studies, self.penalty)
         # The threshold comes from held-out scores. Training scores are overfitted, the smaller

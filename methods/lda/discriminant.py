@@ -12,6 +12,7 @@ from numpy.typing import ArrayLike
 from scipy.sparse.linalg import LinearOperator, cg
 
 from ..base import Array, require_class_size, split_studies
+from .kernels import mean_and_squares, scatter_times
 
 StudyRows: TypeAlias = Sequence[Sequence[Array]]
 
@@ -32,30 +33,36 @@ class Moments:
     difference: Array  # cases minus controls, within studies
     replicated: Array  # the size of that difference, as far as the studies agree on it
     variances: Array  # of a sample from a new study
-    root: Array  # root.T @ root is that sample's covariance
+    # That sample's covariance is shifts.T @ shifts, plus each class's scatter in each study about
+    # its row of `means`, times its weight.
+    shifts: Array
+    means: Array
+    weights: Array
 
     @classmethod
-    def measure(cls, X: Array, studies: StudyRows) -> Self:
+    def measure(cls, X: Array, studies: StudyRows, lookup: Array | None = None) -> Self:
+        """With a `lookup`, X holds positions in it, such as ranks."""
         sizes = np.array([[len(rows) for rows in classes] for classes in studies])
         # The root of each study's precision is a compromise. Equal weights are best if the studies
         # differ much, and precision weights if they do not differ at all.
         shares = (1 / sizes).sum(axis=1) ** -0.5
         shares /= shares.sum()
         means = np.empty((len(studies), 2, X.shape[1]))
-        root = np.empty((sizes.sum() + 2 * len(studies), X.shape[1]))
-        *residuals, shifts = np.split(root, sizes.cumsum())
-        for (study, label), block in zip(np.ndindex(sizes.shape), residuals, strict=True):
-            block[:] = X[studies[study][label]]
-            means[study, label] = block.mean(axis=0)
-            block -= means[study, label]
-            block *= np.sqrt(shares[study] / (2 * max(len(block) - 1, 1)))
+        weights, variances = shares[:, None] / (2 * np.maximum(sizes - 1, 1)), np.zeros(X.shape[1])
+        for study, label in np.ndindex(sizes.shape):
+            means[study, label], squares = mean_and_squares(X, studies[study][label], lookup)
+            variances += weights[study, label] * squares
         centres, differences = means.mean(axis=1), means[:, 1] - means[:, 0]
         centre, difference = centres.mean(axis=0), shares @ differences
         # A class's mean is the centre ± half the difference, and both vary between studies.
-        shifts[:] = np.vstack([centres - centre, (differences - difference) / 2])
+        shifts = np.vstack([centres - centre, (differences - difference) / 2])
         shifts /= np.sqrt(max(len(studies) - 1, 1))
-        variances = np.einsum("ij,ij->j", root, root)
-        return cls(centre, difference, _replicated_size(differences, shares), variances, root)
+        variances += np.einsum("ij,ij->j", shifts, shifts)
+        replicated, by_class = (
+            _replicated_size(differences, shares),
+            means.reshape(weights.size, -1),
+        )
+        return cls(centre, difference, replicated, variances, shifts, by_class, weights.ravel())
 
     @property
     def padded_variances(self) -> Array:
@@ -94,28 +101,38 @@ class Discriminant:
 
     @classmethod
     def solve(cls, X: Array, studies: StudyRows, penalty: float) -> Self:
-        moments = Moments.measure(X, studies)
+        moments = Moments.measure(X := np.ascontiguousarray(X), studies)
         # After this scaling, a plain ridge shrinks a gene less if its difference is large and
         # replicates.
         scale = moments.replicated / moments.padded_variances
-        n_samples = sum(len(rows) for classes in studies for rows in classes)
-        ridge = max(penalty / n_samples * (moments.variances @ scale**2), 1e-12)
-        root, platform = moments.root, moments.platform_shifts
+        groups = [rows for classes in studies for rows in classes]
+        rows, starts = np.concatenate(groups), np.cumsum([0, *map(len, groups)])
+        ridge = max(penalty / len(rows) * float(moments.variances @ scale**2), 1e-12)
+        shifts = np.vstack([moments.shifts, moments.platform_shifts])
 
         def scaled_covariance_times(vector: Array) -> Array:
             weights = scale * vector
-            product = (root @ weights) @ root + (platform @ weights) @ platform
+            product = scatter_times(X, rows, starts, moments.means, moments.weights, weights)
+            product += (shifts @ weights) @ shifts
             return np.asarray(scale * product + ridge * vector)
 
-        # Conjugate gradients need no genes × genes matrix. They take few steps here, since the
-        # ridge leaves few large eigenvalues.
+        # Conjugate gradients need no genes × genes matrix. They take few steps here, since most of
+        # the eigenvalues that stand out from the ridge are the shifts', which are known.
         system = LinearOperator((len(scale),) * 2, scaled_covariance_times, dtype=np.float64)
-        weights = scale * cg(system, scale * moments.difference, rtol=1e-10)[0]
+        known = _inverse_with_ridge(shifts * scale, ridge)
+        weights = scale * cg(system, scale * moments.difference, rtol=1e-10, M=known)[0]
         weights /= moments.difference @ weights or 1
         return cls(weights, -float(moments.centre @ weights), weights * moments.difference)
 
     def scores(self, X: Array) -> Array:
         return np.asarray(X @ self.weights + self.intercept)
+
+
+def _inverse_with_ridge(root: Array, ridge: float) -> LinearOperator:
+    """Of root.T @ root / ridge + I, by Woodbury's identity."""
+    inner = np.linalg.inv(root @ root.T + ridge * np.eye(len(root)))
+    shape = (root.shape[1],) * 2
+    return LinearOperator(shape, lambda v: v - (inner @ (root @ v)) @ root, dtype=np.float64)
 
 
 def held_out_scores(

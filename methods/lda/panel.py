@@ -2,6 +2,7 @@
 
 from collections.abc import Hashable, Sequence
 from dataclasses import replace
+from functools import lru_cache
 from numbers import Integral
 from typing import Any, Self
 
@@ -23,7 +24,7 @@ from ..missing import (
     filled_by_study,
     median_rank_levels,
 )
-from ..ranking import doubled_ranks, onto_reference
+from ..ranking import by_doubled_rank, doubled_ranks, onto_reference
 from ..rules import Features, LinearRule
 from ..transforms.normalisation import normal_quantiles
 from .cross_study import CrossStudyLDA
@@ -34,22 +35,28 @@ from .discriminant import Discriminant, Moments, StudyRows, rows_by_study_and_cl
 STEPS = (160, 128, 100, 80, 64, 50, 40, 32, 25, 20, 16, 13, 10, 8, 6, 5, 4, 3, 2)
 
 
+@lru_cache(maxsize=1)
+def _scores_by_rank(n_genes: int) -> Array:
+    return by_doubled_rank(normal_quantiles(n_genes))
+
+
 def _normal_scores(X: Array) -> Array:
     return onto_reference(X, normal_quantiles(X.shape[1]))
 
 
-def _usable_scores(X: Array, usable: Array) -> Array:
+def _among(ranks: Array, usable: Array) -> Array:
+    """The usable genes' doubled ranks among themselves."""
     if usable.sum() < 2:
         raise ValueError("A panel needs two genes that have values for 80% of each study.")
-    return _normal_scores(X if usable.all() else X.compress(usable, axis=1))
+    return ranks if usable.all() else doubled_ranks(ranks.compress(usable, axis=1))
 
 
-def _candidates(scores: Array, studies: StudyRows) -> Array:
+def _candidates(ranks: Array, studies: StudyRows) -> Array:
     """All the genes, best first, taking those that rise and those that fall in turn.
 
     Genes that all moved one way would keep their order among themselves.
     """
-    moments = Moments.measure(scores, studies)
+    moments = Moments.measure(ranks, studies, _scores_by_rank(ranks.shape[1]))
     strength = moments.replicated / np.sqrt(moments.padded_variances)
     best_first = np.argsort(-strength, kind="stable")
     rises = moments.difference[best_first] > 0
@@ -57,12 +64,12 @@ def _candidates(scores: Array, studies: StudyRows) -> Array:
     return np.asarray(best_first[np.argsort(turns, kind="stable")])
 
 
-def _elimination_order(scores: Array, studies: StudyRows, penalty: float) -> Array:
-    """Order the columns of some normal scores, so that the first k are the panel of k genes."""
-    order = _candidates(scores, studies)
+def _elimination_order(ranks: Array, studies: StudyRows, penalty: float) -> Array:
+    """Order the columns of some doubled ranks, so that the first k are the panel of k genes."""
+    order = _candidates(ranks, studies)
     for size in np.unique(np.minimum(STEPS, len(order)))[::-1]:
         kept = np.sort(order[:size])
-        fitted = Discriminant.solve(_normal_scores(scores[:, kept]), studies, penalty)
+        fitted = Discriminant.solve(_normal_scores(ranks[:, kept]), studies, penalty)
         order[:size] = kept[np.argsort(-fitted.contributions, kind="stable")]
     return order
 
@@ -117,7 +124,7 @@ class GenePanel(TakesStudies, BinaryClassifier):
         X, is_case = self._training_data(X, y, ensure_all_finite="allow-nan", ensure_min_features=2)
         X, usable = filled_by_study(X, split_studies(study, len(X)).values())
         studies = rows_by_study_and_class(is_case, study)
-        order = _elimination_order(_usable_scores(X, usable), studies, self.penalty)
+        order = _elimination_order(_among(doubled_ranks(X), usable), studies, self.penalty)
         self._weigh(X, is_case, study, np.flatnonzero(usable)[order], slice(None))
         return self
 
@@ -134,22 +141,30 @@ class GenePanel(TakesStudies, BinaryClassifier):
         patient: Array | None,
         n_jobs: int | None,
     ) -> None:
-        """Fit several panels, each as if it were fitted alone.
+        """Fit several panels, each as if it were fitted alone."""
+        GenePanel.fit_many_on_ranks(fits, doubled_ranks(X), y, study, patient, n_jobs)
 
-        Those of the same genes share one ranking of the samples, and those that differ only in
-        size share one elimination.
-        """
+    @staticmethod
+    def fit_many_on_ranks(
+        fits: Sequence[SharedFit],
+        ranks: Array,
+        y: Array,
+        study: Array,
+        patient: Array | None,
+        n_jobs: int | None,
+    ) -> None:
+        """`fit_many` on doubled ranks. Panels that differ only in size share one elimination."""
         classes, is_case = split_classes(y)
         studies = dict(zip(np.unique(study), rows_by_study_and_class(is_case, study), strict=True))
         for usable in {fit.genes.tobytes(): fit.genes for fit in fits}.values():
-            scores, orders = _usable_scores(X, usable), {}
+            own, orders = _among(ranks, usable), {}
             for panel, names, _, _ in (fit for fit in fits if np.array_equal(fit.genes, usable)):
                 if (key := (names, panel.penalty)) not in orders:
                     used = [studies[name] for name in sorted(names)]
-                    orders[key] = _elimination_order(scores, used, panel.penalty)
-                panel.classes_, panel.n_features_in_ = classes, X.shape[1]
+                    orders[key] = _elimination_order(own, used, panel.penalty)
+                panel.classes_, panel.n_features_in_ = classes, ranks.shape[1]
                 order = np.flatnonzero(usable)[orders[key]]
-                panel._weigh(X, is_case, study, order, np.isin(study, names))
+                panel._weigh(ranks, is_case, study, order, np.isin(study, names))
 
     def _weigh(
         self, X: Array, is_case: Array, study: ArrayLike | None, order: Array, rows: Array | slice

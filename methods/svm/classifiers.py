@@ -9,7 +9,7 @@ from typing import Any, Literal, Self
 
 import numpy as np
 from numpy.typing import ArrayLike
-from sklearn.metrics.pairwise import rbf_kernel
+from sklearn.metrics.pairwise import euclidean_distances
 from sklearn.preprocessing import StandardScaler
 from sklearn.svm import SVC
 from sklearn.utils.class_weight import compute_sample_weight
@@ -19,10 +19,17 @@ from ..base import Array, Classifier, checked_input
 from .interior_point import best_intercept, is_too_tall_for_libsvm, widest_margin
 
 _MOST_KERNEL_BYTES = 2**29  # unless the values themselves take more
+_BLOCK_VALUES = 2**19
 
 
 def _has_small_kernel(X: Array) -> bool:
     return bool(8 * len(X) ** 2 <= max(X.nbytes, _MOST_KERNEL_BYTES))
+
+
+def _blocks_of_genes(X: Array) -> list[slice]:
+    """Scaling one at a time needs no copy of X. None is smaller than the kernel."""
+    step = max(_BLOCK_VALUES // len(X), len(X))
+    return [slice(start, start + step) for start in range(0, X.shape[1], step)]
 
 
 class _SupportVectorMachine(Classifier):
@@ -139,16 +146,27 @@ class RadialSVM(_SupportVectorMachine):
         """Train on X of shape (samples, genes)."""
         self.check_settings()
         X, codes = self._coded_data(X, y)
-        self.scaler_ = StandardScaler().fit(X)
-        self.samples_ = self.scaler_.transform(X) if _has_small_kernel(X) else None
-        if self.samples_ is None:
-            self.svc_ = self._libsvm("rbf").fit(self.scaler_.transform(X), self.classes_[codes])
-        else:
-            kernel = rbf_kernel(self.samples_)
-            self.svc_ = self._libsvm("precomputed").fit(kernel, self.classes_[codes])
+        scalers = [StandardScaler().fit(X[:, genes]) for genes in _blocks_of_genes(X)]
+        self.mean_ = np.concatenate([scaler.mean_ for scaler in scalers])
+        self.scale_ = np.concatenate([scaler.scale_ for scaler in scalers])
+        self.samples_ = X if _has_small_kernel(X) else None
+        kernel = "rbf" if self.samples_ is None else "precomputed"
+        self.svc_ = self._libsvm(kernel).fit(self._for_libsvm(X), self.classes_[codes])
         return self
 
     def _scores(self, X: Array) -> Array:
-        scaled = self.scaler_.transform(X)
-        given = scaled if self.samples_ is None else rbf_kernel(scaled, self.samples_)
-        return np.asarray(self.svc_.decision_function(given))
+        return np.asarray(self.svc_.decision_function(self._for_libsvm(X)))
+
+    def _for_libsvm(self, X: Array) -> Array:
+        """The kernel between these samples and the training ones, or else their scaled values."""
+        if (training := self.samples_) is None:
+            return self._scaled(X, slice(None))
+        distances = np.zeros((len(X), len(training)))
+        for genes in _blocks_of_genes(training):
+            others = None if X is training else self._scaled(training, genes)
+            distances += euclidean_distances(self._scaled(X, genes), others, squared=True)
+        distances /= -X.shape[1]
+        return np.exp(distances, out=distances)
+
+    def _scaled(self, X: Array, genes: slice) -> Array:
+        return np.asarray((X[:, genes] - self.mean_[genes]) / self.scale_[genes])

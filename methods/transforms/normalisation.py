@@ -78,7 +78,17 @@ class QuantileNormalizer(TakesStudies, ThroughRanks):
 
     This is the MetaKTSP paper's normalisation, except for a new sample. That gets the mean of the
     training studies' distributions, so it needs no cohort around it.
+
+    Parameters
+    ----------
+    copy : bool, default=True
+        If false, fitting may overwrite X with the normalised values.
     """
+
+    copy = True  # for a subclass that has other parameters
+
+    def __init__(self, copy: bool = True) -> None:
+        self.copy = copy
 
     def fit(self, X: ArrayLike, y: Any = None, study: ArrayLike | None = None) -> Self:
         """Fit on X of shape (samples, genes). `study` names each sample's study."""
@@ -87,8 +97,8 @@ class QuantileNormalizer(TakesStudies, ThroughRanks):
 
     def fit_transform(self, X: ArrayLike, y: Any = None, study: ArrayLike | None = None) -> Array:
         """Fit, and map each training sample onto the distribution of its own study."""
-        values = validate_data(self, X, dtype=np.float64)
-        normalised, references = np.empty_like(values), []
+        values = validate_data(self, X, dtype=np.float64, force_writeable=not self.copy)
+        normalised, references = np.empty_like(values) if self.copy else values, []
         for rows in split_studies(study, len(values)).values():
             reference = np.asarray(sum(np.sort(values[row]) for row in rows)) / len(rows)
             for block in (rows[part] for part in blocks_of_rows(len(rows), len(reference))):
