@@ -15,6 +15,7 @@ from msgspec.structs import replace
 
 from ..harness.core.records import JobRecord, Request
 from ..harness.errors import UserError
+from ..harness.limits import give_back_memory
 from ..harness.results.comparison import comparisons_by_outcome
 from ..harness.running.store import Store
 from ..reports.tracking.logbook import Logbook
@@ -64,6 +65,7 @@ def _serve(
     logbook: Logbook, early: Iterator[list[Run]], pipe: Connection, parents_end: Connection
 ) -> None:
     parents_end.close()
+    give_back_memory()  # It would keep its copy of what the parent had freed.
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # The parent ends it, and it then tidies up.
     signal.signal(signal.SIGTERM, lambda *_: sys.exit())
     with suppress(Exception):  # Whatever lasts comes up again below, and is reported then.

@@ -87,11 +87,15 @@ def reads_ranks_only(transformer: Any) -> bool:
     return bool(getattr(transformer, "reads_ranks_only", False))
 
 
+def only_reads(part: Any) -> bool:
+    """Whether all of it is ours, and so never writes to the new samples that it is given."""
+    return all(type(inner).__module__.startswith("crossstudy.") for inner in nested_parts(part))
+
+
 @contextmanager
 def in_place(transformer: Any) -> Iterator[None]:
     """Meanwhile, one of ours that has `copy` may overwrite what it is given."""
-    is_ours = type(transformer).__module__.startswith("crossstudy.")
-    may_overwrite = is_ours and getattr(transformer, "copy", False)
+    may_overwrite = only_reads(transformer) and getattr(transformer, "copy", False)
     if may_overwrite:
         transformer.copy = False
     try:

@@ -85,4 +85,7 @@ def onto_reference(X: Array, reference: Array) -> Array:
     >>> onto_reference(np.array([[5, 9, 7, 7]]), np.array([0, 10, 20, 100])).tolist()
     [[0.0, 100.0, 15.0, 15.0]]
     """
-    return at_ranks(reference, doubled_ranks(X))
+    values, mapped = by_doubled_rank(reference), np.empty(X.shape)
+    for rows in blocks_of_rows(*X.shape):
+        mapped[rows] = values[doubled_ranks(X[rows])]
+    return mapped

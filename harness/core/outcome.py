@@ -13,7 +13,7 @@ from msgspec import Struct
 from numpy.typing import ArrayLike
 
 from ...methods.base import Array
-from ...methods.hooks import most_classes, predicts_risk
+from ...methods.hooks import most_classes, only_reads, predicts_risk
 from ..errors import a_few, counted, listed, unknown
 from .labels import SURVIVAL_DTYPE
 from .predictions import Outputs
@@ -95,7 +95,7 @@ class _Classes(_Outcome, frozen=True):
         return int(np.sort(np.bincount(y, minlength=2))[-2])
 
     def _calls(self, estimator: Any, X: Array) -> Array:
-        calls, allowed = np.asarray(estimator.predict(X.copy())), range(len(self.call_names))
+        calls, allowed = np.asarray(_predict(estimator, X)), range(len(self.call_names))
         if calls.shape != (len(X),) or not np.isin(calls, allowed).all():
             raise ValueError(
                 f"predict() must return {' or '.join(map(str, allowed))} for each of {len(X)} "
@@ -304,8 +304,13 @@ def outcome_of(labels: Sequence[Array]) -> Outcome:
     return SeveralClasses(tuple(map(str, range(n_classes)))) if n_classes > 2 else TwoClasses()
 
 
+def _predict(estimator: Any, X: Array) -> Any:
+    """A plugin may overwrite X, which it is asked about again."""
+    return estimator.predict(X if only_reads(estimator) else X.copy())
+
+
 def _risks(estimator: Any, X: Array) -> Array:
-    risks = _finite(estimator.predict(X.copy()), X)
+    risks = _finite(_predict(estimator, X), X)
     if risks.ndim != 1:
         raise ValueError("predict() must give one risk score for each sample.")
     return risks

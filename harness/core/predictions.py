@@ -23,6 +23,14 @@ class Outputs(NamedTuple):
     scores: Array
     probabilities: Array | None = None
 
+    @classmethod
+    def joined(cls, parts: Sequence["Outputs"]) -> "Outputs":
+        calls, scores, probabilities = (
+            None if any(part is None for part in column) else np.concatenate(column)
+            for column in zip(*parts, strict=True)
+        )
+        return cls(np.asarray(calls), np.asarray(scores), probabilities)
+
 
 @dataclass(frozen=True)
 class Predictions:

@@ -34,6 +34,11 @@ def as_variable(column: pd.Series) -> pd.Series:
     return column.astype(object).map(str, na_action="ignore")
 
 
+def columns_of(X: Array, columns: Array) -> Array:
+    """X itself if they are all of them, so it is only to be read."""
+    return X if np.array_equal(columns, np.arange(X.shape[1])) else X.take(columns, axis=1)
+
+
 def repeated(names: Iterable[str]) -> list[str]:
     return [name for name, count in Counter(names).items() if count > 1]
 
@@ -144,7 +149,7 @@ class Study:
             return np.asarray(origin.doubled_ranks(columns, keep))
         kept_columns, ranks = self.__dict__.get("_ranked", ((), None))
         if not np.array_equal(kept_columns, columns):
-            ranks = doubled_ranks(fill_training_gaps(self.X.take(columns, axis=1)))
+            ranks = doubled_ranks(fill_training_gaps(columns_of(self.X, columns)))
             if keep:
                 self.__dict__["_ranked"] = columns.copy(), ranks
         return np.asarray(ranks)

@@ -7,6 +7,7 @@ from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any
 
+import numpy as np
 from threadpoolctl import threadpool_limits
 
 from ..core.collection import Collection
@@ -15,13 +16,14 @@ from ..core.protocol import Protocol
 from ..core.records import JobRecord, MethodRecord, Permuted, plain_data
 from ..digests import digest, generator_from, seed_from
 from ..errors import UserError, a_few
-from ..limits import check_memory, memory_left
+from ..limits import check_memory, give_back_memory, memory_left
 from .code_digests import NamedFile
 from .data import Data
 from .permuting import with_permuted_labels
 from .planning import Plan, plan_fits
 from .store import Store
 from .tasks import Task, batches, run_task
+from .training import shares_ranks
 from .workers import Workers
 
 # Of the values, held by a worker: to merge and to normalise them, and usually one more to fit.
@@ -167,6 +169,15 @@ def workers_in_memory(jobs: Sequence[Job]) -> int:
     return max(1, memory_left() // each)
 
 
+def _rank_for_all(jobs: Sequence[Job]) -> None:
+    """Forked workers then share one copy of the ranks, where each would make its own."""
+    for job in jobs:
+        if (fixed := job.data.fixed) and any(map(shares_ranks, job.methods.values())):
+            for study in (study for study in fixed.studies if not study.has_gaps):
+                study.doubled_ranks(np.arange(len(fixed.genes)))
+    give_back_memory()
+
+
 def run_jobs(
     jobs: Sequence[Job],
     store: Store,
@@ -206,6 +217,8 @@ def run_jobs(
             run_task(task)
             on_done(task)
         if workers:
+            if workers.are_about_to_fork:
+                _rank_for_all(jobs)
             collections = (job.data.fixed for job in jobs if job.data.fixed)
             studies = [study for each in collections for study in each.held_studies]
             workers.run(pending, on_done, [*studies, *(study.X for study in studies)])

@@ -20,8 +20,10 @@ from ..core.method import Method
 from ..core.outcome import Outcome
 from ..core.predictions import Outputs
 from ..core.records import plain_data
-from ..core.study import Study
+from ..core.study import Study, columns_of
 from .directions import MOST_WEIGHTS, largest_weights, of_pairs, of_weights
+
+_VALUES_AT_A_TIME = 2**21
 
 
 @dataclass
@@ -51,7 +53,9 @@ class Model:
 
     def predict(self, X: Array, align: bool = True) -> Outputs:
         """X has all the collection's genes. Samples of a training study need no `align`."""
-        method, X = self.method, X.take(self.genes, axis=1)
+        method = self.method
+        only_reads = method.preprocess is not None and hooks.only_reads(method.preprocess)
+        X = columns_of(X, self.genes) if only_reads else X.take(self.genes, axis=1)
         if not method.handles_gaps and np.isnan(X).any():
             X = fill_test_gaps(X, self.levels)
         if method.preprocess is not None:
@@ -60,9 +64,15 @@ class Model:
 
     def predict_study(self, study: Study, align: bool = True) -> Outputs:
         """As `predict`, without ranking the samples again if another fit has ranked them."""
-        preprocess = self.method.preprocess
+        method, preprocess = self.method, self.method.preprocess
         if not hooks.reads_ranks_only(preprocess) or study.has_gaps:
-            return self.predict(study.X, align)
+            # A large study goes in parts, where a call is known to depend on no other sample.
+            steps = (step for step in (preprocess, method.estimator) if step is not None)
+            is_divisible = not method.uses_test_cohort and all(map(hooks.only_reads, steps))
+            n_parts = min(-(-study.X.size // _VALUES_AT_A_TIME), len(study)) if is_divisible else 1
+            return Outputs.joined(
+                [self.predict(X, align) for X in np.array_split(study.X, n_parts)]
+            )
         X = at_ranks(preprocess.reference_, study.doubled_ranks(self.genes))
         return self._from_preprocessed(X, align)
 

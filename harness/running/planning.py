@@ -8,6 +8,8 @@ from typing import NamedTuple
 
 import numpy as np
 
+from ...methods.base import Array
+from ...methods.ranking import blocks_of_rows
 from ..core.collection import Collection
 from ..core.method import Method
 from ..core.outcome import Outcome
@@ -71,7 +73,9 @@ class Plan:
         tests = {study.name: study for fit in self.fits for study in fit.tests}
         return PlanRecord(
             data=collection.digest,
-            checksums=[float(np.nansum(np.abs(s.X[strata(s.y) == 1]))) for s in collection.studies],
+            checksums=[
+                _checksum(s.X, np.flatnonzero(strata(s.y) == 1)) for s in collection.studies
+            ],
             true_genes=None if collection.true_genes is None else list(collection.true_genes),
             tests={name: Truth.from_study(study, columns) for name, study in tests.items()},
             fits=[
@@ -80,6 +84,11 @@ class Plan:
             ],
             skipped=self.skipped,
         )
+
+
+def _checksum(X: Array, rows: Array) -> float:
+    blocks = blocks_of_rows(len(rows), X.shape[1])
+    return float(sum(np.nansum(np.abs(X[rows[block]])) for block in blocks))
 
 
 def plan_fits(

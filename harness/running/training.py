@@ -120,6 +120,14 @@ def _preprocessed(step: Any, studies: Sequence[Study], genes: Array) -> tuple[Sa
     return samples, names
 
 
+def shares_ranks(method: Method) -> bool:
+    """Whether it reads the ranks that a study keeps, of all the genes that can be trained on."""
+    if method.gene_filter or not method.learns_from_genes:
+        return False
+    is_ranked = batch_key(method) is not None and hooks.fits_many_on_ranks(method.estimator)
+    return is_ranked or hooks.reads_ranks_only(method.preprocess)
+
+
 def batch_key(method: Method) -> Hashable | None:
     """Methods with the same key can be fitted together by `train_together`."""
     has_steps = any(step is not None for step in (method.preprocess, method.selector, method.align))
@@ -179,11 +187,10 @@ def train_all(
 
 def _in_order(parts: Sequence[Outputs], rows: Sequence[Array]) -> Outputs:
     order = np.argsort(np.concatenate(rows))
-    calls, scores, probabilities = (
-        None if any(part is None for part in column) else np.concatenate(column)[order]
-        for column in zip(*parts, strict=True)
+    calls, scores, probabilities = Outputs.joined(parts)
+    return Outputs(
+        calls[order], scores[order], None if probabilities is None else probabilities[order]
     )
-    return Outputs(np.asarray(calls), np.asarray(scores), probabilities)
 
 
 def held_out_outputs(

@@ -31,6 +31,10 @@ class Workers:
         self._idle: list[Worker] = []
         self._busy: dict[Worker, Task] = {}
 
+    @property
+    def are_about_to_fork(self) -> bool:
+        return self._forks and not self._idle
+
     def close(self) -> None:
         for worker in (*self._idle, *self._busy):
             worker.kill()

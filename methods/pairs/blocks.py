@@ -128,10 +128,18 @@ def _copy_cell(ranks: Array, n_ranks: Array, genes: Array, laid_out: Array, rank
     return has_ties
 
 
+def without_gaps(doubled: Array) -> Array:
+    """Turn doubled ranks into dense ones, in place."""
+    for ranks in doubled:
+        _close_gaps(row := ranks.astype(np.uint32), 2 * len(row))
+        ranks[:] = row
+    return doubled
+
+
 @compiled
 def _close_gaps(values: Array, limit: int) -> int:
     """Number the distinct values from 0, in place. They are below `limit`. Return their count."""
-    numbers, n_distinct = np.zeros(limit, np.uint16), 0
+    numbers, n_distinct = np.zeros(limit, np.uint32), 0
     for value in values:
         numbers[value] = 1
     for value in range(limit):

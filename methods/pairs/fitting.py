@@ -14,6 +14,7 @@ from ..compiling import thread_count
 from ..contests import contestants, meeting_places
 from ..hooks import SharedFit
 from . import voting
+from .blocks import without_gaps
 from .ranks import within_sample_ranks
 from .screening import Group, Query
 from .search import RankedStudies
@@ -36,11 +37,14 @@ def fit_together(
     gene_names: Array,
     n_jobs: int | None,
 ) -> None:
-    """Fit each model as if it were alone with its own studies and genes. X has no gaps."""
+    """Fit each model as if it were alone with its own studies and genes.
+
+    X has no gaps. If it is of unsigned integers, those are `doubled_ranks`, and are overwritten.
+    """
     threads = thread_count(n_jobs) if X.shape[1] * X.size > 1e8 else 1
     patients = None if patient is None else np.unique(np.asarray(patient), return_inverse=True)[1]
     data = RankedStudies(
-        within_sample_ranks(X, threads),
+        without_gaps(X) if X.dtype.kind == "u" else within_sample_ranks(X, threads),
         _cells(codes, studies, patients, for_folds=fits[0].estimator.k == "cv"),
         np.argsort(np.argsort(gene_names, kind="stable")),
         threads,

@@ -26,7 +26,7 @@ LANES = 64  # genes in a vector, or block
 TILE = LANES * LANES  # the pairs between two blocks of genes
 TAIL_STEPS = 64  # entries of the table of Fisher terms for each unit of z
 _LINE = 32  # ranks in a line of the cache
-_RUN = 64  # samples counted at a time: two blocks of so many stay in the L1 cache
+_RUN = 128  # samples counted at a time: two blocks of so many stay in the L1 cache
 
 
 class Blocks(NamedTuple):
@@ -119,26 +119,25 @@ def _repeat(_: Any, value: Any) -> Any:
     return _Lanes(value)(value), emit
 
 
-@_instruction
-def _add_less(_: Any, total: Any, a: Any, b: Any) -> Any:
-    """Add one in each lane where a < b."""
+def _where_less(operation: str) -> Callable[..., Any]:
+    """An instruction that adds or subtracts `one` in each lane where a < b.
 
-    def emit(context: Any, builder: Any, signature: Any, args: Any) -> Any:
-        is_less = builder.icmp_signed("<", args[1], args[2])
-        return builder.add(args[0], builder.zext(is_less, args[0].type))
+    AVX-512 can do that under a mask, in one step. LLVM would take two if it knew that `one` is 1.
+    """
 
-    return total(total, a, b), emit
+    def instruction(_: Any, total: Any, a: Any, b: Any, one: Any) -> Any:
+        def emit(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+            is_less, apply = builder.icmp_signed("<", args[1], args[2]), getattr(builder, operation)
+            if "+avx512bw" in context.codegen().magic_tuple()[2]:
+                return builder.select(is_less, apply(args[0], args[3]), args[0])
+            return apply(args[0], builder.zext(is_less, args[0].type))
+
+        return total(total, a, b, one), emit
+
+    return _instruction(instruction)
 
 
-@_instruction
-def _subtract_less(_: Any, total: Any, a: Any, b: Any) -> Any:
-    """Take one away in each lane where a < b."""
-
-    def emit(context: Any, builder: Any, signature: Any, args: Any) -> Any:
-        is_less = builder.icmp_signed("<", args[1], args[2])
-        return builder.sub(args[0], builder.zext(is_less, args[0].type))
-
-    return total(total, a, b), emit
+_add_less, _subtract_less = _where_less("add"), _where_less("sub")
 
 
 @_instruction
@@ -176,12 +175,14 @@ def _count_run(rows: Array, i: int, j: int, columns: Array, offsets: range,
     With ties, it is how much more often it is lower than higher.
     """
     first = second = _repeat(np.int16(0))
+    one = _repeat(np.int16(min(len(rows), 1)))
     for at in offsets:
         a, b = _repeat(rows[np.uint64(at + i)]), _repeat(rows[np.uint64(at + j)])
         others = _load(columns, at)
-        first, second = _add_less(first, a, others), _add_less(second, b, others)
+        first, second = _add_less(first, a, others, one), _add_less(second, b, others, one)
         if tied:
-            first, second = _subtract_less(first, others, a), _subtract_less(second, others, b)
+            first = _subtract_less(first, others, a, one)
+            second = _subtract_less(second, others, b, one)
     return _as_floats(first), _as_floats(second)
 
 
@@ -195,7 +196,9 @@ def _count_cell(rows: Array, columns: Array, begin: int, end: int, tied: bool, l
         offsets = range(start * LANES, min(start + _RUN, end) * LANES, LANES)
         for position in range(0, len(live), 2):
             i, j = live[position], live[min(position + 1, len(live) - 1)]
-            for line in range(4):  # The rows' next run comes from memory a little at a time.
+            for line in range(
+                2 * _RUN // _LINE
+            ):  # The rows' next run comes from memory a little at a time.
                 _prefetch(rows, offsets.stop + position * _RUN + line * _LINE)
             if tied:  # A constant in each call, so that each gets a loop of its own.
                 first, second = _count_run(rows, i, j, columns, offsets, True)

@@ -21,6 +21,7 @@ from ..contests import worst_margins
 from ..hooks import SharedFit, contest_weights
 from ..missing import filled_by_study
 from ..pairwise import describe_contests, rule_of_contests
+from ..ranking import doubled_ranks
 from ..rules import Features, Pair, PairRule, Rule
 from . import voting
 from .combining import RULES
@@ -137,8 +138,20 @@ class MetaKTSP(TakesStudies, Classifier):
         n_jobs: int | None,
     ) -> None:
         """Fit several models from one pass over the pairs, each as if it were fitted alone."""
-        studies, columns = split_studies(study, len(X)), np.arange(X.shape[1])
-        fit_together(fits, X, *code_classes(y), studies, patient, columns, n_jobs)
+        MetaKTSP.fit_many_on_ranks(fits, doubled_ranks(X), y, study, patient, n_jobs)
+
+    @staticmethod
+    def fit_many_on_ranks(
+        fits: Sequence[SharedFit],
+        ranks: Array,
+        y: Array,
+        study: Array,
+        patient: Array | None,
+        n_jobs: int | None,
+    ) -> None:
+        """`fit_many` on doubled ranks, which it overwrites."""
+        studies, columns = split_studies(study, len(ranks)), np.arange(ranks.shape[1])
+        fit_together(fits, ranks, *code_classes(y), studies, patient, columns, n_jobs)
 
     @property
     def uses_patient(self) -> bool:

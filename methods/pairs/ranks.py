@@ -54,6 +54,10 @@ def _rank_sums(ranks: Array, samples: Array, genes: Array) -> Array:
     average = np.empty(ranks.shape[1])
     for sample in samples:
         row = ranks[sample]
+        if row.max() + 1 == len(genes) == len(row):  # With no ties, these are the ranks already.
+            for gene in range(len(row)):
+                sums[gene] += row[gene] + 1
+            continue
         average[:] = 0
         for gene in genes:
             average[row[gene]] += 1

@@ -39,6 +39,13 @@ class Shortlist:
         """Pairs with less evidence than this cannot be chosen."""
         return float(-(self._cutoff[0] + 1) * SCORE_TOLERANCE)
 
+    @property
+    def last_evidence(self) -> float:
+        """That of the last pair that is chosen so far, or -inf if there are too few."""
+        taken = self._taken()
+        is_full = len(taken) == self._n_pairs
+        return float(-self._keys[0, taken[-1]] * SCORE_TOLERANCE) if is_full else -np.inf
+
     def offer(self, pairs: Array, forward: Array, backward: Array) -> None:
         pairs, keys = self._oriented(pairs, forward, backward)
         contends = np.zeros(len(pairs), bool)
@@ -50,11 +57,13 @@ class Shortlist:
             self._prune()
 
     def best(self) -> Array:
+        taken = self._taken()
+        return np.asarray(self._pairs[taken])
+
+    def _taken(self) -> Array:
         if len(self._pairs) > self._n_sorted:
             self._prune()
-        taken, _ = _greedy(self._pairs, len(self._name_order), self._n_pairs)
-        chosen: Array = self._pairs[taken]
-        return chosen
+        return _greedy(self._pairs, len(self._name_order), self._n_pairs)[0]
 
     def _prune(self) -> None:
         order, wanted = np.lexsort(self._keys[::-1]), 2 * self._n_pairs - 1

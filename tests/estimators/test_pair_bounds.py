@@ -48,6 +48,15 @@ def test_the_pairs_are_those_of_a_full_count(seed, rule, effect, decimals):
     assert chosen(studies, rule, 9) == brute_force.best_pairs_of_many(studies, rule, 9)
 
 
+@pytest.mark.parametrize("share", [1.05, 3])
+def test_a_guess_that_is_too_high_changes_nothing(share, monkeypatch):
+    monkeypatch.setattr(scan, "_GUESSED_SHARE", share)
+    monkeypatch.setattr(scan, "_CACHED_BYTES", 0)
+    monkeypatch.setattr(scan, "_FEWEST_IN_A_STRETCH", 3)
+    studies = genes_at_levels(1, 500, 1, 2)
+    assert chosen(studies, "mean", 9) == brute_force.best_pairs_of_many(studies, "mean", 9)
+
+
 @pytest.mark.parametrize("decimals", [2, 9])
 def test_more_ranks_than_the_kernel_holds(decimals, monkeypatch):
     studies = genes_at_levels(0, 600, 1, decimals)
