@@ -12,6 +12,7 @@ from threadpoolctl import threadpool_limits
 from crossstudy.harness.running.code_digests import versions
 from discriminant import panel, ranking
 from experiments import experiments, start_up
+from fair_tuning import fair_tuning
 from outcomes import outcomes
 from pair_scan import growth, pair_peers, rates, sharing
 from reading import reading
@@ -38,6 +39,7 @@ BENCHMARKS = (
     outcomes,
     reading,
     questions_cost,
+    fair_tuning,
 )
 
 if __name__ == "__main__":
