@@ -1,4 +1,4 @@
-"""How much the best of many settings is flattered, and how much of that the fair estimate removes."""
+"""How much the best of many settings is flattered, and how much the fair estimate is."""
 
 import numpy as np
 

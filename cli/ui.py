@@ -10,6 +10,7 @@ from argparse import Namespace
 from ..harness.errors import UserError
 from ..reports.tracking.logbook import last_used_page
 from ..reports.tracking.store import QUIET, database, first_line, tracking_uri, without_passwords
+from ..reports.tracking.view import HINT
 
 _SERVER = {
     "MLFLOW_SERVER_ENABLE_JOB_EXECUTION": "false",  # With one worker, 0.5 GB in place of 3.4.
@@ -30,13 +31,15 @@ def main(arguments: Namespace) -> int:  # noqa: RET503 (execve does not return)
         raise UserError(f"{shown} does not answer: {first_line(error)}") from None
     if uri.startswith(("http://", "https://")):
         server = without_passwords(uri).rstrip("/")
-        print(f"MLFLOW_TRACKING_URI names a server. Open {server}/{page}")
+        print(f"MLFLOW_TRACKING_URI names a server. Open {server}/{page}\n{HINT}")
         return 0
     try:
         socket.create_server(("127.0.0.1", arguments.port)).close()
     except (OSError, OverflowError):
         raise UserError(f"Port {arguments.port} is not free. Choose one with --port.") from None
-    print(f"Open http://127.0.0.1:{arguments.port}/{page}\nCtrl-C stops the UI.", flush=True)
+    print(
+        f"Open http://127.0.0.1:{arguments.port}/{page}\n{HINT}\nCtrl-C stops the UI.", flush=True
+    )
     # Unless it is given a folder, uvicorn puts the working directory first on its path.
     uvicorn = shlex.join(["--log-level=warning", f"--app-dir={sysconfig.get_path('purelib')}"])
     options = {"backend-store-uri": uri, "host": "127.0.0.1", "port": arguments.port, "workers": 1}

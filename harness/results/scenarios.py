@@ -73,7 +73,13 @@ def _shown(value: Any) -> str:
 
 
 def described(factors: Settings) -> str:
-    return " ".join(f"{key}={_shown(value)}" for key, value in factors.items())
+    return " ".join(f"{key}={_shown(_short(value))}" for key, value in factors.items())
+
+
+def _short(value: Any) -> Any:
+    """A number that was typed stays as it is. One that a sweeper drew has 17 digits."""
+    is_drawn = isinstance(value, float) and float(f"{value:.10g}") != value
+    return float(f"{value:.4g}") if is_drawn else value
 
 
 def _factors(settings: Mapping[str, Settings]) -> dict[str, Settings]:

@@ -114,7 +114,9 @@ def lines(
             panel.vlines(x, line["low"], line["high"], style.colour, linewidth=0.8, alpha=0.7)
             panel.plot(x, line["value"], **line_options(style))
     ticks = _spaced(places)
-    axes[0].set_xticks(places[ticks], [f"{level:g}".replace("-", "−") for level in levels[ticks]])
+    # A level that a sweeper drew has more digits than there is room for.
+    texts = [f"{x:g}" if float(f"{x:g}") == x else f"{float(f'{x:.3g}'):g}" for x in levels[ticks]]
+    axes[0].set_xticks(places[ticks], [text.replace("-", "−") for text in texts])
     axes[0].set_xlim(places[0] - 0.14 * span, places[-1] + 0.14 * span)
     axes[0].locator_params(axis="y", nbins=6, steps=[1, 2, 5, 10])
     return figure

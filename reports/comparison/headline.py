@@ -1,5 +1,6 @@
 """The answer, in a few sentences."""
 
+from collections import Counter
 from collections.abc import Iterator
 
 import pandas as pd
@@ -184,7 +185,13 @@ def _rivals(
     comparison: Comparison, standing: Standing, rivals: list[str], has_guessing: bool
 ) -> Iterator[str]:
     def names(methods: list[str]) -> str:
-        return listed([marked(comparison, method) for method in methods], most=12)
+        counts = Counter(comparison.methods[method].name for method in methods)
+        shown = (
+            f"{counts[name]} settings of {name}" if counts[name] > 3 else marked(comparison, method)
+            for method in methods
+            for name in [comparison.methods[method].name]
+        )
+        return listed(list(dict.fromkeys(shown)), most=12)
 
     weak = [method for method in rivals if has_guessing and not standing.beats_guessing(method)]
     if strong := [method for method in rivals if method not in weak]:

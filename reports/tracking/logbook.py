@@ -76,8 +76,8 @@ class Logbook:
                         _attach(client, logged, "report.html", page)
                 advance(1)
             if report:
-                for key, value in (view.tags(runs) | {_used_by_me(): str(_now())}).items():
-                    client.set_experiment_tag(experiment, key, value)
+                client.set_experiment_tag(experiment, view.TAG, view.saved_view(runs, _now()))
+                client.set_experiment_tag(experiment, _used_by_me(), str(_now()))
             if database(tracking_uri()):  # It is locked, so the new runs are all our own.
                 self._looked_at = _now()
 

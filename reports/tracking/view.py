@@ -1,6 +1,6 @@
 """The view that `crossstudy ui` opens: which columns, in which order, and which charts.
 
-It is saved as MLflow's own Share button saves one, in a tag of the experiment.
+It is saved as MLflow's own Views menu saves one, in a tag of the experiment, and is listed there.
 """
 
 import json
@@ -11,6 +11,11 @@ from .runs import Run
 
 _KEY = "crossstudy"
 TAG = f"mlflow.sharedViewState.{_KEY}"
+# MLflow keeps these two in the browser, where no call can reach.
+HINT = (
+    f"MLflow drops the columns on a reload: choose {_KEY} under Views. If another experiment opens "
+    "as GenAI, choose Model training there, once."
+)
 _MAX_FACTORS = 6  # A tag holds 5,000 characters.
 
 
@@ -20,12 +25,7 @@ def page(experiment: str, has_view: bool) -> str:
     return f"{table}&viewStateShareKey={_KEY}" if has_view else table
 
 
-def tags(runs: Sequence[Run]) -> dict[str, str]:
-    """Those of the experiment. Its kind makes it open at its runs, from any other page too."""
-    return {TAG: _saved_view(runs), "mlflow.experimentKind": "custom_model_development"}
-
-
-def _saved_view(runs: Sequence[Run]) -> str:
+def saved_view(runs: Sequence[Run], now: int) -> str:
     """Method, factors and the ranking metric, best first, and that metric against each factor."""
     rankings = list(dict.fromkeys(run.ranking for run in runs if run.ranking))
     metric, is_lower_better = rankings[0] if rankings else ("fit_seconds", True)
@@ -44,7 +44,8 @@ def _saved_view(runs: Sequence[Run]) -> str:
         "compareRunSections": [{"uuid": _KEY, "name": "By factor", "display": True, "columns": 1}],
         "compareRunCharts": [_chart(metric, factor) for factor in factors or ["method"]],
     }
-    return json.dumps(view, separators=(",", ":"))
+    named = {"name": _KEY, "createdAt": now, "state": json.dumps(view, separators=(",", ":"))}
+    return json.dumps(named)
 
 
 def _chart(metric: str, factor: str) -> dict[str, Any]:

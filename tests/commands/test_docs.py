@@ -152,6 +152,7 @@ def test_a_method_in_r(user):
 
 def test_sweeps(user):
     follow("sweeps.md", user)
+    assert "The numbers agree" in (user.folder / "printed.txt").read_text()
     assert user.results("sweep")["scenario"].nunique() == 2
 
 

@@ -180,7 +180,7 @@ def test_the_ui_serves_a_sweep_by_its_factors_best_first(project, monkeypatch):
     assert mlflow_runs(project)["mine"].info.status == "FINISHED"
     address = f"http://127.0.0.1:{port}/{view.page('1', has_view=True)}"
     assert address in serving.finish(status=-9).out
-    saved = json.loads(tags[view.TAG])
+    saved = json.loads(json.loads(tags[view.TAG])["state"])
     assert (saved["orderByKey"], saved["orderByAsc"]) == ("metrics.`youden`", False)
     assert saved["selectedColumns"][:3] == [
         "metrics.`youden`",
