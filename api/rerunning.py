@@ -11,7 +11,14 @@ import pandas as pd
 
 from ..harness.errors import UserError, unknown
 from ..harness.files import as_csv
-from ..harness.results.agreement import Change, Stored, changes, compare_fits, different_columns
+from ..harness.results.agreement import (
+    Change,
+    Stored,
+    changes,
+    compare_fits,
+    n_compared,
+    table_differences,
+)
 from ..harness.running.plugins import keeps_sources
 from ..harness.running.store import Store
 from ..reports.rerun import verdict
@@ -30,6 +37,11 @@ from .reporting import chosen_request
 from .request_record import Record, make_request
 from .result import Result
 
+_WHERE_FROM = (
+    "\nPlugins and their files are looked for from the working directory. Add --stored-code to use "
+    "the folder's copies, if you trust it."
+)
+
 
 @dataclass(frozen=True, repr=False)
 class Rerun:
@@ -40,9 +52,9 @@ class Rerun:
     fits : DataFrame
         For each source and method, how many fits are `different`, and by how much.
     columns : list of str
-        Those of the folder's results.csv that differ.
+        What differs in the folder's results.csv.
     changes : list of (kind, what)
-        What is not as it was. The kinds are data, code and library.
+        What is not as it was. The kinds are data, code, setting, library and config.
     result : Result
         That of the new fits.
     """
@@ -55,8 +67,7 @@ class Rerun:
     @property
     def agrees(self) -> bool:
         """Whether some fits could be compared, and nothing differs by more than rounding."""
-        is_checked = self.fits["fits"].sum() > self.fits["unchecked"].sum()
-        return bool(is_checked and not (self.fits["different"].any() or self.columns))
+        return bool(n_compared(self.fits) and not (self.fits["different"].any() or self.columns))
 
     def __repr__(self) -> str:
         return verdict(self.agrees, self.fits, self.columns, self.changes)
@@ -108,7 +119,11 @@ def rerun(
         with progress_bar("Reading and checking the data"):
             configs, builder = _configs(old, data, methods, metrics, trust, copy), Builder()
             cores = {"n_jobs": whole_number({"n_jobs": n_jobs}, "n_jobs", -1, 4096)}
-            parts = builder.parts([config | cores for config in configs])
+            try:
+                parts = builder.parts([config | cores for config in configs])
+            except UserError as error:
+                has_copy = not stored_code and store.code_folder(old.request).is_dir()
+                raise UserError(f"{error}{_WHERE_FROM * has_copy}") from None
             order = Order([], old.request.command, config_dir)
             asked = make_request(order, parts, old.request.left_out, builder)
         passing = Store(Path(stack.enter_context(tempfile.TemporaryDirectory())))
@@ -125,7 +140,11 @@ def rerun(
         else:
             result = Result(results)
             note_gaps(results)
-        return Rerun(compare_fits(old, new), _columns(old, result), changes(old, new), result)
+        fits = compare_fits(old, new)
+        columns = _columns(old, result, is_whole=not fits["unchecked"].any())
+        edited = stored.edited_configs(store.code_folder(old.request), config_dir)
+        found = [*changes(old, new), *(Change("config", name) for name in edited)]
+        return Rerun(fits, columns, found, result)
 
 
 def _configs(
@@ -157,12 +176,12 @@ def _configs(
     return configs
 
 
-def _columns(old: Stored, result: Result) -> list[str]:
+def _columns(old: Stored, result: Result, is_whole: bool) -> list[str]:
     """A folder's results.csv is that of the request that its report shows."""
     shown, path = result_folders.latest_request(old.store), old.store.folder / "results.csv"
     if shown is None or shown.key != old.request.key or not path.is_file():
         return []
     try:
-        return different_columns(path.read_bytes(), as_csv(result.table).encode())
+        return table_differences(path.read_bytes(), as_csv(result.table).encode(), is_whole)
     except (ValueError, KeyError):
         return ["all, for it cannot be read"]

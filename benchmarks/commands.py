@@ -70,5 +70,5 @@ def cohort_files(folder, n_studies, n_samples, n_genes, **settings):
 
 def compile_kernels(folder):
     """The first run after installing compiles them, which is no part of any figure."""
-    methods = "method=[meta_tsp,limma_rf,limma_tbb,limma_lasso,limma_nnet]"
+    methods = "method=[recommended,panel,meta_tsp,limma_rf,limma_tbb,limma_lasso,limma_nnet]"
     command(folder, "run", methods, "replicates=1")

@@ -20,8 +20,11 @@ from reviewer import questions_cost
 from scale import memory, more_genes, more_samples, more_studies
 from selection import selection
 from tuning import tuning
+from verbs import against_inspect, verbs
 
 BENCHMARKS = (
+    verbs,
+    against_inspect,
     more_studies,
     more_genes,
     more_samples,

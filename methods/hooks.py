@@ -87,22 +87,25 @@ def reads_ranks_only(transformer: Any) -> bool:
     return bool(getattr(transformer, "reads_ranks_only", False))
 
 
-def only_reads(part: Any) -> bool:
-    """Whether all of it is ours, and so never writes to the new samples that it is given."""
-    return all(type(inner).__module__.startswith("crossstudy.") for inner in nested_parts(part))
+def is_all_ours(part: Any) -> bool:
+    """Whether it runs none of a user's code, as `RScript` does.
+
+    Then it never writes to new samples, and scores each alone unless it says `uses_test_cohort`.
+    """
+    homes = [type(inner).__module__ for inner in nested_parts(part)]
+    return all(home.startswith("crossstudy.") and ".methods.r." not in home for home in homes)
 
 
 @contextmanager
-def in_place(transformer: Any) -> Iterator[None]:
-    """Meanwhile, one of ours that has `copy` may overwrite what it is given."""
-    may_overwrite = only_reads(transformer) and getattr(transformer, "copy", False)
-    if may_overwrite:
-        transformer.copy = False
+def giving_away(part: Any) -> Iterator[None]:
+    """Meanwhile, one of ours that has `copy` may overwrite or keep the table that it is given."""
+    if spares_copy := getattr(part, "copy", False) is True and is_all_ours(part):
+        part.copy = False
     try:
         yield
     finally:
-        if may_overwrite:
-            transformer.copy = True
+        if spares_copy:
+            part.copy = True
 
 
 def needs_gene_names(estimator: Any) -> bool:

@@ -4,11 +4,17 @@ from collections.abc import Iterator, Sequence
 
 import pandas as pd
 
-from ..harness.errors import counted, listed
-from ..harness.results.agreement import Change
+from ..harness.errors import counted
+from ..harness.results.agreement import Change, n_compared
 from .page.plain_text import table_as_text
 
-_KINDS = {"data": "Data", "code": "Code", "library": "Libraries"}
+_KINDS = {
+    "data": "Data",
+    "code": "Code, or a method's files",
+    "setting": "Settings",
+    "library": "Libraries",
+    "config": "Configs, whose recorded settings were used in their place",
+}
 _MOST_ROWS = 20
 
 
@@ -18,9 +24,11 @@ def verdict(
     lines = list(_numbers(agrees, fits, columns))
     if n_unchecked := fits["unchecked"].sum():
         lines.append(f"The first run never finished {counted(n_unchecked, 'other fit')}.")
+    if n_failed := fits["failed"].sum():
+        lines.append(f"{counted(n_failed, 'other fit')} failed both times.")
     if changes:
         lines.append("They agree although these changed:" if agrees else "What changed:")
-    elif not agrees:
+    elif n_compared(fits) and not agrees:
         lines.append(
             "The record shows no change in the data, the code or a library. The folder may have "
             "been edited, or a method may draw random numbers without its seed."
@@ -32,18 +40,20 @@ def verdict(
 
 
 def _numbers(agrees: bool, fits: pd.DataFrame, columns: Sequence[str]) -> Iterator[str]:
-    n_compared, largest = fits["fits"].sum() - fits["unchecked"].sum(), fits["largest_difference"]
+    n_fits, largest = n_compared(fits), fits["largest_difference"]
     if agrees:
         how = f"to within {largest.max():.0e}" if largest.max() > 0 else "exactly"
-        yield f"The numbers agree: {counted(n_compared, 'fit')} gave the same predictions, {how}."
+        yield f"The numbers agree: {counted(n_fits, 'fit')} gave the same predictions, {how}."
         return
-    yield "The numbers do not agree." if n_compared else "There are no numbers to compare."
+    yield "The numbers do not agree." if n_fits else "There are no numbers to compare."
     if len(different := fits[fits["different"] > 0]):
-        yield f"{different['different'].sum():,} of {counted(n_compared, 'fit')} differ."
+        yield f"{different['different'].sum():,} of {counted(n_fits, 'fit')} differ."
         shown = different.head(_MOST_ROWS).assign(
             largest_difference=largest.map(lambda x: "–" if pd.isna(x) else f"{x:.2g}")
         )
         titles = ["Data", "Method", "Fits", "Different", "Calls changed", "Largest difference"]
-        yield table_as_text(shown.drop(columns="unchecked").astype(str).set_axis(titles, axis=1))
+        yield table_as_text(
+            shown.drop(columns=["unchecked", "failed"]).astype(str).set_axis(titles, axis=1)
+        )
     if columns:
-        yield f"In results.csv, these columns differ: {listed(columns, 12)}."
+        yield f"In results.csv, these differ: {'; '.join(columns)}."

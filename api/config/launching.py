@@ -18,7 +18,7 @@ from ...harness.running.plugins import allow_plugins
 from ...harness.running.store import Store
 from ..pool import Pool
 from ..progress import note
-from .job_values import value_of
+from .job_values import Objective
 from .jobs import Builder, Part
 
 _SLURM_ARRAY = 1000  # Slurm refuses larger arrays, unless its administrator allows them.
@@ -62,7 +62,7 @@ class NodeTask:
             part.job.check()  # against this node's memory
         with contextlib.closing(Pool([part], self.store, from_shell=True)) as pool:
             pool.fit([part.job])
-        return value_of([part], self.store, self.swept)
+        return None if part.job.permuted else Objective.of([part], self.swept).value(self.store)
 
 
 def batch_size(hydra: DictConfig) -> int | None:

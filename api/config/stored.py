@@ -1,5 +1,6 @@
 """The configs of a stored request, made ready to be built again."""
 
+import filecmp
 import sys
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
@@ -13,7 +14,8 @@ from ...harness.core.records import JobRecord, Request
 from ...harness.errors import UserError, a_few
 from ...harness.running.code_digests import targets
 from ...harness.running.own_code import place_of_file
-from .options import PACKAGED
+from ...simulators import Plasmode
+from .options import PACKAGED, user_configs
 from .order import Config, Given
 from .rivals import with_covariates
 from .trust import Trust
@@ -51,9 +53,24 @@ def find_data(config: Config, job: JobRecord, request: Request, folder: Path | N
         if folder is not None:
             is_alone = len({each.origin for each in request.jobs}) == 1
             path = folder if is_alone else folder / Path(path).name
-        elif not Path(path).expanduser().is_dir() and not Path(path := job.origin).is_dir():
-            raise UserError(f"The data are not in {job.origin}. Say where they are: data.path=DIR.")
+        elif not Path(path).expanduser().is_dir():
+            path = job.origin.removeprefix(Plasmode.name_prefix)
+            if not Path(path).is_dir():
+                raise UserError(f"The data are not in {path}. Say where they are: data.path=DIR.")
         config["data"]["path"] = str(path)
+    elif folder is not None and job.simulated:
+        raise UserError(f"{job.source} is simulated, and reads no data.path.")
+
+
+def edited_configs(copy: Path, config_dir: str | Path | None) -> list[str]:
+    """Those of the user's that are no longer as the run found them."""
+    own, kept = user_configs(config_dir), copy / "conf"
+    pairs = ((own / p.relative_to(kept), p) for p in sorted(kept.rglob("*.yaml")) if own)
+    return [
+        str(then.relative_to(kept))
+        for now, then in pairs
+        if now.is_file() and then.is_file() and not filecmp.cmp(now, then, shallow=False)
+    ]
 
 
 def check_code(config: Config, trust: Trust | None) -> None:

@@ -8,9 +8,18 @@ from hydra.types import HydraContext
 from hydra.utils import get_class
 from omegaconf import DictConfig, OmegaConf, open_dict, read_write
 
+from ...harness.errors import UserError
 from .launcher import Trials
 
 _LAUNCHER = "hydra_plugins.crossstudy_launcher.BatchLauncher"
+
+
+def check_storage(sweeper: DictConfig) -> None:
+    if str(sweeper.get("storage")).startswith(("sqlite", "mysql", "postgres")):
+        raise UserError(
+            "hydra.sweeper.storage cannot be a database: the sweeper's Optuna 2 does not work with "
+            "MLflow's SQLAlchemy 2. Leave it out. The same command resumes without it."
+        )
 
 
 def sweep(

@@ -41,7 +41,7 @@ class Trust:
         if plugins:
             find_in_working_directory(first=False)
         # A path may be that of a script, or of a cache of pickles.
-        paths = {text for text in texts(config) if os.path.lexists(os.path.expanduser(text))}  # noqa: PTH111
+        paths = {text for text in texts(config) if _is_path(text)}
         return sorted(paths - set(texts(self._own))) if wanted and "method" in groups else []
 
 
@@ -67,6 +67,13 @@ def _is_estimator(name: str) -> bool:
     with suppress(ImportError, AttributeError):
         found = pkgutil.resolve_name(name) if _PUBLIC_CLASS.fullmatch(name) else None
         return isinstance(found, type) and issubclass(found, BaseEstimator) and found is not RScript
+    return False
+
+
+def _is_path(text: str) -> bool:
+    """Also by way of a folder that is still to be made, as in `new/../cache`."""
+    with suppress(ValueError):  # a null byte
+        return bool(text) and os.path.lexists(os.path.realpath(os.path.expanduser(text)))  # noqa: PTH111
     return False
 
 

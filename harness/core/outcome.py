@@ -13,7 +13,7 @@ from msgspec import Struct
 from numpy.typing import ArrayLike
 
 from ...methods.base import Array
-from ...methods.hooks import most_classes, only_reads, predicts_risk
+from ...methods.hooks import is_all_ours, most_classes, predicts_risk
 from ..errors import a_few, counted, listed, unknown
 from .labels import SURVIVAL_DTYPE
 from .predictions import Outputs
@@ -306,7 +306,7 @@ def outcome_of(labels: Sequence[Array]) -> Outcome:
 
 def _predict(estimator: Any, X: Array) -> Any:
     """A plugin may overwrite X, which it is asked about again."""
-    return estimator.predict(X if only_reads(estimator) else X.copy())
+    return estimator.predict(X if is_all_ours(estimator) else X.copy())
 
 
 def _risks(estimator: Any, X: Array) -> Array:

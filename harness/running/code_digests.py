@@ -4,6 +4,7 @@ import ast
 import importlib.metadata
 import os
 import pkgutil
+import re
 import sys
 import time
 from collections.abc import Callable, Iterable, Iterator
@@ -18,6 +19,7 @@ from ..digests import digest, file_digest
 from .plugins import find_module, is_installed, is_ours, source
 
 _NUMERIC_LIBRARIES = ("numpy", "scipy", "scikit-learn", "numba")
+_R_SOURCE = re.compile(r"""\bsource\s*\(\s*(?:file\s*=\s*)?["']([^"'\n]+)""")
 _DOCUMENTED = (ast.Module, ast.ClassDef, ast.FunctionDef, ast.AsyncFunctionDef)
 
 
@@ -93,11 +95,20 @@ def texts(config: Any) -> Iterator[str]:
 
 
 def named_files(config: Any) -> list[NamedFile]:
-    """The files, such as a script or a gene list, whose paths are among the config's values."""
+    """The files, such as a script or a gene list, whose paths are among the config's values.
+
+    So are those that an R script sources by a path in quotes.
+    """
     # Unlike pathlib, os.path never raises for a text that cannot be a path.
-    paths = {text: os.path.expanduser(text) for text in texts(config)}  # noqa: PTH111
-    files = {text: Path(path).absolute() for text, path in paths.items() if os.path.isfile(path)}  # noqa: PTH113
-    return [NamedFile(text, path, _stamp(path), file_digest(path)) for text, path in files.items()]
+    waiting, files = list(texts(config)), dict[str, NamedFile]()
+    while waiting:
+        name = os.path.expanduser(text := waiting.pop(0))  # noqa: PTH111
+        if text not in files and os.path.isfile(name):  # noqa: PTH113
+            path = Path(name).absolute()
+            files[text] = NamedFile(text, path, _stamp(path), file_digest(path))
+            if path.suffix.lower() == ".r":
+                waiting += _R_SOURCE.findall(path.read_text("utf-8", "replace"))
+    return list(files.values())
 
 
 def _stamp(path: Path) -> tuple[int, ...]:

@@ -54,7 +54,7 @@ class Model:
     def predict(self, X: Array, align: bool = True) -> Outputs:
         """X has all the collection's genes. Samples of a training study need no `align`."""
         method = self.method
-        only_reads = method.preprocess is not None and hooks.only_reads(method.preprocess)
+        only_reads = method.preprocess is not None and hooks.is_all_ours(method.preprocess)
         X = columns_of(X, self.genes) if only_reads else X.take(self.genes, axis=1)
         if not method.handles_gaps and np.isnan(X).any():
             X = fill_test_gaps(X, self.levels)
@@ -68,7 +68,7 @@ class Model:
         if not hooks.reads_ranks_only(preprocess) or study.has_gaps:
             # A large study goes in parts, where a call is known to depend on no other sample.
             steps = (step for step in (preprocess, method.estimator) if step is not None)
-            is_divisible = not method.uses_test_cohort and all(map(hooks.only_reads, steps))
+            is_divisible = not method.uses_test_cohort and all(map(hooks.is_all_ours, steps))
             n_parts = min(-(-study.X.size // _VALUES_AT_A_TIME), len(study)) if is_divisible else 1
             return Outputs.joined(
                 [self.predict(X, align) for X in np.array_split(study.X, n_parts)]

@@ -76,7 +76,8 @@ def train(
         hooks.keep_gene_names(method.estimator)
         model.column_names = names
         samples = samples._replace(X=model.named(samples.X))
-    fit_routed(method.estimator, *samples, merged=method.strategy.merges)
+    with hooks.giving_away(method.estimator):
+        fit_routed(method.estimator, *samples, merged=method.strategy.merges)
     if outcome.needs_cutoff:
         model.cutoff = outcome.cutoff(method.estimator, samples.X)
     model.note_estimator(names)
@@ -112,7 +113,7 @@ def _preprocessed(step: Any, studies: Sequence[Study], genes: Array) -> tuple[Sa
     samples = stack(studies, genes)
     if step is None:
         return samples, names
-    with hooks.in_place(step):  # The table is a new one.
+    with hooks.giving_away(step):
         samples = samples._replace(X=fit_transform_routed(step, *samples))
     names = hooks.transformed_names(step, names)
     if samples.X.shape[1] != len(names):

@@ -141,6 +141,7 @@ class RadialSVM(_SupportVectorMachine):
     """
 
     svc_: SVC
+    copy = True  # It keeps X, which its caller may go on to change.
 
     def fit(self, X: ArrayLike, y: ArrayLike) -> Self:
         """Train on X of shape (samples, genes)."""
@@ -149,6 +150,7 @@ class RadialSVM(_SupportVectorMachine):
         scalers = [StandardScaler().fit(X[:, genes]) for genes in _blocks_of_genes(X)]
         self.mean_ = np.concatenate([scaler.mean_ for scaler in scalers])
         self.scale_ = np.concatenate([scaler.scale_ for scaler in scalers])
+        X = X.copy() if self.copy else X
         self.samples_ = X if _has_small_kernel(X) else None
         kernel = "rbf" if self.samples_ is None else "precomputed"
         self.svc_ = self._libsvm(kernel).fit(self._for_libsvm(X), self.classes_[codes])

@@ -204,10 +204,10 @@ def ranking_picture(material: Material) -> Iterator[Picture]:
         }
         label = f"Mean {comparison.measure.title}"
         draw = partial(charts.bars, panels, material.styles, label)
-        caption = (
-            f"{subject}: mean {comparison.measure.title} on studies that were not trained on. "
-            f"{material.bar_note(means)}"
-        )
+        # A published signature may not say which studies it was trained on.
+        has_published = comparison.results.in_role("published")
+        where = "in the test studies" if has_published else "on studies that were not trained on"
+        caption = f"{subject}: mean {comparison.measure.title} {where}. {material.bar_note(means)}"
         if fewer := in_fewer_studies(comparison, comparison.ranking):
             caption += f" For {listed(fewer)}, the mean is over only some of the studies."
         data = means.drop(columns="test", errors="ignore")

@@ -1,14 +1,15 @@
 """Following a local store that has been moved or copied, together with its artifacts.
 
 MLflow keeps absolute paths to artifacts, and has no call that changes them. So each experiment is
-made again here, and the old one is marked as deleted.
+made again here, and the old one is set aside under another name.
 """
 
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
+from urllib.parse import unquote, urlparse
 
-_COPIED_FROM = "crossstudy.copied_from"
+_COPIED_FROM, _COPIED_TO = "crossstudy.copied_from", "crossstudy.copied_to"
 
 
 def runs_of(client: Any, experiment: str, condition: str = "") -> Iterator[Any]:
@@ -24,7 +25,7 @@ def follow_move(client: Any, artifacts: Path) -> None:
     for old in client.search_experiments():
         place = old.artifact_location
         is_ours = place.startswith("file:") and place.endswith(f"/{artifacts.name}")
-        if is_ours and place != artifacts.as_uri():
+        if is_ours and place != artifacts.as_uri() and _COPIED_TO not in old.tags:
             _make_again(client, old, artifacts)
 
 
@@ -43,14 +44,17 @@ def _make_again(client: Any, old: Any, artifacts: Path) -> None:
         _fill(client, copy.info.run_id, run)
         if (artifacts / info.run_id).is_dir():
             (artifacts / info.run_id).rename(artifacts / copy.info.run_id)
-    client.delete_experiment(old.experiment_id)
+    client.set_experiment_tag(old.experiment_id, _COPIED_TO, new)
+    # `mlflow gc` erases a deleted experiment's artifacts, which in a copy are the original's.
+    if not Path(unquote(urlparse(old.artifact_location).path)).exists():
+        client.delete_experiment(old.experiment_id)
 
 
 def _fill(client: Any, run_id: str, original: Any) -> None:
-    from mlflow.entities import Metric, Param
+    from mlflow.entities import Param
 
     info, data = original.info, original.data
-    metrics = [Metric(key, value, info.start_time, 0) for key, value in data.metrics.items()]
+    metrics = [each for key in data.metrics for each in client.get_metric_history(info.run_id, key)]
     client.log_batch(run_id, metrics, [Param(*each) for each in data.params.items()])
     if info.status != "RUNNING":
         client.set_terminated(run_id, info.status, info.end_time)

@@ -66,6 +66,16 @@ def test_a_file_that_a_method_names_is_watched(author):
     assert youden(author) < -0.3
 
 
+def test_the_files_that_an_r_script_sources_are_watched_too(user, monkeypatch):
+    user.write("m.R", 'source("helper.R")  # a comment\nwrite.csv(x, "log.csv")')
+    user.write("helper.R", "source('m.R'); source(file = 'more.R')")
+    user.write("more.R", "")
+    user.write("log.csv", "")
+    monkeypatch.chdir(user.folder)
+    names = [file.text for file in code_digests.named_files({"script": "m.R"})]
+    assert names == ["m.R", "helper.R", "more.R"]
+
+
 @pytest.fixture
 def fitting_code(monkeypatch):
     """The digest, as a new process would find it after an edit to one of our files."""

@@ -9,6 +9,7 @@ import yaml
 from hydra import compose, initialize_config_dir
 
 import crossstudy as cs
+import planted
 from cohort_files import save_cohorts
 from terminal_user import wait_until
 
@@ -42,13 +43,14 @@ CALLBACK = """
         on_multirun_end = on_run_end
 """
 PLUGIN = """
-    import os
+    import logging, os
     from pathlib import Path
     from sklearn.naive_bayes import GaussianNB
 
     class Marking(GaussianNB):
         def fit(self, X, y):
             Path("mark").write_text(os.environ["MARK"])
+            logging.getLogger(__name__).info("marked")
             return super().fit(X, y)
 """
 
@@ -86,6 +88,17 @@ def test_a_trial_that_cannot_run_is_a_failure_for_the_sweeper(user):
     assert "The sweeper stopped" in user(f"{line} out=o", status=1).err
     user(f"{line} out=o hydra.sweeper.max_failure_rate=1", status=1)
     assert best_of(user.folder / "o")["best_params"] == {KEY: 1}
+
+
+def test_on_a_suite_only_the_collections_that_the_tuned_method_serves_count(user):
+    planted.save(user.folder / "suite/a", planted.survival(), "time: time\nevent: event")
+    planted.save(user.folder / "suite/b", planted.two_classes(), "case: ill")
+    user(
+        "run -m hydra/sweeper=optuna hydra.sweeper.n_trials=2 data=suite data.path=suite "
+        f"method=[meta_cox,meta_ktsp] {KEY}=range(1,9,2) n_jobs=1 out=o"
+    )
+    means = user.results("o").groupby("method.k")["youden"].mean()
+    assert best_of(user.folder / "o")["best_value"] == pytest.approx(means.max())
 
 
 def test_python_tunes_too_and_a_loss_is_made_small(tmp_path, monkeypatch):
@@ -139,5 +152,9 @@ def test_a_job_works_in_its_folder_and_its_environment(user):
         "+hydra.job.env_set.MARK=x"
     )
     assert (user.folder / "here/mark").read_text() == "x"
-    assert len(user.results("here")) == 4
+    assert (
+        len(user.results("here"))
+        == (user.folder / "here/crossstudy.log").read_text().count("marked")
+        == 4
+    )
     assert (user.folder / "here/.hydra/overrides.yaml").exists()

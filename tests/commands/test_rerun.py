@@ -83,9 +83,15 @@ def test_changed_code_is_named_and_the_folders_copy_still_agrees(owner, name, te
     owner.write(name, text)
     said = owner("rerun o", status=1).out
     assert "6 of 12 fits differ" in said
-    assert said.endswith(f"What changed:\n  Code: {name}\n")
+    assert said.endswith(f"What changed:\n  Code, or a method's files: {name}\n")
     assert "meta_tsp" not in said
     assert owner("rerun o --stored-code").out.endswith("exactly.\n")
+
+
+def test_an_edited_config_is_named_and_not_used(owner):
+    path = owner.folder / "conf/method/signed.yaml"
+    path.write_text(path.read_text().replace("flip_file", "var_smoothing: 9, flip_file"))
+    assert owner("rerun o").out.endswith("used in their place: method/signed.yaml\n")
 
 
 def test_changed_data_are_named(owner):
@@ -106,6 +112,20 @@ def test_an_edited_table_or_fit_does_not_agree(owner):
     (fit := min(owner.fits("o"))).write_text(fit.read_text().replace("calls", "calls "))
     said = owner("rerun o", status=1).out
     assert all(text in said for text in ("differ: auc.", "1 of 12 fits", "may have been edited"))
+
+
+def test_a_row_that_was_taken_out_does_not_agree(owner):
+    pd.read_csv(path := owner.folder / "o/results.csv")[1:].to_csv(path, index=False)
+    assert "these differ: its rows." in owner("rerun o", status=1).out
+
+
+def test_a_fit_that_fails_twice_is_not_said_to_agree(owner):
+    owner.write("flip.txt", "no number")
+    owner(RUN, status=1)
+    said = owner("rerun o").out
+    assert said.endswith(
+        "2 fits gave the same predictions, exactly.\n2 other fits failed both times.\n"
+    )
 
 
 def test_a_stranger_runs_the_folders_code_only_by_asking(owner, tmp_path):
@@ -133,7 +153,7 @@ CALL = {
         {"data": CALL},
         {"estimator": CALL},
         {"estimator": {"_target_": "crossstudy.methods.RScript", "script": "o/results.csv"}},
-        {"estimator": {"_target_": "sklearn.pipeline.Pipeline", "steps": [], "memory": "o"}},
+        {"estimator": {"_target_": "sklearn.pipeline.Pipeline", "steps": [], "memory": "new/../o"}},
         {"estimator": {"_target_": "sklearn.base.inspect.Signature"}},
     ],
 )
@@ -163,4 +183,5 @@ def test_from_python_objects_are_given_again(tmp_path, monkeypatch):
         for v in (1e-9, 1)
     )
     assert (same.agrees, other.agrees) == (True, False)
+    assert ("setting", "bayes.estimator.var_smoothing 1e-09, now 1") in other.changes
     assert other.fits.set_index("method")["different"].to_dict() == {"bayes": 4, "short": 0}

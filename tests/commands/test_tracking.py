@@ -140,6 +140,17 @@ def test_artifacts_follow_a_store_that_is_moved(project, monkeypatch):
         assert {path.name for path in folder.iterdir()} == {"config.yaml", "report.html"}
 
 
+def test_a_copy_of_a_store_deletes_nothing_of_the_originals(project, monkeypatch):
+    log(RUN)
+    monkeypatch.chdir(shutil.copytree(project, project.with_name("copy")))
+    log(RUN)
+    with connected() as client:
+        places = {each.name: each.artifact_location for each in client.search_experiments()}
+    assert places["one"] == Path.cwd().joinpath("mlflow-artifacts").as_uri()
+    assert places["one (before move 1)"] == (project / "mlflow-artifacts").as_uri()
+    assert len(places) == 3  # with MLflow's own
+
+
 def test_the_ui_opens_the_experiment_that_was_last_used(project):
     for name in ("one", "two", "one"):
         log(RUN, experiment=name)

@@ -94,3 +94,11 @@ def test_the_tuned_svm_gives_the_same_models_from_either_solver(monkeypatch):
     monkeypatch.setattr(interior_point, "_MANY_SAMPLES", 50)
     many = learner.fit(X, y == 1, grid, 0)
     assert 0 < np.abs(many.scores(X) - few.scores(X)).max() < 0.02
+
+
+def test_the_radial_machine_does_not_change_with_its_callers_array():
+    X, y = np.random.default_rng(0).normal(size=(30, 5)), np.arange(30) % 2
+    model, new = RadialSVM().fit(X, y), X[:4].copy()
+    before = model.decision_function(new)
+    X *= 2
+    np.testing.assert_array_equal(model.decision_function(new), before)

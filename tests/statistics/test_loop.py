@@ -10,6 +10,7 @@ from sklearn.ensemble import ExtraTreesClassifier
 from sklearn.metrics import balanced_accuracy_score
 from sklearn.naive_bayes import GaussianNB
 
+import crossstudy as cs
 from cohort_files import cohort
 from crossstudy.harness import (
     Collection,
@@ -21,16 +22,20 @@ from crossstudy.harness import (
     UserError,
     benchmark,
 )
+from crossstudy.harness.running import model as fitted_model
 from crossstudy.harness.running.data import Data
 from crossstudy.harness.running.job import Job, run_jobs
 from crossstudy.harness.running.store import Store
 from crossstudy.methods import (
     KTSP,
+    ByPairsOfClasses,
     LimmaSelector,
     MetaAnalysisSelector,
     MetaKTSP,
     RangeAligner,
+    RScript,
     TunedClassifier,
+    hooks,
     learners,
 )
 from crossstudy.simulators import DeJong, Heterogeneous
@@ -168,3 +173,11 @@ def test_a_learning_curve_uses_each_other_study_equally(n_train, n_sets):
         uses = rows["train"].str.split("+").explode().value_counts().to_dict()
         assert len(rows) == n_sets
         assert uses == {name: n_train * n_sets // 3 for name in COLLECTION.names if name != test}
+
+
+def test_only_our_own_estimators_are_asked_about_a_study_in_parts(monkeypatch):
+    studies = cs.simulators.Crossover()(np.random.default_rng(0))
+    whole = benchmark(studies, ["mega_svm_radial"], metrics=["auc"])
+    monkeypatch.setattr(fitted_model, "_VALUES_AT_A_TIME", 1000)
+    assert benchmark(studies, ["mega_svm_radial"], metrics=["auc"])["auc"].equals(whole["auc"])
+    assert not hooks.is_all_ours(ByPairsOfClasses(RScript("mine.R")))
