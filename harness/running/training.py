@@ -143,7 +143,7 @@ def train_together(
     studies = {study.name: study for _, used in wanted for study in used}
     keys = [(tuple(study.name for study in used), method.gene_filter) for method, used in wanted]
     genes = {key: trainable_genes([studies[name] for name in key[0]], key[1]) for key in set(keys)}
-    union = np.unique(np.concatenate(list(genes.values())))
+    union = np.flatnonzero(np.bincount(np.concatenate(list(genes.values()))))
     fits = [
         hooks.SharedFit(
             method.estimator, key[0], np.isin(union, genes[key]), method.strategy.merges
@@ -164,12 +164,13 @@ def train_together(
         first.fit_many_on_ranks(fits, *stack_ranks(list(studies.values()), union), threads)
     else:
         first.fit_many(fits, *(samples := stack(list(studies.values()), union)), threads)
+    names = gene_names(models[0].studies)[union]
     for model, fit in zip(models, fits, strict=True):
         if outcome.needs_cutoff:
             model.cutoff = outcome.cutoff(
                 fit.estimator, samples.X[np.isin(samples.study, fit.studies)]
             )
-        model.note_estimator(gene_names(model.studies)[union])
+        model.note_estimator(names)
     return models
 
 
