@@ -50,8 +50,8 @@ wait_until() {
     echo "Timed out: $1" >&2
     exit 1
 }
-sweep=(crossstudy run -m 'method=[meta_ktsp,mega_rf]' data.effect=0.8,1 replicates=8
-    first_replicate=0,8)
+sweep=(crossstudy run -m 'method=[meta_ktsp,mega_rf]' data.effect=0.8,1 replicates=16
+    first_replicate=0,16)
 
 wait_until 'sinfo --noheader | grep -q idle'
 "${sweep[@]}" hydra/launcher=slurm out=cluster &
@@ -64,7 +64,7 @@ kill -KILL $parent 2>/dev/null || true # without accounting it would wait for th
 status=0
 crossstudy report cluster || status=$?
 [ $status = 1 ]
-grep -q ',missing,' cluster/tables/gaps.csv
+grep -q '^missing,' cluster/tables/gaps.csv
 
 "${sweep[@]}" hydra/launcher=slurm out=cluster hydra.sweeper.max_batch_size=3 \
     'hydra.launcher.name=${name}'
