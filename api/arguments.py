@@ -24,8 +24,8 @@ def order_for(verb: str, data: Any, methods: Any, metrics: Any, keys: Mapping[st
     """`keys` are those of the command and of `read`. One that is None keeps its default."""
     keys = {key: value for key, value in keys.items() if value is not None}
     config_dir = keys.pop("config_dir", None)
-    chosen = labelled(keys.pop("method", methods), "method")
-    measures = labelled(keys.pop("evaluator", keys.pop("metric", metrics)), "metric")
+    chosen = items_by_label(keys.pop("method", methods), "method")
+    measures = items_by_label(keys.pop("evaluator", keys.pop("metric", metrics)), "metric")
     reading = {key: keys.pop(key) for key in READING_KEYS if key in keys}
     given: Config = {}
     if isinstance(data, Suite) and not reading:
@@ -64,7 +64,7 @@ def order_for(verb: str, data: Any, methods: Any, metrics: Any, keys: Mapping[st
     return replace(order, given=given, methods=by_label, evaluators=evaluators)
 
 
-def labelled(items: Any, what: str) -> dict[str, Any]:
+def items_by_label(items: Any, what: str) -> dict[str, Any]:
     """A dict as it is, and a list or a lone item under the names that its items have."""
     if items is None:
         return {}

@@ -6,6 +6,7 @@ from dataclasses import fields
 from functools import cached_property
 from pathlib import Path
 from typing import Any
+from weakref import WeakKeyDictionary
 
 import numpy as np
 import pandas as pd
@@ -35,6 +36,8 @@ READING_KEYS = [
     *(key.name for key in fields(StudyFiles) if key.name not in ("name", "file")),
     "genes",
 ]
+# A study's labels are numbers, so the names of its classes are kept here for when it comes back.
+_OUTCOMES: WeakKeyDictionary[Study, Outcome] = WeakKeyDictionary()
 
 
 class Cohorts(Shown):
@@ -60,10 +63,14 @@ class Cohorts(Shown):
     def __getitem__(self, name: str) -> Study:
         if name not in self.names:
             raise unknown("study", str(name), self.names)
-        return self()[name]
+        return self._handed_out(self()[name])
 
     def __iter__(self) -> Iterator[Study]:
-        return iter(self().every_study)
+        return map(self._handed_out, self().every_study)
+
+    def _handed_out(self, study: Study) -> Study:
+        _OUTCOMES[study] = self.outcome
+        return study
 
     def __len__(self) -> int:
         return len(self.names)
@@ -210,9 +217,10 @@ def source_of(data: Any, settings: Mapping[str, Any]) -> StudySource:
     data = [data] if isinstance(data, Study) else data
     if isinstance(data, str | Path):
         source = StudyFolder(data)
-    elif _is_list_of_studies(data) or isinstance(data, Collection):
-        collection = data if isinstance(data, Collection) else Collection(data)
-        source = StudyTables.from_collection(collection)
+    elif isinstance(data, Collection):
+        source = StudyTables.from_collection(data)
+    elif _is_list_of_studies(data):
+        source = StudyTables.from_collection(Collection(data, outcome=_named_outcome(data)))
     elif isinstance(data, Mapping):
         source = StudyTables(data, **arguments)
     elif isinstance(data, pd.DataFrame | tuple) or is_annotated(data):
@@ -230,13 +238,20 @@ def _is_list_of_studies(data: Any) -> bool:
     return is_list and all(isinstance(each, Study) for each in data)
 
 
+def _named_outcome(studies: Sequence[Study]) -> Outcome | None:
+    """That of the cohorts which they were all taken from, if they were."""
+    first, *others = map(_OUTCOMES.get, studies)
+    return first if all(other == first for other in others) else None
+
+
 def _ready_made(data: Any, settings: Mapping[str, Any]) -> Collection | None:
     """Studies that need no preparation, unless the settings ask for some."""
     if settings.keys() - set(ROLE_KEYS):
         return None
     roles = parse_settings(plain(settings), Path())
     if isinstance(data, Collection):
-        return as_given(
-            list(map(data.whole, data.names)), data, StudyFiles("", **data.roles | roles)
-        )
-    return as_given(data, None, StudyFiles("", **roles)) if _is_list_of_studies(data) else None
+        studies = list(map(data.whole, data.names))
+        return as_given(studies, StudyFiles("", **data.roles | roles), data.outcome, data)
+    if _is_list_of_studies(data):
+        return as_given(data, StudyFiles("", **roles), _named_outcome(data))
+    return None

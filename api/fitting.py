@@ -30,7 +30,7 @@ from .config.order import Config, plain
 from .config.rivals import with_covariates
 from .config.sources import cohorts_of
 from .progress import note, progress_bar
-from .signature import Signature, share, signature_files
+from .signature import Signature, checked_share, signature_files
 
 _RATES: tuple[Rate, ...] = ("sensitivity", "specificity")
 _REMEDY = "Choose another model=, or add overwrite=true."
@@ -86,7 +86,7 @@ def fit_composed(composed: Composed, saves: bool) -> Signature:
     if saves and not overwrite:
         refuse_existing(paths, _REMEDY)
     only_method(composed, TwoClasses())
-    wanted, prevalence = _wanted(config), share(config["prevalence"], "prevalence")
+    wanted, prevalence = _wanted(config), checked_share(config["prevalence"], "prevalence")
     n_bootstraps = whole_number(config, "bootstraps", 0, 10_000)
     threads = effective_n_jobs(whole_number(config, "n_jobs", -1, 4096) or 1)
     seed = seed_from(whole_number(config, "seed", 0), 0)  # that of a run's first replicate
@@ -137,7 +137,7 @@ def fit_composed(composed: Composed, saves: bool) -> Signature:
 
 
 def _wanted(config: Config) -> tuple[Rate, float] | None:
-    given = [(rate, value) for rate in _RATES if (value := share(config[rate], rate))]
+    given = [(rate, value) for rate in _RATES if (value := checked_share(config[rate], rate))]
     if len(given) > 1:
         raise UserError("A cut-off can be set for sensitivity or for specificity, not for both.")
     return given[0] if given else None

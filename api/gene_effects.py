@@ -32,7 +32,21 @@ class GeneEffects(Shown):
 
     @property
     def table(self) -> pd.DataFrame:
-        """genes.csv: a row for each gene, the smallest p first."""
+        """genes.csv: a row for each gene, the smallest p first.
+
+        gene, n_studies
+            A study does not count where the gene is constant, or over 20% of its values are
+            missing. A patient counts once in each class.
+        effect, low, high, tau2, i2
+            Hedges' g on limma's moderated standard deviation, or the log hazard ratio for one
+            standard deviation, pooled with Paule and Mandel's random effects.
+        p, fdr
+            A normal test, which is liberal with a few studies that differ, and Benjamini and
+            Hochberg's false discovery rate.
+        survives, worst_fdr, worst_without
+            Whether the gene keeps its direction and an FDR under 0.05 when each study is left out
+            in turn; the highest of those rates; and the study whose absence gives it.
+        """
         return self._analysis.table
 
     def by_study(self) -> pd.DataFrame:
@@ -43,7 +57,9 @@ class GeneEffects(Shown):
         """Write genes.csv and genes.html, as the command does."""
         folder, source = Path(folder).expanduser(), self._cohorts.source
         if isinstance(source, StudyFolder) and folder.resolve() == source.path.resolve():
-            raise UserError("out must not be the folder of studies: genes.csv would pass for one.")
+            raise UserError(
+                "out must not be the folder of studies: genes.csv would be read as a study."
+            )
         contents = {folder / "genes.csv": as_csv(self.table), folder / "genes.html": self._html()}
         write_together(contents, overwrite, "Choose another out=, or add overwrite=true.")
         return folder

@@ -33,7 +33,13 @@ def scored(
         return RunResults.load(requests, evaluators, baseline, metric)
 
 
-def note_gaps(results: RunResults) -> None:
+def unpublished(results: RunResults, folder: Path | None = None) -> Result:
+    """The result alone, with no report written and nothing logged."""
+    _note_gaps(results)
+    return Result(results, folder)
+
+
+def _note_gaps(results: RunResults) -> None:
     for line in gap_lines(results):
         note(line)
 
@@ -80,7 +86,7 @@ class Publisher:
             folder = result_folders.partial_folder(folder)
         result = Result(self.results, folder)
         self._say(f"\n{result}\n")
-        note_gaps(self.results)
+        _note_gaps(self.results)
         with progress_bar("Writing the report"):
             report = write_report(self.results, folder)
         self._say(f"Report:  {report}\nResults: {folder / 'results.csv'}\nAgain:   {again}")

@@ -15,10 +15,10 @@ from ..harness.results.run import RunResults
 from ..harness.running.store import Store
 from ..reports.tracking.logbook import Logbook
 from . import result_folders
-from .arguments import labelled
+from .arguments import items_by_label
 from .config.trust import Trust, trusted_evaluators
 from .progress import note
-from .publishing import Publisher, note_gaps, report_command, scored
+from .publishing import Publisher, report_command, scored, unpublished
 from .result import Result
 
 Folders = str | Path | Sequence[str | Path]
@@ -50,8 +50,7 @@ def load_result(
     """
     stores = _stores(folders)
     results = _open(stores, request, baseline, metric, metrics, config_dir)
-    note_gaps(results)
-    return Result(results, stores[0].folder if len(stores) == 1 else None)
+    return unpublished(results, stores[0].folder if len(stores) == 1 else None)
 
 
 def report(
@@ -139,7 +138,7 @@ def _open(
         raise UserError("--request is for one folder.")
     requests = [(store, chosen_request(store, key)) for store in stores]
     configs = {name: each for _, request in requests for name, each in request.evaluators.items()}
-    given = labelled(metrics or None, "metric")
+    given = items_by_label(metrics or None, "metric")
     for name in given.keys() - configs.keys():
         raise unknown("metric of that run:", name, configs)
     given = {name: each for name, each in given.items() if not isinstance(each, str)}

@@ -137,7 +137,9 @@ def _checked_evaluators(
         built = builder.build(config["evaluator"], "evaluator")
         used = used.union(*split_evaluators(built, job.data.outcome))
     if unused := evaluators.keys() - used:
-        raise UserError(f"{a_few(sorted(unused))} is no metric for {jobs[0].data.outcome.title}.")
+        raise UserError(
+            f"{a_few(sorted(unused))} is not a metric for {jobs[0].data.outcome.title}."
+        )
     return evaluators
 
 

@@ -24,7 +24,7 @@ from ..harness.running.store import Store
 from ..reports.rerun import verdict
 from ..reports.tracking.logbook import Logbook
 from . import result_folders
-from .arguments import data_config, labelled
+from .arguments import data_config, items_by_label
 from .config import stored
 from .config.jobs import Builder, whole_number
 from .config.objects import evaluator_config, method_config
@@ -32,7 +32,7 @@ from .config.order import Config, Order
 from .config.trust import Trust, trusted_evaluators
 from .pool import Pool
 from .progress import progress_bar
-from .publishing import Publisher, note_gaps, scored
+from .publishing import Publisher, scored, unpublished
 from .reporting import chosen_request
 from .request_record import Record, make_request
 from .result import Result
@@ -138,8 +138,7 @@ def rerun(
             logbook = Logbook(results.name, new.request.started)
             result = Publisher(results, logbook, from_shell).in_store(new_store)
         else:
-            result = Result(results)
-            note_gaps(results)
+            result = unpublished(results)
         fits = compare_fits(old, new)
         columns = _columns(old, result, is_whole=not fits["unchecked"].any())
         edited = stored.edited_configs(store.code_folder(old.request), config_dir)
@@ -151,11 +150,13 @@ def _configs(
     old: Stored, data: Any, methods: Any, metrics: Any, trust: Trust | None, copy: Path | None
 ) -> list[Config]:
     request = old.request
-    given = {name: method_config(each) for name, each in labelled(methods, "method").items()}
+    given = {name: method_config(each) for name, each in items_by_label(methods, "method").items()}
     known = {name for job in request.jobs for name in job.methods}
     for name in given.keys() - known:
         raise unknown("method of that run:", name, known)
-    measures = {name: evaluator_config(each) for name, each in labelled(metrics, "metric").items()}
+    measures = {
+        name: evaluator_config(each) for name, each in items_by_label(metrics, "metric").items()
+    }
     measures = {name: each for name, each in measures.items() if not isinstance(each, str)}
     others = {name: each for name, each in request.evaluators.items() if name not in measures}
     at_hand = {name: others[name] for name in trusted_evaluators(others, trust)} | measures
@@ -184,4 +185,4 @@ def _columns(old: Stored, result: Result, is_whole: bool) -> list[str]:
     try:
         return table_differences(path.read_bytes(), as_csv(result.table).encode(), is_whole)
     except (ValueError, KeyError):
-        return ["all, for it cannot be read"]
+        return ["all, because it cannot be read"]

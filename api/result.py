@@ -28,7 +28,28 @@ class Result(Shown):
 
     @cached_property
     def table(self) -> pd.DataFrame:
-        """The rows of results.csv: one for each model and test study."""
+        """The rows of results.csv: one for each model and test study.
+
+        scenario, and the data's parameters
+            The source of the data, and the settings that set it apart.
+        replicate, method, seed
+            Any swept setting of the method follows, as in `method.k`.
+        train, test, n_test
+            The training studies, joined by `+`, and the test study with its size.
+        uses_test_cohort
+            Whether a call depends on the other test samples.
+        fit_seconds
+            The CPU time of the fit and its tuning. Fits that share a pair scan split its time
+            evenly, and a gene selection that several share is not counted.
+        youden, auc, c_index and so on
+            Each metric, which is empty where it is undefined.
+        hazard_ratio, hazard_ratio_low, hazard_ratio_high
+            For one standard deviation of the risk score, with its 95% interval.
+        internal_accuracy
+            On the part of the training study that `protocol.internal_validation` kept aside.
+        n_genes, tuned, fallback
+            What the model chose, and whether too few genes were significant.
+        """
         return self._results.table()
 
     def summary(self) -> pd.DataFrame:
@@ -64,7 +85,14 @@ class Result(Shown):
     def adjusted(self) -> pd.DataFrame:
         """tables/adjusted.csv: each score's log odds or hazard ratio, adjusted for `covariates`.
 
-        It is for one standard deviation of the score. `test` is a study, or `pooled`.
+        It is for one standard deviation of the score, and with several classes it is the mean of
+        each class against the rest. `test` is a study, or `pooled`. Where the classes separate,
+        the estimate is Firth's.
+
+        `adjusted_for` lists the covariates that are known for 80% of the study's samples, and in
+        which five or more differ from the commonest value. Samples that lack one are left out,
+        since genes could stand in for a value that was filled in. `p_common` tests for a common
+        ratio above 1 in the studies that have every covariate.
         """
         return self._results.question_table("adjusted")
 
@@ -73,11 +101,18 @@ class Result(Shown):
         return self._results.question_table("added-value")
 
     def published(self) -> pd.DataFrame:
-        """tables/published.csv: the best trained method's lead over each published signature."""
+        """tables/published.csv: the best trained method's lead over each published signature.
+
+        The intervals allow for all the signatures, and for picking that method.
+        """
         return self._results.question_table("published")
 
     def random(self) -> pd.DataFrame:
-        """tables/random.csv: for each method, the share of `random_signatures` that do as well."""
+        """tables/random.csv: for each method, the share of `random_signatures` that do as well.
+
+        `n_genes` is the median over the test studies. `observed` is the method's mean AUC or C
+        index, `random_median` that of the sets, and `share_as_good` the share that reach it.
+        """
         return self._results.question_table("random")
 
     def subgroups(self) -> pd.DataFrame:

@@ -21,7 +21,7 @@ from .config.data_defaults import complete, refuse_folder_of_studies
 from .config.jobs import Builder, switch, whole_number
 from .config.order import Order
 from .progress import progress_bar, without_notes
-from .publishing import Publisher, note_gaps, scored
+from .publishing import Publisher, scored, unpublished
 from .request_record import Record, make_request
 from .result import Result
 from .result_folders import default_folder, short_key, store_for_run
@@ -65,7 +65,11 @@ def run(
         Permute the labels within each study this many times, and fit everything again.
     published : list, or dict by label
         Signatures to set the methods against. Each is a file, a `Signature`, or weights by gene.
-        `{"file": ..., "trained_on": [...], "values": "log"}` says more about one.
+        `{"file": ..., "name": ..., "trained_on": [...], "values": "log"}` says more about one.
+        `values` is "z" to weight each gene's z-scores in the test study, which needs that cohort,
+        or "log" to weight the log values. The default is "log" if the weights sum to zero. The
+        cut-off comes from the training studies: midway between the classes' means, or at the
+        median risk. On log values it needs a training study that has all the genes used.
     random_signatures : int
         Set each method against this many random sets of as many genes.
     baseline : str
@@ -172,6 +176,5 @@ def carry_out(order: Order) -> Result:
         has_ended = application.run(jobs, accept, store, short_key(request))
         results = scored([(store, record.closed(has_ended))], record.evaluators, request.baseline)
     if not is_kept:
-        note_gaps(results)
-        return Result(results)
+        return unpublished(results)
     return Publisher(results, logbook, order.from_shell).in_store(store, overwrite=overwrite)

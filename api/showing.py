@@ -42,7 +42,8 @@ class Shown(ABC):
         from ..reports.charts.drawing import styled
 
         if not (pictures := self._page().pictures):
-            raise UserError("There is nothing to draw.")
+            lost = " Its figures are on the page that was saved beside it."
+            raise UserError(f"There is nothing to draw.{lost * (not self._has_whole_page)}")
         if name is not None and name not in pictures:
             raise unknown("figure", name, pictures)
         return styled(pictures[name or next(iter(pictures))].draw)

@@ -12,7 +12,7 @@ from msgspec import structs
 
 from ..harness.cohorts.folder import StudyFolder
 from ..harness.cohorts.source import StudySource
-from ..harness.cohorts.tables import labelled
+from ..harness.cohorts.tables import table_with_labels
 from ..harness.core.outcome import Outcome, Survival, TwoClasses
 from ..harness.core.study import Study, numbered
 from ..harness.digests import file_digest
@@ -98,7 +98,11 @@ class Signature(Shown):
     ) -> pd.DataFrame:
         """Call new samples. It is `crossstudy predict`, and returns its table.
 
-        A sample that cannot be called has empty cells, and a note says why.
+        A sample gets empty cells, and a note says why, if it lacks over half of a linear rule's
+        genes or weight, or over half of the pairs of a vote whose cut-off was moved; if no pair
+        votes, or all the genes have one value; or if its genes' order is reversed. So does one
+        with a category that the rule lacks, or a covariate far outside the range of training. A
+        missing covariate takes its training mean.
 
         Parameters
         ----------
@@ -180,6 +184,10 @@ class Signature(Shown):
 
         `study` chooses the site, if `reference` has several. The rest is as for `validate`. For
         survival no follow-up is used, so `reference` may also be one file or DataFrame.
+
+        A cut-off for a wanted sensitivity keeps its distance from even odds, and recalibrating
+        again starts from the fitted cut-off. With several classes, each gets the offset that best
+        fits the shifts between pairs of classes, by least squares.
         """
         unmoved = recalibrating.ready_to_move(self._record)
         is_file = isinstance(reference, str | Path) and Path(reference).expanduser().is_file()
@@ -193,10 +201,10 @@ class Signature(Shown):
                 note(text)
             sha256 = {path.name: file_digest(path) for path in files.file if is_file}
         else:
-            called = self._call(
-                unmoved, source_of(reference, settings), allow_missing, not is_survival
-            )
-            site = called.only_study(study)
+            source = source_of(reference, settings)
+            source = source.not_yet_followed() if is_survival else source
+            called = self._call(unmoved, source, allow_missing, study)
+            site = called.only_study()
             sha256 = dict(called.preparation[site.name].sha256)
         return Signature(recalibrating.recalibrate(self._record, site, sha256, command), [site])
 
@@ -274,7 +282,7 @@ class Signature(Shown):
         if is_stored:
             return files, None
         if covariates is not None:
-            return files, labelled("the table", (samples, covariates), files)
+            return files, table_with_labels("the table", (samples, covariates), files)
         return files, table_from_object(samples, "the table", files, set(map(fold, self.genes)))
 
     def _fitted(self) -> Training:
@@ -283,7 +291,7 @@ class Signature(Shown):
         return self._training
 
     def _prevalence(self, given: float | None) -> float | None:
-        if share(given, "prevalence") and not isinstance(self.outcome, TwoClasses):
+        if checked_share(given, "prevalence") and not isinstance(self.outcome, TwoClasses):
             raise UserError(f"prevalence is for two classes, not for {self.outcome.title}.")
         return given or self._record.prevalence
 
@@ -292,10 +300,10 @@ class Signature(Shown):
         record: SignatureRecord,
         source: StudySource,
         allow_missing: bool,
-        reads_follow_up: bool = True,
+        only: str | None = None,
     ) -> CalledCohorts:
         with progress_bar("Reading and calling the samples"):
-            called = call_cohorts(record, source, allow_missing, self._beside, reads_follow_up)
+            called = call_cohorts(record, source, allow_missing, self._beside, only)
         for text in called.notes:
             note(f"Note: {text}")
         return called
@@ -326,7 +334,7 @@ def signature_files(given: str | Path, key: str) -> list[Path]:
     return [path, path.with_suffix(".html"), path.with_suffix(".held-out.csv")]
 
 
-def share(value: Any, key: str) -> float | None:
+def checked_share(value: Any, key: str) -> float | None:
     if value is not None and not (isinstance(value, Real) and 0 < float(value) < 1):
         raise UserError(f"{key} lies between 0 and 1, such as 0.9; got {value!r}.")
     return None if value is None else float(value)

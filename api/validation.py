@@ -42,12 +42,44 @@ class Validation(Shown):
 
     @property
     def verdict(self) -> dict[str, str]:
-        """For its ranking, cut-off and any probabilities: `held`, `did not hold` or `not shown`."""
+        """For its ranking, cut-off and any probabilities: `held`, `did not hold` or `not shown`.
+
+        The new studies' means are compared with the held-out means of training. A loss matters
+        from 0.05 in the AUC, the C index or a rate; 0.1 in Youden's index; 0.2 in the log hazard
+        ratio between the risk groups; and 0.02 in the Brier score. A calibration shift of 0.5 and
+        a slope of 0.7 matter too. These margins are crossstudy's own, and are not a standard.
+
+        An aspect did not hold if a loss is significant and matters, if a measure is significantly
+        worse than guessing, or if in some study the ranking is reversed or the cut-off fails. It
+        held if none of that is so, and its first measure is significantly better than guessing and
+        has lost less than twice its margin. After recalibration for two classes, the rates and the
+        Brier score are not compared with those of the old cut-off.
+        """
         return {aspect.name: aspect.state for aspect in self._aspects}
 
     @cached_property
     def table(self) -> pd.DataFrame:
-        """validation.csv: a row for each study, with each metric and its 95% interval."""
+        """validation.csv: a row for each study, with each metric and its 95% interval.
+
+        test, n_test, patients, endpoint, n_trained_on, n_uncalled
+            The last two count the samples that were left out, as trained on or as having no call.
+        youden, sensitivity, specificity, auc, ppv, npv, accuracy, brier, log_loss
+            For two classes, with `n_cases`, `n_controls` and the confusion table's counts. Without
+            a prevalence, the predictive values are at the study's own.
+        calibration_intercept, calibration_slope, calibration_shift
+            The first two are the usual logistic regressions. The shift is the intercept, less the
+            part that comes of the study having another share of cases than was assumed.
+        balanced_accuracy, youden, auc, accuracy, brier, log_loss, n_CLASS
+            For several classes.
+        c_index, hazard_ratio, group_hazard_ratio, n_events, n_censored, median_follow_up
+            For survival. The first ratio is for one standard deviation of the score, and the second
+            for high against low risk. Their logs are there too.
+        uno_c, horizon_auc, horizon, time_unit, proportional_hazards_p
+            Uno's C counts events up to the horizon, and the AUC is at that time. There is no
+            horizon if the units of time are unknown and the studies' times differ over eightfold.
+
+        A metric's limits are in `METRIC_low` and `METRIC_high`.
+        """
         return self._called.table(self._performance)
 
     @cached_property
@@ -81,7 +113,7 @@ class Validation(Shown):
         folder = Path(folder).expanduser()
         if folder.resolve() == self._studies_folder:
             raise UserError(
-                "The results must not go to the folder of studies: they would pass for one."
+                "The results must not go to the folder of studies: they would be read as studies."
             )
         tables = {"validation": self.table, "pooled": self.pooled, "samples": self.predictions()}
         asked = {"adjusted": self.adjusted, "subgroups": self.subgroups}

@@ -48,7 +48,7 @@ def check_sheet(rows: int, columns: int) -> None:
 
 def check_bytes(size: int, limit: int, what: str = "its content") -> None:
     if size > limit:
-        raise UserError(f"{what} passes the limit of {limit // 2**20:,} MiB. {_ADVICE}")
+        raise UserError(f"{what} exceeds the limit of {limit // 2**20:,} MiB. {_ADVICE}")
 
 
 def check_memory(needed: int, what: str = "reading it", advice: str = _ADVICE) -> None:

@@ -1,6 +1,31 @@
-"""What an estimator may optionally tell the harness, and how the harness asks.
+"""What an estimator may optionally tell the harness, even from inside scikit-learn's wrappers.
 
-Each question sees through scikit-learn's wrappers. docs/plugins.md lists the hooks.
+`describe(genes)`
+    Given the names of its columns, it returns a dict to record. `genes` (a list of names) and
+    `tuned` (a dict) reach the tables, and a metric finds all of it in `predictions.details`.
+`coef_`, or `gene_weights()`
+    These give its genes their directions in the report: one row of weights, or a row for each of
+    several classes. A gene keeps its direction only if the whole method's score moves that way.
+`check_settings()`
+    It raises a `ValueError` for a bad setting, before any work.
+`to_rule(features)`
+    It returns a rule of `crossstudy.methods.rules`, so that the model can be a signature. A linear
+    model after a rank transformer needs only `coef_`.
+`batch_key(merged)` and `fit_many(fits, X, y, study, patient, n_jobs)`
+    Estimators with the same key, other than None, are fitted by one call, and so can share work.
+    Each of `fits` has an `estimator`, its `studies` and a mask of its `genes`. A class may have
+    `fit_many_on_ranks` instead, which gets twice each gene's rank in its sample in place of X.
+`compares_within_samples = True`
+    It needs no normalisation, and deals with a new sample's missing values itself.
+`uses_test_cohort = True`, `predicts_risk = True`
+    It needs a whole test cohort, or it is a survival model.
+`needs_gene_names = True`
+    It gets X as a DataFrame whose columns name the genes.
+`reads_ranks_only = True`, on a `preprocess` step
+    The step learns only the number of genes, and gives each gene the value of its `reference_` at
+    that gene's rank. Fits then share one ranking of each sample.
+`best_columns()`, on a selector
+    It returns the selected genes, the best first.
 """
 
 import warnings

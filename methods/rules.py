@@ -181,6 +181,11 @@ class ClassRules(_Rule, frozen=True, tag="classes"):
 Rule: TypeAlias = PairRule | LinearRule | ClassRules
 
 
+def parts_of(rule: Rule) -> list[PairRule | LinearRule]:
+    """The rules of one score each that it is made of."""
+    return [part.rule for part in rule.parts] if isinstance(rule, ClassRules) else [rule]
+
+
 @dataclass(frozen=True)
 class Features:
     """What an estimator's columns are made from. Its `to_rule` is given this."""

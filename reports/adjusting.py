@@ -33,7 +33,7 @@ def adjustment_table(name: str, opening: str, adjustments: Mapping[str, Adjustme
     ]
     caption = (
         f"{opening} each study's ratio is adjusted for. A covariate counts if it is known for 80% "
-        "of the samples, and five or more of them differ from its commonest value. Samples with a "
-        "gap in one are left out. A study with none has no ratio."
+        "of the samples, and five or more of them differ from its commonest value. Samples that "
+        "lack a value of one are left out. A study with none has no ratio."
     )
     return Table(name, caption, pd.DataFrame(rows, columns=["Study", "Adjusted for", "Samples"]))

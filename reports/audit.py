@@ -12,10 +12,10 @@ from .page.blocks import Block, Bullets, Table, Text
 
 _BASES: dict[Basis, str] = {
     "stated": "as stated",
-    "known": "by what is known",
-    "layout": "by the format",
-    "shape": "by its shape",
-    "name": "by name",
+    "known": "by comparison",
+    "layout": "from the format",
+    "shape": "from the table",
+    "name": "from a name",
 }
 
 

@@ -116,10 +116,10 @@ def _method(analysis: MetaAnalysis) -> str:
     )
     return (
         f"In each study, a gene's effect is {effect}. A gene has none where it is constant or over "
-        "20% of its values are missing, and other gaps take its median. The effects are pooled "
-        "with Paule and Mandel's random effects and a normal test, and the FDR is Benjamini and "
-        "Hochberg's. With few studies τ² is uncertain, and that test can then be too sure. A gene "
-        f"survives if the whole analysis, repeated without each study in turn, gives it an FDR "
+        "20% of its values are missing, and other missing values take its median. The effects are "
+        "pooled with Paule and Mandel's random effects and a normal test, and the FDR is Benjamini "
+        "and Hochberg's. With few studies τ² is uncertain, and that test can then be liberal. A "
+        "gene survives if the whole analysis, repeated without each study in turn, gives it an FDR "
         f"under {FDR:g} and the same direction. Genes chosen here have seen every study, so a "
         "model of them needs other studies for its test."
     )

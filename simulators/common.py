@@ -41,5 +41,5 @@ def study_name(index: int, n_studies: int) -> str:
     return f"study{index + 1:0{len(str(n_studies))}}"
 
 
-def gene_names(study: Study, columns: Any) -> list[str]:
+def sorted_gene_names(study: Study, columns: Any) -> list[str]:
     return sorted(study.genes[column] for column in columns)

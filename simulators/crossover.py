@@ -9,7 +9,7 @@ from ..harness.core.collection import Collection
 from ..harness.core.study import Study
 from ..harness.errors import UserError
 from ..methods.base import Array
-from .common import check_parameters, check_size, gene_names, shuffled_labels, study_name
+from .common import check_parameters, check_size, shuffled_labels, sorted_gene_names, study_name
 
 
 @dataclass(frozen=True)
@@ -63,7 +63,7 @@ class Crossover:
     def __call__(self, rng: np.random.Generator) -> Collection:
         studies = [self._study(index, rng) for index in range(self.n_studies)]
         n_true = 2 * self.n_consensus if self.effect else 0
-        return Collection(studies, true_genes=gene_names(studies[0], range(n_true)))
+        return Collection(studies, true_genes=sorted_gene_names(studies[0], range(n_true)))
 
     def _study(self, index: int, rng: np.random.Generator) -> Study:
         size = max(2, int(rng.poisson(self.class_size)))

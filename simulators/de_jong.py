@@ -7,7 +7,7 @@ import numpy as np
 
 from ..harness.core.collection import Collection
 from ..harness.core.study import Study
-from .common import check_parameters, check_size, gene_names, shuffled_labels
+from .common import check_parameters, check_size, shuffled_labels, sorted_gene_names
 
 
 @dataclass(frozen=True)
@@ -79,4 +79,6 @@ class DeJong:
             X += means
             X[:, differential] += self.delta * np.outer(y, signs)
             studies.append(Study(name, X, y, genes=studies[0].genes if studies else None))
-        return Collection(studies, gene_names(studies[0], differential if self.delta else []))
+        return Collection(
+            studies, sorted_gene_names(studies[0], differential if self.delta else [])
+        )

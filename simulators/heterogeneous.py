@@ -11,7 +11,7 @@ from ..harness.core.labels import survival_labels
 from ..harness.core.study import Study
 from ..harness.errors import UserError
 from ..methods.base import Array
-from .common import check_parameters, check_size, gene_names, shuffled_labels, study_name
+from .common import check_parameters, check_size, shuffled_labels, sorted_gene_names, study_name
 
 _LEAST = 5  # samples of each class, or events, so that every method can use every study
 
@@ -127,7 +127,7 @@ class Heterogeneous:
             X += baseline + rng.normal(0, self.batch_shift, self.n_genes)
             X = np.sign(X) * np.abs(X) ** rng.lognormal(0, self.distortion)
             studies.append(Study(study_name(index, self.n_studies), X, y))
-        return Collection(studies, gene_names(studies[0], true if self.effect else []))
+        return Collection(studies, sorted_gene_names(studies[0], true if self.effect else []))
 
     def _outcomes(self, genes: Array, rng: np.random.Generator) -> tuple[Array, Array]:
         """One study's labels, and what each gene's effect is multiplied by in each sample."""

@@ -15,7 +15,7 @@ from ..harness.core.study import Study
 from ..harness.errors import UserError
 from ..methods.base import Array
 from ..methods.missing import fill_training_gaps
-from .common import check_parameters, check_size, gene_names
+from .common import check_parameters, check_size, sorted_gene_names
 from .true_model import draw_outcomes, fit_weights, residuals
 
 _FOLDER_KEYS = ("path", "case", "control", "genes", "classes", "time", "event", "event_value")
@@ -35,6 +35,11 @@ class Plasmode:
 
     Each switch removes one way in which the studies differ. With all four, they are samples of one
     population. A real patient serves only one study, and their copies stay together in every fold.
+    For that reason the studies themselves are not resampled, as they are in R's simulatorZ.
+
+    `same_batch` and `same_covariance` shift and stretch each gene. In sparse data that turns equal
+    zeros into unequal values, and can make the task harder. The true models are noisy estimates,
+    so those of small studies differ more than their biology does.
 
     Parameters
     ----------
@@ -106,7 +111,7 @@ class Plasmode:
             X, patients = self._values(donors[drawn], number), real.patients[donors[drawn]]
             studies.append(Study(study.name, X, y, None, study.genes, patients))
         is_true = np.any([each.any(axis=1) for each in weights.values()], axis=0)
-        true_genes = gene_names(studies[0], np.flatnonzero(is_true))
+        true_genes = sorted_gene_names(studies[0], np.flatnonzero(is_true))
         return Collection(studies, true_genes, real.collection.outcome)
 
     @cached_property
@@ -175,7 +180,7 @@ class _RealCohorts:
         self.means = np.array([self.X[rows].mean(axis=0) for rows in self.rows])
         # Rounding would give a constant gene a tiny SD.
         self.spreads = np.array([(self.X[r] - self.X[r[0]]).std(axis=0) for r in self.rows])
-        within = [np.arange(len(s)) if s.patients is None else s.patients for s in studies]
+        within = [study.patient_numbers for study in studies]
         numbers = self.study * len(self.X) + np.concatenate(within)
         self.patients = np.unique(numbers, return_inverse=True)[1]
 

@@ -92,7 +92,9 @@ def data_folder(data: Any) -> Path | None:
 
 def refuse_folder_of_studies(out: object, config: Config) -> None:
     if out is not None and Path(str(out)).expanduser().resolve() == data_folder(config["data"]):
-        raise UserError("out must not be the folder of studies: results.csv would pass for one.")
+        raise UserError(
+            "out must not be the folder of studies: results.csv would be read as a study."
+        )
 
 
 def _with_data(composed: Composed, builder: Builder) -> Iterator[Config]:

@@ -61,7 +61,9 @@ class Template:
         siblings = list(map(str, parent)) if isinstance(parent, DictConfig) else []
         if not (adds or name in siblings or OmegaConf.is_list(parent)):
             if group == "data" and "path" not in siblings and name in _OF_A_FOLDER:
-                raise UserError(f"{key} is for a folder of studies: add data=files.")
+                raise UserError(
+                    f"{key} is for a folder of studies: add data=files data.path=FOLDER."
+                )
             if not group and name in (self._config.get("data") or ()):
                 raise UserError(f"Unknown key {key!r}. Did you mean 'data.{key}'?")
             shown = (sibling for sibling in siblings if sibling[:1] != "_")

@@ -11,7 +11,7 @@ from typing import Any
 import yaml
 from sklearn.base import BaseEstimator
 
-from ...harness.running.code_digests import targets, texts
+from ...harness.running.code_digests import targets, text_values
 from ...harness.running.plugins import find_in_working_directory
 from ...harness.signatures import published
 from ...methods import RScript
@@ -41,8 +41,8 @@ class Trust:
         if plugins:
             find_in_working_directory(first=False)
         # A path may be that of a script, or of a cache of pickles.
-        paths = {text for text in texts(config) if _is_path(text)}
-        return sorted(paths - set(texts(self._own))) if wanted and "method" in groups else []
+        paths = {text for text in text_values(config) if _is_path(text)}
+        return sorted(paths - set(text_values(self._own))) if wanted and "method" in groups else []
 
 
 def trusted_evaluators(configs: Mapping[str, Any], trust: Trust | None) -> dict[str, Any]:

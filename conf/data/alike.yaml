@@ -1,4 +1,4 @@
-# Heterogeneous, with small studies that hardly differ: merging's home ground.
+# Heterogeneous, with small studies that hardly differ, which favours merging.
 defaults: [heterogeneous, _self_]
 
 n_genes: 100

@@ -1,4 +1,4 @@
-# The second paper's simulation: one population cut into SET1, SET2 and SET3.
+# The simulation of Novianti et al.: one population cut into SET1, SET2 and SET3.
 _target_: crossstudy.simulators.DeJong
 n_samples: 50
 delta: 0.5

@@ -1,4 +1,4 @@
-# Heterogeneous, with strong genes of each study's own: meta-analysis's home ground.
+# Heterogeneous, with strong genes of each study's own, which favours meta-analysis.
 defaults: [heterogeneous, _self_]
 
 n_genes: 200

@@ -1,4 +1,4 @@
-# Heterogeneous, with large, very unequal studies whose effects vary: ensembling's home ground.
+# Heterogeneous, with large, very unequal studies whose effects vary, which favours ensembles.
 defaults: [heterogeneous, _self_]
 
 n_studies: 8

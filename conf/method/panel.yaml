@@ -1,4 +1,4 @@
-# A few genes that a lab can measure alone, on any increasing scale.
+# A linear score of the ranks of a few genes, which is all that a laboratory need measure.
 panel:
   strategy: meta
   estimator:

@@ -1,4 +1,4 @@
-# A good first choice for your own cohorts: a linear score of ranks, built on what holds across studies.
+# A good first choice for your own cohorts: a linear score of ranks, from the differences that replicate across studies.
 recommended:
   strategy: meta
   preprocess:

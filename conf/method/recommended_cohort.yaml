@@ -1,4 +1,4 @@
-# recommended, with its cut-off moved towards the unlabelled test cohort. Not for one class alone.
+# recommended, with its cut-off moved towards the unlabelled test cohort. The cohort must have both classes.
 recommended_cohort:
   strategy: meta
   preprocess:

@@ -109,7 +109,9 @@ def over_common_genes(cohorts: list[Cohort]) -> tuple[list[Cohort], list[str]]:
             count = counted(len(lost), "gene")
             notes.append(f"Loses {count} that another study lacks: {a_few(lost, 4)}.")
         if lacked and len(cohorts) > 2:
-            notes.append(f"Alone lacks {counted(len(lacked), 'gene')}: {a_few(lacked, 4)}.")
+            notes.append(
+                f"Only this study lacks {counted(len(lacked), 'gene')}: {a_few(lacked, 4)}."
+            )
         facts = replace(
             cohort.facts, common_genes=len(genes), common_genes_without=len(genes) + len(lacked)
         )

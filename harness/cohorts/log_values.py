@@ -23,7 +23,7 @@ _SCALE_NOTES = {
     "counts": "Counts, changed to log2(CPM + 1).",
     "linear": "Unlogged values, changed to signed log2(1 + |x|).",
     "log": "Values kept as they are.",
-    "ct": "Ct values, negated so that more is higher.",
+    "ct": "Ct values, negated so that they rise with expression.",
 }
 
 _RowKind = Literal["probes", "ensembl", "mapped", "genes"]
@@ -142,7 +142,7 @@ class _Groups:
         names = np.array(genes, object)
         is_named = names != ""
         if n_unnamed := int((~is_named).sum()):
-            notes.append(f"Dropped {counted(n_unnamed, 'row')} of no gene, or of several.")
+            notes.append(f"Dropped {counted(n_unnamed, 'row')} matching no gene, or several.")
         if n_empty := int((is_named & ~has_values).sum()):
             notes.append(f"Dropped {n_empty:,} of its genes or probes, which have no values.")
         self.used = is_named & has_values

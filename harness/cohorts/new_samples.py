@@ -120,7 +120,7 @@ def naming_for(
     return max(counts, key=lambda count: count[1])
 
 
-def columns_of(genes: Sequence[str], current: Sequence[str], listed: Sequence[str]) -> Array:
+def gene_positions(genes: Sequence[str], current: Sequence[str], listed: Sequence[str]) -> Array:
     """Each gene under its own name if that is listed, else under its current one, else at -1."""
     as_given, as_current = (
         pd.Index(listed).get_indexer(respell(names, listed)) for names in (genes, current)
@@ -129,7 +129,7 @@ def columns_of(genes: Sequence[str], current: Sequence[str], listed: Sequence[st
 
 
 def select_genes(prepared: Prepared, genes: Sequence[str], current: Sequence[str]) -> NewSamples:
-    columns = columns_of(genes, current, [*prepared.genes, *sorted(prepared.unmeasured)])
+    columns = gene_positions(genes, current, [*prepared.genes, *sorted(prepared.unmeasured)])
     # A listed gene with no value is a gap, so that one sample alone fares as in a cohort.
     has_values = (columns >= 0) & (columns < len(prepared.genes))
     X = np.full((len(prepared.samples), len(genes)), np.nan)

@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 
 from ..core.collection import Collection, Preparation, common_genes
+from ..core.outcome import Outcome
 from ..core.study import Study, repeated
 from ..errors import UserError, a_few, unknown
 from ..formats import text
@@ -124,13 +125,18 @@ def _check_subgroups(name: str, columns: Columns) -> None:
         )
 
 
-def as_given(studies: Sequence[Study], like: Collection | None, roles: StudyFiles) -> Collection:
+def as_given(
+    studies: Sequence[Study],
+    roles: StudyFiles,
+    outcome: Outcome | None,
+    like: Collection | None = None,
+) -> Collection:
     """Of studies that need no preparation. `like` is a collection of them, if there is one."""
     check_study_names(roles, names := [study.name for study in studies])
     training = training_names(roles, names)
     known = like.preparation if like else {}
     facts = {name: replace(each, other_genes=None) for name, each in known.items()}
-    true_genes, outcome = (like.true_genes, like.outcome) if like else (None, None)
+    true_genes = like.true_genes if like else None
     trained_on = [study for study in studies if study.name in training]
     own = {name: each for name, each in facts.items() if name in training or name not in names}
     collection = without_twins(Collection(trained_on, true_genes, outcome, own))

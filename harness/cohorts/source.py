@@ -59,6 +59,7 @@ class StudySource(ABC):
         """`arguments` are keys of studies.yaml, for all the studies."""
         self.arguments = {key: value for key, value in arguments.items() if value is not None}
         self.genes = candidate_genes(genes)
+        self._reads_outcome = True
 
     def using(self, **arguments: Any) -> Self:
         """The same studies, with these arguments over its own, and not read yet."""
@@ -130,14 +131,17 @@ class StudySource(ABC):
         coded = list(map(_as_controls, studies))
         return self._over_common_genes(studies, coded, TwoClasses(), candidates)
 
-    def against(
-        self, genes: Sequence[str], folders: Sequence[Path] = (), reads_follow_up: bool = True
-    ) -> Collection:
+    def not_yet_followed(self) -> Self:
+        """The same studies, which `against` takes for survival with no follow-up so far."""
+        other = self.using()
+        other._reads_outcome = False
+        return other
+
+    def against(self, genes: Sequence[str], folders: Sequence[Path] = ()) -> Collection:
         """The studies over a signature's genes, prepared as `read_new_samples` would.
 
         A gene that a study lacks is NaN there, and is among `absent_genes` in the study's
-        `preparation`. If the folder has no gene table, one is looked for in `folders`. Unless
-        it `reads_follow_up`, the outcome is survival, and all samples are censored at the start.
+        `preparation`. If the folder has no gene table, one is looked for in `folders`.
         """
         annotations = Annotations()
         studies = [
@@ -145,7 +149,7 @@ class StudySource(ABC):
         ]
         outcome, coded = (
             self._code(studies, may_lack_a_class=True)
-            if reads_follow_up
+            if self._reads_outcome
             else (Survival(), list(map(_not_yet_followed, studies)))
         )
         namings = self._each(studies, lambda s: naming_for(genes, s.table, s.files, annotations)[0])

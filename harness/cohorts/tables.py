@@ -48,7 +48,9 @@ class StudyTables(StudySource):
         settings = {key: self.arguments[key] for key in _SHAPING_KEYS if key in self.arguments}
         if (key := repr(settings)) not in self._read:
             files = StudyFiles("", (), **parse_settings(settings, Path()))
-            self._read[key] = {n: labelled(n, study, files) for n, study in self._given.items()}
+            self._read[key] = {
+                n: table_with_labels(n, study, files) for n, study in self._given.items()
+            }
             for table in self._read[key].values():
                 table.values.flags.writeable = False  # They may be prepared again.
         return self._read[key]
@@ -122,7 +124,7 @@ def _is_bare(study: Any) -> bool:
     )
 
 
-def labelled(name: str, study: Any, files: StudyFiles) -> RawTable:
+def table_with_labels(name: str, study: Any, files: StudyFiles) -> RawTable:
     """A study's table, with its samples in rows and any `y` among its fields."""
     X, y = study if _is_pair(study) else (study, None)
     listed = (

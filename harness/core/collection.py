@@ -113,7 +113,7 @@ class Collection:
         if len(common) < 2:
             examples = "".join(f"\n  {s.name}: {a_few(s.genes, 3)}" for s in studies)
             raise UserError(
-                f"The studies share under two genes. Are the ids of one kind?{examples}"
+                f"The studies share fewer than two genes. Are the ids of one kind?{examples}"
             )
         outcome = outcome or outcome_of([study.y for study in every])
         if misfits := [study.name for study in every if not outcome.accepts(study.y)]:
@@ -124,8 +124,8 @@ class Collection:
             genes = common_genes({"": common, "own": study.genes}) if study in test_only else common
             if len(genes) < 2:
                 raise UserError(
-                    f"Study {study.name!r} has under two of the genes that the training studies "
-                    f"share. Its ids are like {a_few(study.genes, 3)}, and theirs like "
+                    f"Study {study.name!r} has fewer than two of the genes that the training "
+                    f"studies share. Its ids are like {a_few(study.genes, 3)}, and theirs like "
                     f"{a_few(common, 3)}."
                 )
             facts[study.name] = facts.get(study.name, Preparation()).after_cut(study, genes)

@@ -4,7 +4,7 @@ import inspect
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
-from typing import Any, Literal, NamedTuple
+from typing import Any, Literal, NamedTuple, get_args
 
 import numpy as np
 
@@ -13,7 +13,7 @@ from ..errors import UserError, unknown
 from .outcome import OUTCOME_KINDS, Outcome, check_kinds
 from .predictions import Predictions
 
-_NEEDS = ("calls", "scores", "probabilities", "genes", "votes")
+Need = Literal["calls", "scores", "probabilities", "genes", "votes"]
 
 
 class Credits(NamedTuple):
@@ -71,7 +71,7 @@ class Metric:
     about: str = ""
     lower_is_better: bool = False
     range: tuple[float, float] = (-np.inf, np.inf)
-    needs: Literal["calls", "scores", "probabilities", "genes", "votes"] = "calls"
+    needs: Need = "calls"
     outcomes: Sequence[str] = OUTCOME_KINDS
     chance: Callable[[Predictions], float] | None = None
     credits: Callable[[Predictions], Credits] | None = None
@@ -80,8 +80,8 @@ class Metric:
     scale: Literal["plain", "logit"] = "plain"
 
     def __post_init__(self) -> None:
-        if self.needs not in _NEEDS:
-            raise unknown("need of a metric:", self.needs, _NEEDS)
+        if self.needs not in get_args(Need):
+            raise unknown("need of a metric:", self.needs, get_args(Need))
         if self.scale != "plain" and (self.scale, *self.range) != ("logit", 0, 1):
             raise UserError('A metric\'s scale is "plain", or "logit" with range=(0, 1).')
         check_kinds(self.outcomes)

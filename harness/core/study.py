@@ -11,6 +11,7 @@ import pandas as pd
 from numpy.typing import ArrayLike
 
 from ...methods.base import Array
+from ...methods.folds import each_samples_patient
 from ...methods.missing import fill_training_gaps
 from ...methods.ranking import doubled_ranks
 from ..digests import digest
@@ -154,6 +155,11 @@ class Study:
                 self.__dict__["_ranked"] = columns.copy(), ranks
         return np.asarray(ranks)
 
+    @property
+    def patient_numbers(self) -> Array:
+        """`patients`, with each sample a patient of its own where that is None."""
+        return each_samples_patient(self.patients, len(self))
+
     def first_samples(self, strata: Array) -> Array:
         """The rows of each patient's first sample in each stratum."""
         if self.patients is None:
@@ -213,7 +219,7 @@ class _Resampled(Study):
     """Its values are copied only if a method asks for more than their ranks."""
 
     def __init__(self, origin: Study, rows: Array) -> None:
-        patients = rows if origin.patients is None else origin.patients[rows]
+        patients = origin.patient_numbers[rows]
         self.__dict__.update(
             _drawn=(origin, rows),
             name=origin.name,

@@ -173,7 +173,7 @@ def apply_layout(table: RawTable, sample: str, files: StudyFiles, known: Set[str
 
 
 def no_samples(names: list[str], basis: Basis) -> Decision:
-    evidence = f"Left out {a_few(names, 12)}, which are no measurements."
+    evidence = f"Left out {a_few(names, 12)}, as not being measurements."
     return Decision("annotation", names, basis, evidence)
 
 

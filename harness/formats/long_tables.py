@@ -85,7 +85,7 @@ def _measure(table: RawTable, files: StudyFiles, main: str | None, varying: list
     rivals: list[Setting] = [other for other in varying if other != name]
     if rivals and not main:
         evidence = "It looks like a long table, in which several columns could hold the values."
-        doubt = "Which does? If it is no long table, give its `samples_in`."
+        doubt = "Which does? If it is not a long table, give its `samples_in`."
         refuse_doubts([Decision("column", name, "shape", evidence, doubt, rivals)])
     if name in table.unread:
         raise UserError(table.unread[name])

@@ -63,7 +63,7 @@ class _Budget:
         self._spent += max(n_items, 0)
         if self._spent > limits.MAX_R_ITEMS:
             raise UserError(
-                f"it passes the limit of {limits.MAX_R_ITEMS:,} texts and other items. Save just "
+                f"it exceeds the limit of {limits.MAX_R_ITEMS:,} texts and other items. Save just "
                 "the matrix and its sample table."
             )
 

@@ -1,4 +1,70 @@
-"""What `studies.yaml` can say of a study, checked and in one form however it was written."""
+"""The keys of `studies.yaml`, which are also keywords of `read` and, for one file, of `predict`.
+
+file
+    The values: a path, a pattern such as `quants/*/quant.sf`, or a list to join. By default it is
+    the file with the study's name.
+labels
+    A label file, or a series matrix whose values are elsewhere. In a list, each file adds samples
+    or columns, and a later one may have a row for each patient of an earlier one.
+label_field
+    The column of classes. By default it is `label`, the only column, or the one that holds them.
+case, control
+    A label or a list of labels, or `[]` if the study has none. `control: rest` means all the other
+    labels. If only the controls have several labels, their class is named "not CASE".
+classes
+    A list, or each class with its other spellings, as in `{LumA: [Luminal A, LA], Basal: []}`. A
+    study's own entry adds spellings, and `[]` says that it lacks the class.
+time, event
+    The columns of a survival outcome. With `time: [days_to_death, days_to_last_follow_up]`, a
+    sample's first value counts. Times such as `12.3+`, as R prints them, need no `event`.
+event_value
+    The values for which the event happened. Words such as Dead and Alive need none. A 1 or a "yes"
+    is the event under a name such as `status`, is asked about under one such as `CNSR`, and under
+    any other name is the event only if those samples' times are the shorter.
+time_unit
+    `days`, `weeks`, `months` or `years`, for a validation's horizon. By default it is the unit in
+    the times' own text or in their column's name.
+patient_field
+    The column of patients, or `[]` for none. By default it is one called patient, subject, donor,
+    individual or the like; or else repeating codes that start the samples' ids; or TCGA's barcodes.
+study_field
+    The column that splits one table into studies, or `[]` for none. By default it is `study`.
+exclude
+    Samples to leave out: a list of ids, or values of a column, as in `{tissue: [cell line]}`.
+rename, recode
+    For covariates and subgroups, your name for a column and the file's, as in `{sex: Gender}`, and
+    each new value with the file's, as in `{age: {90: [">89"], NA: [999]}}`. An entry that matches
+    nothing is refused, unless some study is left out by `without`.
+covariates, subgroups, test_only, without
+    As the `data.` keys of the same names. They stand above `studies:`.
+platform, gene_column
+    A table that maps probes or transcripts to genes, and its column of genes, which by default
+    holds the symbols. Without `platform`, `gene_column` names a column of the study's own file.
+gene_table
+    NCBI's `gene_info` or HGNC's complete set, if it is elsewhere or has another name.
+sample_column
+    The column of the samples' ids, in the table or its labels. Several columns are joined.
+annotation, clinical
+    Further columns of numbers that describe genes, or samples, beside those that are recognised.
+    With `[]`, no column is taken for either.
+measured
+    Columns that are samples or genes, whatever they look like.
+column, layer
+    The measure to read where a sample has several, such as `NumReads`, or AnnData's layer.
+scale
+    `counts`, `linear` or `log`, which rise with expression; or `ct`, which falls.
+blanks
+    `zero` or `missing`. It is needed if counts have no 0 and over a tenth of the cells are blank.
+twins
+    With `equal`, only equal values and GEO accessions show that two samples are of one patient.
+    It does not apply to a signature's training samples.
+samples_in
+    `columns`, `rows` or `long`.
+sheet, object
+    A workbook's sheet, or an object of an R file, such as `dds$counts`.
+decimal
+    The decimal mark, `"."` or `","`.
+"""
 
 import glob
 import re

@@ -35,7 +35,7 @@ def confusion_counts(
     return pd.DataFrame(rows, columns=["method", "test", "true", "called", "samples"])
 
 
-def right_calls(counts: pd.DataFrame) -> pd.DataFrame:
+def right_calls_by_class(counts: pd.DataFrame) -> pd.DataFrame:
     """From `confusion_counts`: each method's right calls in each class, over all test studies."""
     counts = counts.assign(right=counts["samples"].where(counts["true"] == counts["called"], 0))
     return counts.groupby(["method", "true"], sort=False, as_index=False)[

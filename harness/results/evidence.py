@@ -23,10 +23,8 @@ def gather_evidence(results: Results, studies: pd.DataFrame, name: str) -> dict[
     `studies` comes from `by_test_study`, and `name` is the metric's.
     """
     evidence: dict[str, Evidence] = {}
-    means, chances = (
-        dict(list(by_replicate(studies, name).groupby("scenario"))),
-        guessing(results, name),
-    )
+    means = dict(list(by_replicate(studies, name).groupby("scenario")))
+    chances = guessing(results, name)
     for scenario, rows in studies.groupby("scenario", sort=False):
         if scenario in means and results.scenarios[scenario].simulated:
             whole = means[scenario][means[scenario]["is_whole"]]

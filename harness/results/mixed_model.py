@@ -59,6 +59,9 @@ class MixedModel:
     and `nested` within the scenario, as far as the sweep can tell them from the residual.
     `determinants` defaults to every other parameter that the sweep varies. If some d is not
     between −1 and 1, as for a count of genes, d itself is regressed.
+
+    The slope is tested by t with two degrees of freedom fewer than there are scenarios, since
+    Wald's z rejects too often. So it needs three scenarios.
     """
 
     family: str = "ma_"

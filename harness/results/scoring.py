@@ -28,7 +28,7 @@ from ..core.records import (
 )
 from ..errors import counted
 from ..metrics import accuracy
-from ..running.migrations import with_directions
+from ..running.migrations import with_model_directions
 from ..running.store import Damaged, Store
 from .scenarios import Scenario, Variant, name_scenarios, name_variants
 
@@ -215,7 +215,7 @@ class Results:
         self, unit: _Unit, variant: Variant, plan: PlanRecord, fit: PlannedFit, record: Finished
     ) -> None:
         train, job = "+".join(fit.train), self.scenarios[unit.scenario].job
-        details = with_directions(record.details, variant.record, job.outcome)
+        details = with_model_directions(record.details, variant.record, job.outcome)
         choices, internal = Choices.from_description(details), np.nan
         for warning in record.warnings:
             self._gap(unit, train, "warning", warning)

@@ -90,7 +90,7 @@ def targets(config: Any) -> Iterator[str]:
     return (value for key, value in _items(config) if key == "_target_")
 
 
-def texts(config: Any) -> Iterator[str]:
+def text_values(config: Any) -> Iterator[str]:
     return (value for _, value in _items(config) if isinstance(value, str))
 
 
@@ -100,7 +100,7 @@ def named_files(config: Any) -> list[NamedFile]:
     So are those that an R script sources by a path in quotes.
     """
     # Unlike pathlib, os.path never raises for a text that cannot be a path.
-    waiting, files = list(texts(config)), dict[str, NamedFile]()
+    waiting, files = list(text_values(config)), dict[str, NamedFile]()
     while waiting:
         name = os.path.expanduser(text := waiting.pop(0))  # noqa: PTH111
         if text not in files and os.path.isfile(name):  # noqa: PTH113

@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from ...methods.base import Array
-from ...methods.folds import each_samples_patient, fold_limit, stratified_folds
+from ...methods.folds import fold_limit, stratified_folds
 from ..core.outcome import Outcome
 from ..core.study import Study
 from ..digests import generator_from
@@ -65,7 +65,7 @@ def set_aside(
     Two of each class stay.
     """
     rng, strata = generator_from(seed, study.name), outcome.strata(study.y)
-    patients = each_samples_patient(study.patients, len(study))
+    patients = study.patient_numbers
     first_samples = np.unique(patients, return_index=True)[1]
     aside = np.zeros(len(study), bool)
     for stratum in np.unique(strata):

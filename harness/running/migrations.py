@@ -81,7 +81,7 @@ def _flag_2_to_3(text: str) -> Json:
     return {"kind": kind, "text": text, "study": study}
 
 
-def with_directions(details: Json, method: MethodRecord, outcome: Outcome) -> Json:
+def with_model_directions(details: Json, method: MethodRecord, outcome: Outcome) -> Json:
     """A model's description. Before format 3 it had no directions, and its method must tell.
 
     Only our own estimators' weights are known to point the usual way. With several classes, the

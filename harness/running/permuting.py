@@ -3,7 +3,6 @@
 import numpy as np
 
 from ...methods.base import Array
-from ...methods.folds import each_samples_patient
 from ..core.collection import Collection
 from ..core.study import Study
 from ..digests import generator_from
@@ -19,7 +18,7 @@ def with_permuted_labels(collection: Collection, seed: int, permutation: int) ->
 def _permuted(study: Study, rng: np.random.Generator) -> Array:
     """Patients of one label exchange theirs. One with several, as with a tumour and normal tissue,
     exchanges them among their own samples."""
-    patients, y = each_samples_patient(study.patients, len(study)), study.y
+    patients, y = study.patient_numbers, study.y
     labels = y[np.unique(patients, return_index=True)[1]]
     has_several = np.bincount(patients, y != labels[patients]) > 0
     labels[~has_several] = rng.permutation(labels[~has_several])

@@ -11,7 +11,7 @@ from ...methods.base import Array
 from ..core.outcome import Outcome
 from ..core.records import RandomSets
 from ..core.study import Study
-from ..stats.effects import gene_effects, targets, z_scores
+from ..stats.effects import gene_effects, outcome_columns, z_scores
 from ..stats.survival import c_indices
 
 _BLOCK = 2**21  # sets times genes that are held at once
@@ -42,7 +42,7 @@ def random_sets(
 def _signs(train: Sequence[Study], genes: Sequence[str], n_classes: int) -> Array:
     """A row for the case, for risk, or for each of several classes."""
     for study in (study for study in train if study not in _evidence):
-        _evidence[study] = len(study) * gene_effects(study.X, targets(study.y, n_classes))
+        _evidence[study] = len(study) * gene_effects(study.X, outcome_columns(study.y, n_classes))
     total = np.zeros((1 if n_classes == 2 else n_classes, len(genes)))
     for study in train:
         columns = pd.Index(study.genes).get_indexer(genes)

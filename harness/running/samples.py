@@ -6,7 +6,6 @@ from typing import NamedTuple
 import numpy as np
 
 from ...methods.base import Array
-from ...methods.folds import each_samples_patient
 from ...methods.missing import fill_training_gaps, usable_genes
 from ...methods.ranking import at_ranks
 from ...methods.transforms.selection import informative_genes
@@ -48,7 +47,7 @@ def stack_ranks(studies: Sequence[Study], genes: Array) -> Samples:
 def _with_labels(X: Array, studies: Sequence[Study]) -> Samples:
     sizes, patient = [len(study) for study in studies], None
     if any(study.patients is not None for study in studies):
-        numbers = [each_samples_patient(s.patients, len(s)) for s in studies]
+        numbers = [s.patient_numbers for s in studies]
         # A patient's number counts only within the study.
         patient = np.concatenate(numbers) + np.repeat(np.cumsum([0, *sizes[:-1]]), sizes)
     names = np.repeat([study.name for study in studies], sizes)
@@ -61,7 +60,7 @@ def trainable_genes(studies: Sequence[Study], gene_filter: int) -> Array:
     genes = np.flatnonzero(np.all([np.ones(len(studies[0].genes), bool), *usable], axis=0))
     if len(genes) < 2:
         raise UserError(
-            f"Under two genes have values for 80% of each of {a_few(s.name for s in studies)}."
+            f"Fewer than two genes have values for 80% of each of {a_few(s.name for s in studies)}."
         )
     if gene_filter and gene_filter < len(genes):
         filled = [fill_training_gaps(study.X[:, genes]) for study in studies]

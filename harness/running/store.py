@@ -67,8 +67,8 @@ class Store:
         paths = [path for path in self._root.glob("requests/*.json") if path.stem.startswith(key)]
         if len(paths) != 1 or (request := self._request_at(paths[0])) is None:
             raise UserError(
-                f"{self.folder} has no one request {key!r}. `crossstudy report {self.folder} "
-                "--list` shows them."
+                f"{self.folder} has no single run with the key {key!r}. `crossstudy report "
+                f"{self.folder} --list` shows them."
             )
         return request
 

@@ -8,7 +8,6 @@ import numpy as np
 import pandas as pd
 
 from ...methods.base import Array
-from ...methods.folds import each_samples_patient
 from ..cohorts.new_samples import read_new_samples
 from ..core.labels import survival_labels
 from ..core.outcome import Outcome
@@ -21,6 +20,7 @@ from .batch import Batch
 from .record import SignatureRecord
 from .scoring import Scored, score_batch
 from .validating import note_on_seen
+from .verdict import assumption
 
 
 def predict(
@@ -98,9 +98,7 @@ def _answer_table(outcome: Outcome, scores: Array, probabilities: Array | None) 
 
 def _about_answers(signature: SignatureRecord, prevalence: float | None) -> Iterator[str]:
     if signature.calibration is not None:
-        share = prevalence or signature.prevalence
-        assumed = f"a prevalence of {share:g}" if share else "that the classes are equally common"
-        yield f"The probabilities assume {assumed}."
+        yield f"The probabilities assume {assumption(prevalence or signature.prevalence)}."
     elif signature.outcome.has_probabilities:
         yield (
             "There are no probabilities: this signature is of version 1, or had too few samples to "
@@ -119,7 +117,7 @@ def labelled_table(
         p, truth = predictions[study.name], pd.DataFrame(outcome.truth(study.y))
         ids = pd.DataFrame({"study": study.name, "sample": study.samples})
         if any(each.patients is not None for each in studies):
-            ids["patient"] = study.patient_ids or each_samples_patient(study.patients, len(study))
+            ids["patient"] = study.patient_ids or study.patient_numbers
         answers = _answer_table(outcome, p.scores, p.probabilities)
         tables.append(pd.concat([ids, truth, answers], axis=1))
     return (

@@ -28,7 +28,7 @@ def cutoff_for(rate: Rate, wanted: float, held_out: Sequence[Predictions]) -> fl
     if not (scores < last).any():
         raise UserError(
             f"On held-out samples, a {rate} of {wanted:g} is reached only by giving every sample "
-            "one call. Ask for less, or choose a method with finer scores, such as panel."
+            "the same call. Ask for less, or choose a method with finer scores, such as panel."
         )
     # Exactly midway lies a vote with one abstention, which rounding would then decide.
     return float(sign * (last - 0.51 * (last - scores[scores < last].max())))

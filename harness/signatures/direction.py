@@ -34,10 +34,12 @@ def check_direction(signature: SignatureRecord, batch: Batch) -> Checked:
     if is_reversed.mean() > 0.5 or (overall < -BEYOND_CHANCE and look != "stated"):
         remedy = f"If these are Ct or ΔCt values, give {_SAY_CT}."
         if is_ct:
-            remedy = "They were read as Ct values. If more is higher here, give the scale `log`."
+            remedy = (
+                "They were read as Ct values. If they rise with expression, give the scale `log`."
+            )
         raise UserError(
-            f"In {batch.name} the genes run against their usual order, so every call would be "
-            f"reversed. {remedy}{_if_assumed(signature)}{batch.other_measures}"
+            f"In {batch.name} the genes rank opposite to their order in training, so every call "
+            f"would be reversed. {remedy}{_if_assumed(signature)}{batch.other_measures}"
         )
     has_the_order = np.mean(by_sample >= CLEAR_AGREEMENT) > 0.5
     if look == "signed":  # One centred sample has an order by chance, unless its genes are many.
@@ -57,12 +59,13 @@ def check_direction(signature: SignatureRecord, batch: Batch) -> Checked:
     ):
         return Checked(is_reversed, is_unusual, [])
     if look == "logs" and _are_ordinary(signature, batch):
-        note = f"More is taken to be higher, as in any logs. If it is lower, give {_SAY_CT}."
+        note = f"The values are assumed to rise with expression. If they fall, give {_SAY_CT}."
         return Checked(is_reversed, is_unusual, [note])
     like = "look like qPCR's Ct" if look == "cycles" else "could be qPCR's ΔCt or ΔΔCt"
     raise UserError(
-        f"The values of {batch.name} {like}, where more is lower, and the genes cannot settle "
-        f"it. Give {_SAY_CT}; or the scale `log`, if more is higher.{batch.other_measures}"
+        f"The values of {batch.name} {like}, which fall as expression rises, and the genes do not "
+        f"show whether they do. Give {_SAY_CT}; or the scale `log`, if they "
+        f"rise.{batch.other_measures}"
     )
 
 

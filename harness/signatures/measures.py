@@ -136,7 +136,7 @@ _FURTHER = {
     "calibration_slope": _calibration(
         _slope,
         "Calibration slope",
-        "1 is right; under 1 the probabilities are too sure, and over 1 too cautious",
+        "1 is right; under 1 the probabilities are too extreme, and over 1 too cautious",
     ),
     "log_group_hazard_ratio": Metric(
         lambda p: _group_ratio(p).log_ratio, chance=lambda p: 0.0, credits=_group_ratio_credits

@@ -11,7 +11,7 @@ from ...methods.base import Array
 from ...methods.missing import fill_training_gaps
 from ..cohorts.clinical.columns import label_key
 from ..cohorts.genes.naming import Annotations
-from ..cohorts.new_samples import columns_of
+from ..cohorts.new_samples import gene_positions
 from ..core.choices import Coverage
 from ..core.collection import Preparation
 from ..core.outcome import Outcome, SeveralClasses
@@ -42,7 +42,7 @@ class _Published:
     def _over(self, genes: list[str], whole: Study, facts: Preparation) -> Study:
         """The study over these genes, by their own names or their current ones. NaN if absent."""
         current = self._annotations.current_names(genes, facts.gene_table)
-        columns = columns_of(genes, current, whole.genes)
+        columns = gene_positions(genes, current, whole.genes)
         return whole.with_values(np.where(columns >= 0, whole.X[:, columns], np.nan), genes)
 
     def knows_training(self, studies: Sequence[Study]) -> bool:

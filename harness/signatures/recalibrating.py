@@ -15,7 +15,7 @@ from .performance import Performance
 from .record import Recalibration, SignatureRecord, Verdict
 from .seen_samples import Fingerprints
 from .spread import AnySpread
-from .verdict import reference_needed
+from .verdict import reference_needed, stated
 
 # With two classes, the single rates and the Brier score were those of the old cut-off and slope.
 _STILL_DUE = ("auc", "youden")
@@ -60,7 +60,7 @@ def recalibrate(
         raise UserError(
             f"In {study.name} the {case!r} samples score lower than the {control!r} ones, unlike "
             "in training. Are their labels swapped? If not, the signature does not work at this "
-            "site, and moving its cut-off cannot mend that."
+            "site, and moving its cut-off cannot correct that."
         )
     site = _spread(signature).site_shift(reference)
     is_survival = isinstance(signature.outcome, Survival)
@@ -90,11 +90,10 @@ def _verdict(signature: SignatureRecord, fitted: Verdict, reference: Predictions
     """Without the rates of the old cut-off."""
     summary = "The new cut-off has not been tested on other samples of its site."
     if (order := signature.outcome.order_metric) in signature.promises:
-        value, low, high = signature.promises[order]
         title = measures_for(signature.outcome, None, False)[order].title
         summary += (
             " The order of the scores is unchanged, and on held-out training samples had "
-            f"{title} {value:.2f} ({low:.2f} to {high:.2f})."
+            f"{title} {stated(*signature.promises[order])}."
         )
     if isinstance(signature.outcome, Survival) and reference.n_patients() < _FEW_PATIENTS:
         caution = (

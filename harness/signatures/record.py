@@ -1,4 +1,44 @@
-"""The signature file: versioned JSON, which holds numbers and names and never code."""
+"""A signature's JSON file. Opening one runs no code, and every release opens those of earlier ones.
+
+format, version
+    `crossstudy signature`, and 3. Version 1 has no probabilities and cannot be recalibrated, and
+    version 2 can be recalibrated only for two classes. Neither records its held-out means.
+outcome
+    `two_classes`, with `case` and `control`; `several_classes`, with `classes`; or `survival`.
+kind: pairs
+    `pairs`, each with `first`, `second`, its `scores` by study and any `points`, which are its
+    weight in hundredths. `first` below `second` votes for the case. The score is the weighted vote
+    plus `intercept`.
+kind: linear
+    `genes`, each with `weight` and `median_rank`. Rank the genes in the sample, read `reference`
+    at each rank, multiply by the weights, and add `intercept`.
+kind: classes
+    `parts`, each a `rule` of those kinds, whose score counts for the class at position `case` and
+    against any `control`. A class's score is the lowest that counts for it, plus its entry in
+    `offsets`.
+clinical
+    With covariates: `terms`, each with a `column`, any `level`, its `centre`, `limits` and
+    `weights`; `of_genes`, the same for the genes' score; and `intercepts`. The final score is the
+    intercept, plus each weight times its value less its centre.
+calibration, prevalence
+    The log odds are `slope` × score + `intercept`, plus the log odds of the prevalence.
+cutoff, recalibrations
+    How and why the cut-off was moved. The intercepts above include the move.
+spread
+    How the scores varied within and between the held-out studies.
+usual_orders, bearings, assumed_direction
+    What shows that a file's values are reversed, and whether the training values could all have
+    been ΔCt.
+fingerprints
+    For each training sample, the signs of 1,280 random sums of its ranks, a tag of its id that
+    about five samples share, and some digests. Version 2 has fewer, and version 1 knows only its
+    unchanged training files. With fewer than 14 genes, a single sample is recognised only if its
+    values are unchanged.
+verdict, promises, labels
+    The page's first words, the held-out means with their limits, and the labels of training.
+provenance
+    The command, the settings, the versions and the SHA-256 of each input.
+"""
 
 from collections.abc import Mapping
 from pathlib import Path
@@ -77,10 +117,7 @@ class _Provenance(Struct):
 
 
 class SignatureRecord(Struct, frozen=True, omit_defaults=True):
-    """A locked model, with what is needed to apply it safely. Version 1 has only the first three.
-
-    docs/signatures.md describes the fields.
-    """
+    """A locked model, and what is needed to apply it safely. Version 1 has only three fields."""
 
     outcome: Outcome
     rule: Rule

@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from ...methods.base import Array
-from ...methods.rules import ClassRules, LinearRule, PairRule, Rule
+from ...methods.rules import ClassRules, LinearRule, PairRule, Rule, parts_of
 from ..errors import UserError, a_few
 from .batch import Batch
 from .covariates import covariates_of
@@ -39,7 +39,7 @@ def score_batch(signature: SignatureRecord, batch: Batch, allow_missing: bool) -
     rule, samples = signature.rule, batch.values.index.to_numpy()
     X = batch.values[rule.gene_names].to_numpy()
     _check_genes(rule.gene_names, batch, allow_missing)
-    parts = [part.rule for part in rule.parts] if isinstance(rule, ClassRules) else [rule]
+    parts = parts_of(rule)
     reasons = np.full(len(X), "", object)
     reasons[np.isnan(X).all(axis=1)] = "none of the signature's genes has a value"
     is_moved = bool(signature.recalibrations or signature.cutoff)
@@ -49,7 +49,9 @@ def score_batch(signature: SignatureRecord, batch: Batch, allow_missing: bool) -
     is_unusual, notes, covariates = np.zeros(len(X), bool), list[str](), None
     if (reasons == "").any():
         is_reversed, is_unusual, notes = check_direction(signature, batch)
-        reasons[is_reversed & (reasons == "")] = "its genes run against their usual order"
+        reasons[is_reversed & (reasons == "")] = (
+            "its genes rank opposite to their order in training"
+        )
     rows = np.flatnonzero(reasons == "")
     scores = np.full(
         (len(X), len(signature.outcome.call_names)) if len(parts) > 1 else len(X), np.nan
@@ -65,18 +67,21 @@ def score_batch(signature: SignatureRecord, batch: Batch, allow_missing: bool) -
     uncalled = {why: samples[reasons == why] for why in dict.fromkeys(reasons[reasons != ""])}
     is_called = reasons == ""
     notes += _gaps(parts[0], np.isnan(X[is_called]), samples[is_called])
-    if batch.is_centred:
+    if batch.is_centred and not (signature.bearings and signature.bearings.is_centred):
         notes.append(
-            "Caution: the values look centred by gene, which is right only if training's were."
-            + batch.other_measures
+            "Caution: the values look centred by gene, which is right only if those of the "
+            "training studies were too." + batch.other_measures
         )
     if dead := _dead_genes(signature, batch):
         notes.append(
             f"Caution: {a_few(dead)} {'is' if len(dead) == 1 else 'are'} 0 in every sample, unlike "
-            "in training. Was a gap filled with zeros?"
+            "in training. Were missing values filled with zeros?"
         )
     if len(unusual := samples[is_unusual & is_called]):
-        notes.append(f"Caution: in {a_few(unusual)} the genes' order is unlike that in training.")
+        notes.append(
+            f"Caution: in {a_few(unusual)} the genes' order is unlike that in training. Check "
+            "their quality, and that they are of the same tissue and kind of assay."
+        )
     return Scored(scores, uncalled, notes, covariates)
 
 
@@ -85,7 +90,8 @@ def _check_genes(genes: Sequence[str], batch: Batch, allow_missing: bool) -> Non
     if (absent := [gene for gene in genes if gene in unlisted]) and not allow_missing:
         raise UserError(
             f"{batch.name} lacks {len(absent):,} of the signature's {len(genes):,} genes: "
-            f"{a_few(absent, 60)}. --allow-missing goes on without them, if enough are left."
+            f"{a_few(absent, 60)}. --allow-missing goes on without them, if enough are left. "
+            "Better, fit again with data.genes=FILE, a list of the genes that are measured there."
         )
 
 

@@ -49,7 +49,7 @@ class StudySketches(Struct, frozen=True):
         orders = _as_hex(_signs(profiles.ranks(study.X, centre) - centre, study.genes))
         if len(study) >= profiles.LEAST_COHORT:
             places = _as_hex(_signs(profiles.places(study.X), study.genes, _PLACE_BYTES))
-        patients = profiles.patients(study).tolist()
+        patients = study.patient_numbers.tolist()
         n_tags = max(len(set(patients)) // _SAMPLES_PER_TAG, 1)
         tags = _tags(study, n_tags)[:, 0 if study.patient_ids is None else 1].tolist()
         # The sketches' order, and the patients' numbers, must not follow those of the ids.
@@ -73,9 +73,7 @@ class StudySketches(Struct, frozen=True):
 
         def sketched(rows: Array, n_bytes: int | None = None) -> Samples:
             signs = 2.0 * _signs(rows, genes, n_bytes) - 1
-            return Samples(
-                profiles.unit_rows(signs), n_values, tags, profiles.patients(study), True
-            )
+            return Samples(profiles.unit_rows(signs), n_values, tags, study.patient_numbers, True)
 
         orders = stored(sample.order for sample in self.samples)
         # Without places of its own, as in version 2, a sample's order is the next best thing.

@@ -37,15 +37,13 @@ class CalledCohorts:
     left_out: dict[str, dict[str, int]] = field(default_factory=dict)
     notes: list[str] = field(default_factory=list)
 
-    def only_study(self, name: str | None) -> Study:
-        if name is None and len(self.studies) > 1:
+    def only_study(self) -> Study:
+        if len(self.studies) > 1:
             raise UserError(
                 f"A cut-off moves to one site, and the folder has {a_few(self.studies)}. Choose "
                 "one with --study."
             )
-        if (name := name or next(iter(self.studies))) not in self.studies:
-            raise unknown("study", name, self.studies)
-        return self.studies[name]
+        return next(iter(self.studies.values()))
 
     def table(self, performance: Performance) -> pd.DataFrame:
         table = performance.table().join(pd.DataFrame(self.left_out).T, on="test")
@@ -103,20 +101,21 @@ def call_cohorts(
     source: StudySource,
     allow_missing: bool = False,
     folders: Sequence[Path] = (),
-    reads_follow_up: bool = True,
+    only: str | None = None,
 ) -> CalledCohorts:
-    """Call every study. If the source has no gene table, one is looked for in `folders`."""
+    """Call every study, or `only` one. If the source has no gene table, `folders` may have one."""
     own, asked = signature.outcome.setting_keys, {"genes"}.union(*OUTCOME_KEYS)
     if strays := source.arguments.keys() & asked - set(own):
         keys = ", ".join(f"data.{key}" for key in own)
         raise UserError(f"For {signature.outcome.title}, give {keys}; not data.{min(strays)}.")
-    folder = _with_outcome(signature, source)
-    collection = folder.against(signature.genes_to_read, folders, reads_follow_up)
+    collection = _with_outcome(signature, source).against(signature.genes_to_read, folders)
+    if only is not None and only not in collection.names:
+        raise unknown("study", only, collection.names)
     called = CalledCohorts(collection.preparation, collection.subgroups)
     codes = class_codes(collection.outcome, signature.outcome, called.notes)
     called.notes.extend([*collection.twin_notes, *remarks_on(collection)])
     on_calls: dict[str, list[str]] = defaultdict(list)  # the studies that each note is about
-    for study in collection.studies:
+    for study in (study for study in collection.studies if only in (None, study.name)):
         study = study if codes is None else study.with_labels(codes[study.y])
         _add_study(called, signature, study, collection, allow_missing, on_calls)
     called.notes.extend(f"{listed(names, 12)}: {note}" for note, names in on_calls.items())
@@ -166,10 +165,13 @@ def _add_study(
     name, notes = study.name, called.notes
     facts = called.preparation[name]
     is_seen, fingerprints = signature.has_seen(study, facts.sha256), signature.fingerprints
+    if is_seen.all():
+        on_calls[
+            "left out, because the signature was trained or recalibrated on these samples."
+        ].append(name)
+        return
     notes += facts.cautions
     notes += note_on_seen(study, is_seen)
-    if is_seen.all():
-        return
     if fingerprints is None or not fingerprints.sees_through_scales(study):
         why = "The signature is of version 1" if fingerprints is None else "It has few genes"
         notes.append(f"{name}: {why}, so a training sample in a changed file could go unnoticed.")

@@ -10,6 +10,9 @@ from .cutoff_check import failing_studies
 from .performance import Performance
 from .record import Cutoff, Verdict
 
+# Their random-effects interval has one degree of freedom, and spans nearly all that is possible.
+TWO_STUDIES = "Two studies are too few to show how it would do in others."
+
 
 def verdict_on(performance: Performance, cutoff: Cutoff | None = None) -> Verdict:
     """`cutoff` says what rate it was set for, if any."""
@@ -20,10 +23,20 @@ def verdict_on(performance: Performance, cutoff: Cutoff | None = None) -> Verdic
     return Verdict(" ".join(summary), cautions, _cutoff_caution(performance, cutoff))
 
 
+def assumption(prevalence: float | None) -> str:
+    """What the probabilities assume."""
+    return (
+        f"a prevalence of {prevalence:g}" if prevalence else "that the classes are equally common"
+    )
+
+
+def stated(value: float, low: float, high: float) -> str:
+    return f"{value:.2f} ({low:.2f} to {high:.2f})"
+
+
 def _order(performance: Performance, over: str = "samples") -> str:
     """The AUC or the C index, with its interval."""
-    value, low, high = performance.interval(performance.outcome.order_metric, over)
-    return f"{value:.2f} ({low:.2f} to {high:.2f})"
+    return stated(*performance.interval(performance.outcome.order_metric, over))
 
 
 def _title(performance: Performance) -> str:
@@ -77,6 +90,9 @@ def _new_studies(performance: Performance) -> Iterator[str]:
     name = performance.outcome.order_metric
     if np.isnan((further := performance.interval(name, "further")).value):
         return
+    if sum(bool(row.test) for row in performance.rows(name)) == 2:
+        yield TWO_STUDIES
+        return
     verdict = ", which does not show that its ranking carries over to new studies"
     if performance.beats_guessing(name) and performance.beats_guessing(name, "studies"):
         verdict = ", so on average its ranking carries over to new studies"
@@ -100,7 +116,7 @@ def _what_limits_it(performance: Performance) -> Iterator[str]:
                 "apart would give the same result."
             )
     elif unscored:
-        yield f"There is no AUC in {a_few(unscored)}, for want of a second class."
+        yield f"There is no AUC in {a_few(unscored)}, where only one class occurs."
 
 
 def _not_shown(performance: Performance) -> Iterator[str]:

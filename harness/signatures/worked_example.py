@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from ...methods.ranking import onto_reference
-from ...methods.rules import ClassRules, LinearRule, PairRule
+from ...methods.rules import LinearRule, PairRule, parts_of
 from ..core.clinical_rule import term_values
 from .record import SignatureRecord
 
@@ -28,7 +28,7 @@ def example_patient(signature: SignatureRecord) -> Example:
     levels = {
         g: at for o in signature.usual_orders for g, at in zip(o.genes, o.levels, strict=True)
     }
-    for part in [each.rule for each in rule.parts] if isinstance(rule, ClassRules) else [rule]:
+    for part in parts_of(rule):
         if isinstance(part, LinearRule):
             levels |= dict(zip(part.gene_names, part.levels, strict=True))
     usual = 4 + 8 * np.array([levels.get(gene, 0.5) for gene in genes])
@@ -62,14 +62,14 @@ def worked_steps(rule: PairRule | LinearRule, example: Example) -> pd.DataFrame:
     return _votes(rule, example) if isinstance(rule, PairRule) else _ranks(rule, example)
 
 
-def pair_weights(rule: PairRule) -> pd.DataFrame:
+def pair_weight_table(rule: PairRule) -> pd.DataFrame:
     scores = np.array(list(rule.study_scores.values()))
     pairs = pd.DataFrame([(p.first, p.second) for p in rule.pairs], columns=["First", "Second"])
     return pairs.assign(Weight=rule.weights, **{"Mean score": scores.mean(axis=0)})
 
 
 def _votes(rule: PairRule, example: Example) -> pd.DataFrame:
-    pairs = pair_weights(rule)
+    pairs = pair_weight_table(rule)
     row = example.row(rule.gene_names)
     (first, second), votes = row[0, rule.columns].T, rule.votes(row)[0].astype(float)
     columns = {"First": pairs["First"], "First value": first}

@@ -64,10 +64,8 @@ def calibration_points(studies: ByStudy) -> pd.DataFrame:
     """
     rows = []
     for name, p in studies.items():
-        given, weights = (
-            np.asarray(p.probabilities),
-            balanced_weights([p]) * p.assumed_shares[p.labels],
-        )
+        given = np.asarray(p.probabilities)
+        weights = balanced_weights([p]) * p.assumed_shares[p.labels]
         stated, happened = (
             (given, p.labels == 1) if given.ndim == 1 else (given.max(axis=1), p.calls == p.labels)
         )

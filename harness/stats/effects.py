@@ -7,7 +7,7 @@ from ...methods.missing import fill_training_gaps
 from .survival import martingale_residuals
 
 
-def targets(y: Array, n_classes: int) -> Array:
+def outcome_columns(y: Array, n_classes: int) -> Array:
     """The outcome as numbers: a column for the case, for each of several classes, or for risk."""
     if y.dtype.names:
         return martingale_residuals(y["event"], y["time"])[:, None]

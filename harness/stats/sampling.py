@@ -66,21 +66,16 @@ def interval_of(metric: Metric, *models: Predictions) -> Interval:
 
 def _by_formula(credits: Credits, patients: Array | None) -> tuple[Array, list[list[Part]], float]:
     """`credits` has a column of values for each method. Each gets a part for each stratum."""
-    patients, n_methods = (
-        each_samples_patient(patients, len(credits.strata)),
-        credits.values.shape[1],
-    )
+    patients = each_samples_patient(patients, len(credits.strata))
+    n_methods = credits.values.shape[1]
     influences, one_more_patient = np.zeros((patients.max() + 1, n_methods)), 0.0
     unseen = 0.0  # One patient shows no spread, so they get the most that their credit can have.
     by_method: list[list[Part]] = [[] for _ in range(n_methods)]
     for stratum in np.unique(credits.strata[credits.weights[credits.strata] != 0]):
         rows, weight = credits.strata == stratum, float(credits.weights[stratum])
         values, counts = credits.values[rows], np.bincount(patients[rows])
-        n, means, own = (
-            int(np.count_nonzero(counts)),
-            values.mean(axis=0),
-            np.zeros_like(influences),
-        )
+        n, means = int(np.count_nonzero(counts)), values.mean(axis=0)
+        own = np.zeros_like(influences)
         np.add.at(own, patients[rows], (values - means) / len(values))
         own *= np.sqrt(n / max(n - credits.ddof, 1))
         influences += weight * own

@@ -58,10 +58,8 @@ class Moments:
         shifts = np.vstack([centres - centre, (differences - difference) / 2])
         shifts /= np.sqrt(max(len(studies) - 1, 1))
         variances += np.einsum("ij,ij->j", shifts, shifts)
-        replicated, by_class = (
-            _replicated_size(differences, shares),
-            means.reshape(weights.size, -1),
-        )
+        replicated = _replicated_size(differences, shares)
+        by_class = means.reshape(weights.size, -1)
         return cls(centre, difference, replicated, variances, shifts, by_class, weights.ravel())
 
     @property

@@ -34,7 +34,7 @@ def row_panels(
     return figure, axes
 
 
-def padded(values: Any) -> tuple[float, float]:
+def limits_with_margin(values: Any) -> tuple[float, float]:
     low, high = np.nanmin(values), np.nanmax(values)
     margin = 0.06 * (high - low) or 0.5
     return low - margin, high + margin
@@ -65,7 +65,7 @@ def bars(estimates: Mapping[str, pd.DataFrame], styles: Styles, label: str) -> F
             panel.plot(values[chosen], rows[chosen], marker, ms=size, mfc="white", mec=INK, mew=0.9)
         note_absent(panel, values)
         extent += [origin, *frame[["value", "low", "high"]].to_numpy(float).ravel()]
-    axes[0].set_xlim(padded(extent))
+    axes[0].set_xlim(limits_with_margin(extent))
     return figure
 
 

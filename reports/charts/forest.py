@@ -9,7 +9,7 @@ from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator
 
 from ..pooling import cell
-from .estimates import note_absent, padded, row_panels
+from .estimates import limits_with_margin, note_absent, row_panels
 from .styles import GREY, INK
 
 _WIDTH = 3.8  # inches
@@ -30,7 +30,7 @@ def forest(
     """
     every = pd.concat(panels.values())[["estimate", "low", "high"]].astype(float)
     bounds = min(bounds[0], every["estimate"].min()), max(bounds[1], every["estimate"].max())
-    left, right = padded([origin, *every.clip(*bounds).to_numpy().ravel()])
+    left, right = limits_with_margin([origin, *every.clip(*bounds).to_numpy().ravel()])
     names = list(next(iter(panels.values())).index)
     figure, axes = row_panels(list(panels), names, label, (_WIDTH, _WIDTH))
     ticks = MaxNLocator(5, steps=[1, 2, 5, 10]).tick_values(left, right)

@@ -30,7 +30,7 @@ def two_digits(value: float) -> str:
     return number(value, 2 if abs(value) < 10 else 0)
 
 
-def around(centre: float, values: pd.DataFrame) -> tuple[float, float]:
+def centred_limits(centre: float, values: pd.DataFrame) -> tuple[float, float]:
     """Limits that put `centre` in the middle of a colour scale, where it is white."""
     reach = 1.3 * ((values - centre).abs().max(axis=None) or 1)
     return (centre - reach, centre + reach) if np.isfinite(reach) else (centre - 1, centre + 1)

@@ -6,7 +6,7 @@ import numpy as np
 from matplotlib.figure import Figure
 
 from ...methods.base import Array
-from .estimates import padded, row_panels
+from .estimates import limits_with_margin, row_panels
 from .styles import GREY, INK, Styles
 
 _BINS = 60
@@ -17,7 +17,9 @@ def random_strips(
 ) -> Figure:
     """A row for each method, with a histogram of the random sets and a mark at its own value."""
     figure, (panel,) = row_panels([""], list(strips), label, (4.2, 4.2), spacing=1.7)
-    left, right = padded(np.concatenate([[own, *values] for own, values in strips.values()]))
+    left, right = limits_with_margin(
+        np.concatenate([[own, *values] for own, values in strips.values()])
+    )
     for row, ((method, (own, values)), text) in enumerate(zip(strips.items(), shares, strict=True)):
         counts, edges = np.histogram(values, _BINS, (left, right))
         tops = row + 0.3 - 0.75 * counts / counts.max()

@@ -71,7 +71,9 @@ def scores_by_class(samples: pd.DataFrame, names: Sequence[str], y_label: str) -
     return figure
 
 
-def size_curves(table: pd.DataFrame, titles: Mapping[str, str], chosen: int) -> Figure:
+def size_curves(
+    table: pd.DataFrame, titles: Mapping[str, str], chances: Mapping[str, float], chosen: int
+) -> Figure:
     """A panel for each metric. `table` has `n_genes`, and each metric with its limits."""
     figure, panels = grid(list(titles.values()), 1.5, widths=(2, 2.6), x_label="Genes")
     sizes = table["n_genes"]
@@ -79,6 +81,7 @@ def size_curves(table: pd.DataFrame, titles: Mapping[str, str], chosen: int) -> 
         panel.vlines(sizes, table[f"{metric}_low"], table[f"{metric}_high"], BLUE, linewidth=0.7)
         panel.plot(sizes, table[metric], "o-", color=BLUE)
         panel.plot(chosen, table[metric][sizes == chosen].iloc[0], "o", color=RED, markersize=6)
+        panel.axhline(chances[metric], color=GREY, linestyle="--", linewidth=0.7)
         panel.set_xscale("log")
         panel.set_xticks(sizes, map(str, sizes))
         panel.minorticks_off()

@@ -50,7 +50,7 @@ def _flags(results: RunResults) -> tuple[list[tuple[str, Flag]], list[tuple[str,
 def _gaps(results: RunResults) -> Iterator[str]:
     if counts := results.unfinished:
         gaps = listed([f"{count:,} {kind}" for kind, count in counts.items()])
-        yield f"This report is incomplete: {gaps}. See “Gaps”."
+        yield f"This report is incomplete: {gaps}. See “Missing results and warnings”."
     untested = defaultdict(list)
     for each in (e for request in results.requests for e in request.left_out if e.obstacles):
         untested[each.source, each.reason].append(each.method)

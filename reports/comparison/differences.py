@@ -18,7 +18,7 @@ from .common import Material, drawn_scenarios, marked
 from .headline import scope
 from .pooled import forest_panels
 
-_ARROW = "An interval that passes the axis ends in an arrow."
+_ARROW = "An interval that extends past the axis ends in an arrow."
 _UNITS = {"replicates": "replicate", "collections": "family of collections"}
 
 
@@ -129,10 +129,8 @@ def _by_method(material: Material, rows: pd.DataFrame) -> Iterator[Picture]:
 
 
 def _by_study(material: Material, scenario: Scenario, rows: pd.DataFrame, suffix: str) -> Picture:
-    comparison, (panels, which) = (
-        material.comparison,
-        forest_panels(material, scenario, rows),
-    )
+    comparison = material.comparison
+    panels, which = forest_panels(material, scenario, rows)
     caption = (
         f"{scenario.name}: {_label(comparison)} in each test study and over them. The 95% "
         "intervals are adjusted for all the methods, and a study's for all the studies too. "

@@ -11,10 +11,11 @@ from ...harness.results.comparison import Comparison
 from ...harness.results.overall import Overall
 from ...harness.results.permutations import BEST
 from ...harness.results.scenarios import Scenario
+from ...harness.signatures.verdict import TWO_STUDIES
 from ...harness.stats.comparisons import Standing
 from ...harness.stats.evidence import Studies
 from ...harness.stats.intervals import Interval
-from ..page.wording import capitalised, stated_p, with_interval
+from ..page.wording import capitalised, stated_p, with_interval, with_named_interval
 from ..pooling import cell
 from . import tuning
 from .common import detailed_scenarios, in_fewer_studies, marked
@@ -36,10 +37,15 @@ def answers(overall: Overall, brief: bool = False) -> list[str]:
         opening = "The fair test is on the collections that no method was chosen on."
         fair = " ".join([opening, *_overall_answer(overall.parts.untouched, brief)])
         return (
-            [fair] if brief else [fair, f"The others flatter the methods chosen on them. {whole}"]
+            [fair]
+            if brief
+            else [
+                fair,
+                f"In the others, the results of the methods chosen on them are optimistic. {whole}",
+            ]
         )
     if all(job.chosen_on for _, job in comparison.jobs):
-        whole += " Methods were chosen on all of them, which flatters those methods."
+        whole += " Methods were chosen on all of them, so those methods' results are optimistic."
     return [whole]
 
 
@@ -126,7 +132,7 @@ def _best(comparison: Comparison, method: str, mean: Interval) -> str:
         name, where = f"{name}, on those of its genes that each study has,", ""
     return (
         f"{name} has the {extreme} mean {comparison.measure.title}{where}, "
-        f"{with_interval(*mean).replace('(', '(95% CI ')}"
+        f"{with_named_interval(*mean)}"
     )
 
 
@@ -216,6 +222,9 @@ def _new_studies(comparison: Comparison, standing: Standing) -> Iterator[str]:
     models = (model for model in comparison.results.models if model.method == standing.best)
     if not any(model.choices.knows_training for model in models):
         yield "Whether it carries over depends on which of these studies trained it."
+        return
+    if isinstance(standing.evidence, Studies) and len(standing.evidence.studies) == 2:
+        yield TWO_STUDIES
         return
     verdict = ", so on average it carries over to new studies" * standing.carries_over
     if not verdict and standing.beats_guessing(standing.best):

@@ -7,7 +7,7 @@ import pandas as pd
 
 from ...harness.results.scenarios import Scenario
 from ...harness.results.transfer import optimism, train_test_means
-from ..charts.heat import Cells, around, heat_maps, two_digits
+from ..charts.heat import Cells, centred_limits, heat_maps, two_digits
 from ..page.blocks import Block, Picture, Section, Table
 from ..page.wording import capitalised, first_of, number
 from .common import Material, drawn_scenarios, marked
@@ -47,7 +47,7 @@ def _blocks(material: Material, scenario: Scenario, suffix: str) -> Iterator[Blo
     draw = partial(
         heat_maps,
         {name: Cells(sign * t, t.map(two_digits)) for name, t in tables.items()},
-        around(sign * centre, sign * pd.concat(tables.values())),
+        centred_limits(sign * centre, sign * pd.concat(tables.values())),
         ("Tested on", "Trained on"),
     )
     yield Picture(f"matrix{suffix}", caption, draw, cells, scenario.name)

@@ -6,7 +6,12 @@ from functools import partial
 import pandas as pd
 
 from ...harness.core.outcome import SeveralClasses, Survival, TwoClasses
-from ...harness.results.by_study import by_test, confusion_counts, right_calls, survival_table
+from ...harness.results.by_study import (
+    by_test,
+    confusion_counts,
+    right_calls_by_class,
+    survival_table,
+)
 from ...harness.results.models import first_replicate
 from ...harness.results.scenarios import Scenario
 from ...harness.results.scoring import TestedModel
@@ -83,7 +88,7 @@ def _confusion_blocks(scenario: Scenario, methods: _ByMethod, suffix: str) -> It
     ) + first_of(len(matrices), len(studies), "studies")
     draw = partial(confusion_matrices, matrices)
     yield Picture(f"confusion{suffix}", caption, draw, counts, f"{subject}: {best}")
-    recalls = right_calls(counts)
+    recalls = right_calls_by_class(counts)
     rows = [
         [method, *(f"{row.right:.4g} of {row.samples:.0f}" for row in each.itertuples())]
         for method, each in recalls.groupby("method", sort=False)

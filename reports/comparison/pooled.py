@@ -56,10 +56,8 @@ def forest_panels(
 
 
 def _forest(material: Material, scenario: Scenario, rows: pd.DataFrame, suffix: str) -> Picture:
-    measure, (panels, which) = (
-        material.comparison.measure,
-        forest_panels(material, scenario, rows),
-    )
+    measure = material.comparison.measure
+    panels, which = forest_panels(material, scenario, rows)
     chance = material.comparison.evidence[scenario.name].chance
     draw = partial(forest, panels, capitalised(measure.title), chance, measure.range)
     caption = (
@@ -107,9 +105,9 @@ def best_section(material: Material) -> Section:
     caption = (
         f"{_subject(material, rows)}: Hsu's comparisons with the best, which are each method's "
         f"mean {comparison.measure.title} minus that of the best other method. The 95% intervals "
-        "hold together, and always include zero. One that ends at zero on the good side rules its "
-        "method out. The comparisons are one-sided, so they can rule out a method whose two-sided "
-        "difference just includes zero."
+        "are simultaneous, and always include zero. One that ends at zero on the good side rules "
+        "its method out. The comparisons are one-sided, so they can rule out a method whose "
+        "two-sided difference just includes zero."
     )
     table = Table("best", caption, shown, overall.against_the_best, shown.shape[1] - 2)
     return Section("Which methods may be the best", [table], is_folded=True)

@@ -73,7 +73,7 @@ def _added_value(added: AddedValue, best: str, name: str) -> str:
         )
     gains = added.gains
     for row in gains[(gains["method"] == best) & (gains["over"] == "samples")].itertuples():
-        them = "them" if row.n == len(decisive) else "what is known of them"
+        them = "them" if row.n == len(decisive) else "those that each study has"
         facts.append(
             f"joined to {them} it takes the mean {BUILT_IN[row.metric].title} from "
             f"{number(row.clinical)} to {number(row.combined)}, a gain of "
@@ -127,14 +127,16 @@ def _random(comparison: Comparison, findings: Findings, best: str) -> str:
         )
     else:
         claim = (
-            f"{share(own['share_as_good'])} of {own['n_sets']:,} random sets of "
+            f"{percent(own['share_as_good'])} of {own['n_sets']:,} random sets of "
             f"{sizes(findings.random[best])} genes do as well as {name} (mean {title} {means[0]}, "
             f"against their median of {means[1]})"
         )
     others = rows[rows["n_sets"] > 1].drop(best, errors="ignore")
-    shares = [f"{share(s)} for {marked(comparison, m)}" for m, s in others["share_as_good"].items()]
+    shares = [
+        f"{percent(s)} for {marked(comparison, m)}" for m, s in others["share_as_good"].items()
+    ]
     if len(shares) > _MOST_NAMED:
-        ends = dict.fromkeys(map(share, others["share_as_good"].agg(["min", "max"])))
+        ends = dict.fromkeys(map(percent, others["share_as_good"].agg(["min", "max"])))
         shares = [f"{' to '.join(ends)} for {len(shares)} other methods"]
     return (
         f"{claim}; the share of random sets that do as well is {listed(shares)}"
@@ -149,7 +151,7 @@ def sizes(rivals: RandomRivals) -> str:
     )
 
 
-def share(value: float) -> str:
+def percent(value: float) -> str:
     return f"{value:.2%}" if 0 < value < 0.001 else f"{value:.1%}".replace(".0%", "%")
 
 

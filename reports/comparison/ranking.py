@@ -75,7 +75,7 @@ def shown_overall(overall: Overall) -> pd.DataFrame:
         map(with_interval, paired["difference"], paired["low"], paired["high"])
     )
     if len(comparison.one_call):
-        shown["Studies with one call for all"] = list(map(str, ranking["one_call"]))
+        shown["Studies with only one call"] = list(map(str, ranking["one_call"]))
     return shown
 
 

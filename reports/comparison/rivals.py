@@ -18,7 +18,7 @@ from ..page.wording import capitalised, number, pvalue, with_interval
 from ..pooling import FOREST_KEY, QUESTIONS, cell, heterogeneity
 from .common import Material, first_replicate_of, marked, shown_findings
 from .pooled import forest_panels
-from .questions import share, sizes
+from .questions import percent, sizes
 
 
 def rival_sections(material: Material) -> Iterator[Section]:
@@ -139,13 +139,13 @@ def _published(material: Material, findings: Findings, suffix: str) -> Iterator[
         wide.columns = pd.Index(_names(material, wide.columns))
         caption = (
             f"{subject}: the genes of each signature that a study measures, and their share of its "
-            "weight. “Gaps” says why a study does not test one."
+            "weight. “Missing results and warnings” says why a study does not test one."
         )
         table = wide.reset_index(names="Study", allow_duplicates=True)
         yield Table(f"published-genes{suffix}", caption, table, coverage)
         note = (
-            "A study that trained a signature flatters it. A table of weights does not say which "
-            "did, so only those that its key trained_on names are left out."
+            "A signature looks too good in a study that trained it. A table of weights does not "
+            "say which did, so only those that its key trained_on names are left out."
         )
         yield Text(note, "note")
 
@@ -168,7 +168,7 @@ def _random(material: Material, findings: Findings, suffix: str) -> Iterator[Blo
         pd.DataFrame({"method": method, "observed": each.observed, "random": each.values})
         for method, each in findings.random.items()
     )
-    shares = [share(r.share_as_good) if r.n_sets > 1 else "one set" for r in rows.itertuples()]
+    shares = [percent(r.share_as_good) if r.n_sets > 1 else "one set" for r in rows.itertuples()]
     draw = partial(random_strips, strips, shares, material.styles, f"Mean {title}")
     yield Picture(f"random{suffix}", caption, draw, data, subject)
     shown = {

@@ -8,7 +8,7 @@ import pandas as pd
 from ...harness.results.gains import Gains
 from ...harness.results.transfer import internal_validation
 from ..charts.estimates import lines
-from ..charts.heat import Cells, around, heat_maps, two_digits
+from ..charts.heat import Cells, centred_limits, heat_maps, two_digits
 from ..charts.styles import Style
 from ..page.blocks import Block, Picture, Section, Table, Text
 from ..page.wording import capitalised, first_of, number, with_error
@@ -88,7 +88,7 @@ def _by_study(gains: Gains, label: str) -> Iterator[Picture]:
         }
         cells = {name: Cells(table, table.map(two_digits)) for name, table in tables.items()}
         draw = partial(
-            heat_maps, cells, around(0, pd.concat(tables.values())), ("Validated on", "")
+            heat_maps, cells, centred_limits(0, pd.concat(tables.values())), ("Validated on", "")
         )
         caption = f"{scenario.name}: the gain in {label}, by validation study."
         caption += first_of(len(tables), rows["train"].nunique(), "training studies")

@@ -8,7 +8,7 @@ import pandas as pd
 
 from ...harness.results.scenarios import Scenario
 from ..charts import estimates as charts
-from ..charts.heat import Cells, around, heat_maps, two_digits
+from ..charts.heat import Cells, centred_limits, heat_maps, two_digits
 from ..page.blocks import Block, Picture, Section
 from ..page.wording import capitalised
 from .common import Material, drawn_scenarios, marked
@@ -61,7 +61,7 @@ def _by_study(material: Material, scenario: Scenario, suffix: str) -> Iterator[P
         if rows["one_call"].any():
             note += " A frame marks a cut-off that gave every patient the same call."
         cells = Cells(leads, values.map(two_digits), one_call > 0)
-        draw = partial(heat_maps, {capitalised(title): cells}, around(0, leads))
+        draw = partial(heat_maps, {capitalised(title): cells}, centred_limits(0, leads))
     caption = f"{scenario.name}: {title} in each study, of models not trained on it. {note}"
     data = rows.rename(columns={"value": comparison.metric})
     yield Picture(f"studies{suffix}", caption, draw, data, scenario.name)

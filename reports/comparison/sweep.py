@@ -11,7 +11,7 @@ from ...harness.errors import listed
 from ...harness.results.factors import N_TRAIN
 from ...harness.results.scenarios import described
 from ..charts import estimates as charts
-from ..charts.heat import Cells, around, heat_maps, two_digits
+from ..charts.heat import Cells, centred_limits, heat_maps, two_digits
 from ..charts.styles import Styles
 from ..page.blocks import Block, Picture, Section, Table
 from ..page.wording import capitalised, file_name, with_error
@@ -171,15 +171,13 @@ def heat_map(material: Material) -> Iterator[Picture]:
             for table in (leads, texts, framed)
         )
     )
-    name, over = (
-        "collections" if material.overall.is_suite else "scenarios",
-        scope(material.overall),
-    )
+    name = "collections" if material.overall.is_suite else "scenarios"
+    over = scope(material.overall)
     if material.overall.is_part and not any(job.chosen_on for _, job in comparison.jobs):
         name, over = "untouched", f"{over}, which no method was chosen on"
     caption = (
         f"Mean {measure.title} on unseen studies, {over}. The best method is on the left, "
         f"and the easiest data at the top. {note}"
     )
-    draw = partial(heat_maps, {title: cells}, around(0, leads))
+    draw = partial(heat_maps, {title: cells}, centred_limits(0, leads))
     yield Picture(name, caption, draw, data, capitalised(over))

@@ -7,7 +7,7 @@ import pandas as pd
 from ...harness.results.overall import Overall
 from ...harness.results.tuning import Tuning, tuning_table
 from ..page.blocks import Block, Section, Table
-from ..page.wording import capitalised, file_name, with_interval
+from ..page.wording import capitalised, file_name, with_named_interval
 from ..pooling import cell, named_rows
 from .common import Material, drawn_scenarios
 
@@ -15,13 +15,13 @@ from .common import Material, drawn_scenarios
 def sentences(overall: Overall, found: Iterable[Tuning]) -> Iterator[str]:
     for tuning in found:
         flattered = (
-            f"The best of {tuning.n_settings} settings of {tuning.method} is flattered, because it "
-            "was chosen on the results that judge it."
+            f"The best of {tuning.n_settings} settings of {tuning.method} looks better than it is, "
+            "because it was chosen on the results that judge it."
         )
         if (mean := tuning.mean) is None:
             yield f"{flattered} A fair estimate needs two real test studies, or two replicates."
             continue
-        figure = with_interval(mean.estimate, mean.low, mean.high).replace("(", "(95% CI ")
+        figure = with_named_interval(mean.estimate, mean.low, mean.high)
         unit = _unit(overall, tuning)
         yield (
             f"{flattered} A fair estimate, with the setting for each {unit} chosen on the others, "

@@ -24,6 +24,11 @@ def with_interval(value: float, low: float, high: float, digits: int = 3) -> str
     return number(value, digits) + interval
 
 
+def with_named_interval(value: float, low: float, high: float) -> str:
+    """For a sentence, which has no caption to say what its brackets hold."""
+    return with_interval(value, low, high).replace("(", "(95% CI ")
+
+
 def pvalue(p: float) -> str:
     return "< 0.001" if p < 0.001 else number(p)
 

@@ -33,13 +33,17 @@ def adjusted_sentence(performance: Performance) -> Iterator[Text]:
     which = (
         "the covariates" if all(each.has_all for each in used) else "only some of the covariates"
     )
-    verb = f"has the random-effects mean, over {row['n']} studies, of"
-    yield Text(
-        f"Adjusted for {which}, the {ratio_name(performance.outcome)} for one SD of the genes' "
-        f"score {verb if row['test'] == POOLED else 'in ' + row['test'] + ' is'} "
-        f"{as_ratio(row['estimate'], row['low'], row['high'])}, with {stated_p(row['p'])}.",
-        "answer",
-    )
+    start = f"Adjusted for {which}, the {ratio_name(performance.outcome)} for one SD of the genes'"
+    if len(used) > 2:
+        ratio = as_ratio(row["estimate"], row["low"], row["high"])
+        p = stated_p(row["p"])
+        found = f"has the random-effects mean {ratio} over {len(used)} studies, with {p}"
+    else:  # The random-effects interval of two studies says next to nothing.
+        found = "is " + " and ".join(
+            f"{as_ratio(own.estimate, own.low, own.high)} in {own.test}, with {stated_p(own.p)},"
+            for own in rows[rows["test"] != POOLED].itertuples()
+        ).removesuffix(",")
+    yield Text(f"{start} score {found}.", "answer")
 
 
 def adjusted_blocks(performance: Performance) -> Iterator[Block]:

@@ -32,7 +32,7 @@ def held(signature: SignatureRecord, performance: Performance, aspects: Sequence
         sentences.append("It gives no probabilities.")
     if not signature.promises:
         sentences.append(
-            "Its file records no figures from training, so it is held against guessing."
+            "Its file records no figures from training, so it is compared with guessing."
         )
     sentences += _remedies(signature, aspects)
     return Text(" ".join(sentences), "answer" if states == {"held"} else "alert")
@@ -80,8 +80,8 @@ def _remedies(signature: SignatureRecord, aspects: Sequence[Aspect]) -> Iterator
     failed = [aspect.name for aspect in others if aspect.state == "did not hold"]
     if ranking.state == "did not hold" and not ranking.beats_guessing:
         yield (
-            "Do not use it on such samples: moving the cut-off cannot mend the ranking. Check the "
-            "labels, the scale and the tissue."
+            "Do not use it on such samples: moving the cut-off cannot correct the ranking. Check "
+            "the labels, the scale and the tissue."
         )
         return
     if ranking.failing_studies:

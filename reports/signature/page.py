@@ -17,7 +17,7 @@ from ...harness.signatures.record import SignatureRecord, Verdict
 from ...harness.signatures.spread import Shift
 from ...harness.signatures.stability import Stability
 from ...harness.signatures.worked_example import example_patient
-from ...methods.rules import ClassRules, PairRule
+from ...methods.rules import PairRule, parts_of
 from ..audit import audit_flags
 from ..charts.pairs import pair_profiles
 from ..comparison.cohorts import audit_blocks
@@ -148,7 +148,7 @@ def _move(outcome: Outcome, shift: Shift) -> str:
 
 def _measuring(signature: SignatureRecord, file_name: str) -> Iterator[Block]:
     rule, genes = signature.rule, signature.rule.gene_names
-    first = rule.parts[0].rule if isinstance(rule, ClassRules) else rule
+    first = parts_of(rule)[0]
     which = f"Measure these {len(genes)} genes: {', '.join(genes)}. No others are needed."
     if len(genes) > MOST_LISTED:
         which = (
@@ -160,10 +160,12 @@ def _measuring(signature: SignatureRecord, file_name: str) -> Iterator[Block]:
             which,
             *[f"Record also {listed(signature.covariates, 99)}."] * bool(signature.covariates),
             f"Only the order of {compared} within one sample matters. Counts, intensities and "
-            "their logs all serve, if all genes of a sample are on one scale and more is higher. "
-            "Do not centre or scale each gene across samples, unless the training studies were.",
-            "In qPCR's Ct values more is lower: give --scale ct, or by hand change their sign. A "
-            "new kind of assay can shift genes against each other, so validate it first.",
+            "their logs all serve, if all genes of a sample are on one scale and rise with "
+            "expression. Do not centre or scale each gene across samples, unless the training "
+            "studies were.",
+            "The Ct values of qPCR fall as expression rises: give --scale ct, or by hand change "
+            "their sign. A new kind of assay can shift genes against each other, so validate it "
+            "first.",
             "Use the tissue that the training studies used. A sample of another kind still gets "
             "one of the calls.",
         ]

@@ -11,6 +11,7 @@ from ...harness.core.collection import Preparation
 from ...harness.core.outcome import Survival, TwoClasses
 from ...harness.errors import listed
 from ...harness.signatures.performance import Performance
+from ...harness.signatures.verdict import assumption
 from ...harness.stats import curves
 from ...harness.stats.evidence import Row
 from ..charts.forest import forest
@@ -154,10 +155,8 @@ def performance_sections(
 
 def _forest(performance: Performance) -> Iterator[Block]:
     name = performance.outcome.order_metric
-    rows, title = (
-        pd.DataFrame(performance.rows(name), columns=Row._fields),
-        term(performance, name)[0],
-    )
+    rows = pd.DataFrame(performance.rows(name), columns=Row._fields)
+    title = term(performance, name)[0]
     if "studies" in set(rows["over"]):
         panels = {forest_title("", rows): named_rows(rows).assign(colour=BLUE)}
         caption = (
@@ -172,8 +171,8 @@ def _forest(performance: Performance) -> Iterator[Block]:
 def over_time_table(performance: Performance) -> Table:
     caption = "The studies' times seem to be in different units, so there is no horizon."
     if performance.horizon:
-        unit = performance.time_unit or "in the studies' unit of time"
-        caption = f"The horizon is {performance.horizon:,g} {unit} (95% intervals)."
+        unit = performance.time_unit or "units of the studies' time"
+        caption = f"Performance up to a horizon of {performance.horizon:,g} {unit} (95% intervals)."
         scored = {row.test for row in performance.rows("horizon_auc")}
         if lacking := [test for test in performance.studies if test not in scored]:
             caption += (
@@ -193,8 +192,8 @@ def _probabilities(performance: Performance) -> Iterator[Block]:
     mixed = {name: p for name, p in studies.items() if np.ptp(p.labels) > 0}
     if "brier" not in performance.measures or not mixed:
         return
-    share, is_two_classes = performance.prevalence, isinstance(performance.outcome, TwoClasses)
-    assumed = f"a prevalence of {share:g}" if share else "that the classes are equally common"
+    is_two_classes = isinstance(performance.outcome, TwoClasses)
+    assumed = assumption(performance.prevalence)
     caption = (
         f"The probabilities assume {assumed}, and the two losses weight the classes to match (95% "
         "intervals)."

@@ -9,7 +9,13 @@ import pandas as pd
 from ...harness.core.outcome import TwoClasses
 from ...harness.files import as_csv
 from ...harness.signatures.record import SignatureRecord
-from ...harness.signatures.worked_example import Example, clinical_terms, pair_weights, worked_steps
+from ...harness.signatures.verdict import assumption
+from ...harness.signatures.worked_example import (
+    Example,
+    clinical_terms,
+    pair_weight_table,
+    worked_steps,
+)
 from ...methods.rules import ClassRules, LinearRule, PairRule
 from ..page.blocks import Block, Bullets, Listing, Table, Text
 from ..page.wording import number
@@ -27,10 +33,7 @@ class _Part(NamedTuple):
 
 
 def exact(value: float) -> str:
-    text = np.format_float_positional(
-        value + 0.0, _DIGITS, unique=False, fractional=False, trim="-"
-    )
-    return text.replace("-", "−")
+    return f"{value:z.{_DIGITS}g}".replace("-", "−")
 
 
 def _parts(signature: SignatureRecord) -> list[_Part]:
@@ -107,8 +110,8 @@ def _decision(signature: SignatureRecord) -> Iterator[str]:
         yield (
             "In each row of the regression, take the patient's value less the centre, and multiply "
             "it by the weight. A category's value is 1 if the patient has it and 0 if not, and a "
-            "gap adds nothing. The sum of these and the intercept is the score"
-            f"{' of the class that heads the weights' * has_classes}."
+            "missing value adds nothing. The sum of these and the intercept is the "
+            f"score{' of the class that heads the weights' * has_classes}."
         )
     if has_classes:
         yield "Call the class with the highest score."
@@ -125,10 +128,9 @@ def _decision(signature: SignatureRecord) -> Iterator[str]:
         constant = (
             f" {'−' if sum(terms) < 0 else '+'} {exact(abs(sum(terms)))}" if any(terms) else ""
         )
-        assumed = f"a prevalence of {share:g}" if share else "that both classes are equally common"
         yield (
             f"The probability of {names[1]!r} is 1 / (1 + exp(−z)), where z = "
-            f"{exact(calibration.slope)} × score{constant}. It assumes {assumed}."
+            f"{exact(calibration.slope)} × score{constant}. It assumes {assumption(share)}."
         )
 
 
@@ -149,7 +151,7 @@ def _listing(name: str, caption: str, table: pd.DataFrame) -> Block:
 
 def _pair_weights(rule: PairRule, part: _Part) -> Block:
     caption = f"{part.heading}The pairs, and their weights."
-    return _listing(f"rule{part.suffix}", caption, pair_weights(rule))
+    return _listing(f"rule{part.suffix}", caption, pair_weight_table(rule))
 
 
 def _gene_weights(rule: LinearRule, part: _Part, stability: Mapping[str, float]) -> Iterator[Block]:

@@ -6,9 +6,7 @@ from functools import partial
 import pandas as pd
 
 from ...harness.signatures.performance import Performance, flattened
-from ..charts.signatures import (
-    size_curves,
-)
+from ..charts.signatures import size_curves
 from ..page.blocks import Block, Picture, Table
 from ..page.wording import with_interval
 
@@ -31,10 +29,11 @@ def size_blocks(by_size: Mapping[int, Performance], chosen: int) -> Iterator[Blo
     table = _by_size(by_size)
     caption = (
         "Held-out performance against the number of genes, which each fold chose anew. The best "
-        "size here looks better than it will in a new study. Whiskers are 95% intervals, and the "
-        "red mark is this signature."
+        "size here looks better than it will in a new study. Whiskers are 95% intervals, the "
+        "red mark is this signature, and the dashed line is chance."
     )
-    draw = partial(size_curves, table, _titles(by_size), chosen)
+    chances = {name: by_size[chosen].chance(name) for name in _titles(by_size)}
+    draw = partial(size_curves, table, _titles(by_size), chances, chosen)
     yield Picture("panel-size", caption, draw, table)
     yield size_table(by_size)
 

@@ -77,7 +77,7 @@ def test_optuna_finds_the_best_of_the_tuned_method_and_resumes_after_a_kill(user
     best = best_of(user.folder / "o")
     assert best["best_value"] == pytest.approx(means.max())
     assert means[best["best_params"][KEY]] == means.max() > means.min()
-    assert f"The best of {len(means)} settings of meta_ktsp is flattered" in said
+    assert f"The best of {len(means)} settings of meta_ktsp looks better than it is" in said
     assert len(list(user.folder.glob("o/predictions/requests/*"))) == 1
     assert "The numbers agree" in user("rerun o").out
 

@@ -159,7 +159,7 @@ def test_the_mixed_model_reaches_the_report_and_mlflow(tmp_path):
         ("run data=files", "Give data.path"),
         ("run data=files data.path=nowhere", "nowhere is not a folder"),
         ("run data=files data.path=cohorts", "'normal' (6), 'tumor' (6)"),
-        ("run data.path=cohorts", "add data=files"),
+        ("run data=de_jong data.path=cohorts", "add data=files"),
         ("run -m seed=range(100000)", "10,000 jobs"),
         ("run out=cohorts/A.csv", "is a file"),
         ("run data=files data.path=cohorts out=cohorts", "must not be the folder of studies"),

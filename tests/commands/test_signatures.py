@@ -69,7 +69,7 @@ def test_a_failed_sample_gets_no_call_and_the_exit_status_says_so(owner):
 
 def test_validate_scores_what_predict_calls_and_keeps_another_validation(owner):
     calls, _ = predict(owner, "panel", NEW)
-    owner("validate panel.json site --out checked")
+    owner("validate panel.json data.path=site out=checked")
     (row,) = pd.read_csv(owner.folder / "checked/validation.csv").itertuples()
     assert (row.test, row.n_test) == ("new", 30)
     assert row.auc == pytest.approx(roc_auc_score(LABELS == "tumor", calls["score"]))
@@ -78,7 +78,7 @@ def test_validate_scores_what_predict_calls_and_keeps_another_validation(owner):
     assert all(text in page for text in ("ROC", "Precision–recall", "Calibration", "confusion"))
     assert "--overwrite" in owner("validate pairs.json site --out checked", status=2).err
     assert "No sample is left" in owner("validate panel.json cohorts", status=2).err
-    assert "without `data.path=`" in owner("validate panel.json site data.path=x", status=2).err
+    assert "Name one folder" in owner("validate panel.json site data.path=x", status=2).err
 
 
 def test_recalibrate_writes_a_new_signature_that_knows_its_reference_samples(owner):

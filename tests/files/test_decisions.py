@@ -33,7 +33,7 @@ def test_each_decision_has_its_value_and_basis_and_inspect_lists_it(tmp_path):
         "label_field": ("state", "known"),
         "patient_field": ("donor", "name"),
     }
-    assert "[scale: counts; by its shape]" in str(cohorts)
+    assert "[scale: counts; from the table]" in str(cohorts)
     assert cohorts["A"].clinical["Age"].tolist() == AGES.tolist()
     assert cohorts["A"].clinical["site"].tolist() == ["x"] * 12
 
@@ -67,7 +67,7 @@ def test_a_doubt_is_written_as_a_question_and_stays_one(tmp_path):
         table, labels = cohort(seed)
         save(tmp_path, name, 35 - table if name == "Q" else table, labels)
     assert (
-        "# The genes of Q run against"
+        "# The genes of Q rank in the opposite"
         in cs.read(tmp_path, case="tumor").save_decisions().read_text()
     )
     with pytest.raises(UserError, match="`scale: ct`"):
@@ -94,7 +94,7 @@ def test_many_clinical_columns_beside_a_short_panel_and_none_beside_no_gene(tmp_
     save(tmp_path, "A", about.join(TABLE[:8].T), LABELS)
     assert_holds(read(tmp_path)["A"], TABLE[:8], LABELS)
     save(tmp_path, "A", pd.DataFrame({"Age": AGES, "BMI": AGES / 2}, LABELS.index), LABELS)
-    with pytest.raises(UserError, match=r"'Age', 'BMI' for facts.*cannot be modelled"):
+    with pytest.raises(UserError, match=r"'Age', 'BMI' as clinical.*cannot be modelled"):
         read(tmp_path)
 
 

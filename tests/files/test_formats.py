@@ -211,7 +211,7 @@ def test_sizes_past_the_limits_are_refused_before_they_are_allocated(tmp_path):
 def test_a_workbook_is_measured_unpacked(tmp_path, monkeypatch):
     TABLE.to_excel(tmp_path / "A.xlsx")
     monkeypatch.setattr(limits, "MAX_WORKBOOK_BYTES", 2 * (tmp_path / "A.xlsx").stat().st_size)
-    with pytest.raises(UserError, match="unpacked workbook passes the limit"):
+    with pytest.raises(UserError, match="unpacked workbook exceeds the limit"):
         read_table(tmp_path / "A.xlsx")
 
 

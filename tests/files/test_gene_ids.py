@@ -113,7 +113,10 @@ def test_each_study_says_which_genes_it_loses(tmp_path):
     for name, table in {"A": TABLE, "B": TABLE, "C": TABLE.rename({"G03": "SEPT6"})}.items():
         save(tmp_path, name, table, LABELS)
     said = notes(read(tmp_path), "C")
-    assert "Loses 1 gene that another study lacks: 'SEPT6'. Alone lacks 1 gene: 'G03'" in said
+    assert (
+        "Loses 1 gene that another study lacks: 'SEPT6'. Only this study lacks 1 gene: 'G03'"
+        in said
+    )
 
 
 def test_rows_of_no_gene_or_several_are_dropped_from_any_column(tmp_path):

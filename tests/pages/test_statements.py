@@ -19,7 +19,7 @@ from crossstudy.harness import LeaveOneStudyOut, Method, Split, Suite, Survival
 from crossstudy.harness.core.choices import Choices, Direction
 from crossstudy.harness.core.records import MethodRecord
 from crossstudy.harness.results.models import recurring_genes
-from crossstudy.harness.running.migrations import with_directions
+from crossstudy.harness.running.migrations import with_model_directions
 from crossstudy.methods import ByPairsOfClasses, LimmaSelector, MetaCox
 from planted import DOWN, UP, Reading
 
@@ -158,7 +158,7 @@ def test_a_step_that_moves_its_columns_unannounced_loses_their_names():
 )
 def test_an_older_folder_has_only_the_directions_that_are_certain(target, genes, directions):
     method = MethodRecord("", "meta", False, {"estimator": {"_target_": target}})
-    details = with_directions({"largest_weights": {"a": 2, "b": -1}}, method, Survival())
+    details = with_model_directions({"largest_weights": {"a": 2, "b": -1}}, method, Survival())
     choices = Choices.from_description(details)
     assert (choices.leading_genes, choices.gene_directions) == (genes, directions)
 

@@ -1,5 +1,6 @@
 """`fit` and its signature from Python."""
 
+import numpy as np
 import pandas as pd
 import pytest
 
@@ -39,3 +40,45 @@ def test_the_files_beside_a_signature_are_always_its_own(tmp_path):
     cs.load_signature(second).save(first, overwrite=True)
     assert "cancer against well" in (tmp_path / "ill.html").read_text()
     assert not (tmp_path / "ill.held-out.csv").exists()
+
+
+def test_studies_that_were_taken_out_of_cohorts_keep_the_names_of_their_classes():
+    cohorts = cs.read(planted.two_classes(), case="ill")
+    signature = cs.fit([cohorts["A"], cohorts["B"]], "recommended")
+    assert signature.outcome == cohorts.outcome
+    assert set(signature.validate(cohorts["C"]).predictions()["label"]) == {"ill", "well"}
+    other = cs.read(planted.two_classes("cancer", names="D", seed=1), case="cancer")
+    assert cs.read([cohorts["A"], other["D"]]).outcome.case not in ("ill", "cancer")
+
+
+def test_a_folder_with_a_study_held_back_serves_to_fit_validate_and_recalibrate(capsys):
+    studies = planted.two_classes(names="ABCD")
+    signature = cs.fit(studies, "recommended", case="ill", without=["C", "D"])
+    assert "Two studies are too few" in str(signature)
+    assert list(signature.validate(studies).table["test"]) == ["C", "D"]
+    assert "A and B: left out, because" in capsys.readouterr().err
+    (move,) = signature.recalibrate(studies, study="D").record.recalibrations
+    assert (move.study, "left out" in capsys.readouterr().err) == ("D", False)
+    with pytest.raises(cs.UserError, match="Unknown study 'E'"):
+        signature.recalibrate(studies, study="E")
+
+
+def test_centred_values_get_a_caution_unless_those_of_training_were_centred_too(capsys):
+    def centred(studies):
+        return {name: (X - X.mean(), y) for name, (X, y) in studies.items()}
+
+    new = centred(planted.two_classes(names="D", seed=1))["D"][0]
+    for prepare, is_cautioned in ((dict, True), (centred, False)):
+        signature = cs.fit(prepare(planted.two_classes()), case="ill", scale="log")
+        capsys.readouterr()
+        signature.predict(new, scale="log")
+        assert ("look centred by gene" in capsys.readouterr().err) == is_cautioned
+
+
+def test_a_class_of_several_labels_takes_the_name_that_the_folder_gives_it(tmp_path):
+    (X, y), (Z, z) = planted.two_classes(names="AB").values()
+    z = np.where((z == "ill") & (np.arange(30) < 10), "frail", z)
+    manifest = "case: NAME\ncontrol: well\nstudies: {A: {case: ill}, B: {case: [ill, frail]}}"
+    for name, expected in (("patient", "patient"), ("ill", "ill or frail")):
+        planted.save(tmp_path / name, {"A": (X, y), "B": (Z, z)}, manifest.replace("NAME", name))
+        assert cs.read(tmp_path / name).outcome.case == expected

@@ -166,6 +166,17 @@ def test_other_spellings_give_the_same_covariates(tmp_path, change, manifest, cs
     assert messy["B"].clinical_values(BOTH) == clean["B"].clinical_values(BOTH)
 
 
+def test_a_stray_category_does_not_stop_letters_from_matching_words(tmp_path):
+    def with_strays(table):
+        sex = coded(table["sex"], "f", "m")
+        sex.iloc[:2] = ["other", "no data"]
+        return table.assign(sex=sex)
+
+    clean = read(tmp_path / "clean", in_b(lambda table: table))["B"].clinical_values(["sex"])
+    messy = read(tmp_path / "messy", in_b(with_strays))["B"].clinical_values(["sex"])
+    assert messy["sex"] == ["other", None, *clean["sex"][2:]]
+
+
 @pytest.mark.parametrize(
     ("change", "message"),
     [

@@ -15,7 +15,7 @@ from crossstudy.harness import Predictions, Survival, TwoClasses, metrics
 from crossstudy.harness.core.outcome import outcome_of
 from crossstudy.harness.formats.weights import read_weights
 from crossstudy.harness.running.random_signatures import random_sets
-from crossstudy.harness.stats.effects import targets
+from crossstudy.harness.stats.effects import outcome_columns
 
 WEIGHTS = {"G00": 1.0, "G05": 0.5, "G29": -0.25}
 CLEAN = "gene,weight\nG00,1\nG05,0.5\nG29,-0.25\n"
@@ -158,7 +158,7 @@ def test_weights_that_could_mislead_are_refused(tmp_path, text, message):
 def test_random_sets_are_drawn_evenly_signed_by_training_and_scored_in_the_test(kind):
     train, test = clinical_studies("AB", kind=kind, genes=GENES[8:14])
     outcome = outcome_of([train.y])
-    outcomes = targets(train.y, len(outcome.call_names))
+    outcomes = outcome_columns(train.y, len(outcome.call_names))
     signs = np.sign((outcomes - outcomes.mean(axis=0)).T @ train.X)
     metric, expected = metrics.BUILT_IN[outcome.order_metric], []
     for genes in map(list, itertools.combinations(range(6), 2)):

@@ -82,15 +82,15 @@ def test_centred_values_show_their_direction_by_their_skews():
     studies = {f"T{n}": (centred(logs(n, True)), IS_CASE) for n in range(3)}
     locked, X = cs.fit(studies, "recommended"), centred(logs(9, True))
     assert locked.predict(X)["prediction"].notna().all()
-    with pytest.raises(UserError, match="run against"):
+    with pytest.raises(UserError, match="rank opposite"):
         locked.predict(-X)
-    with pytest.raises(UserError, match="genes of Q run against"):
+    with pytest.raises(UserError, match="genes of Q rank in the opposite"):
         cs.run(studies | {"Q": (-X, IS_CASE)}, "recommended")
 
 
 def test_where_nothing_shows_the_direction_the_user_states_it():
     locked = cs.fit({f"T{n}": (centred(logs(n)), IS_CASE) for n in range(3)}, "recommended")
-    with pytest.raises(UserError, match="cannot settle it"):
+    with pytest.raises(UserError, match="do not show whether"):
         locked.predict(centred(logs(9)))
     assert locked.predict(centred(logs(9)), scale="log")["prediction"].notna().all()
 
@@ -131,7 +131,7 @@ def test_sparse_values_that_are_centred_keep_their_direction():
 
     locked = cs.fit({f"T{n}": (sparse(n), IS_CASE) for n in range(3)}, "recommended")
     assert locked.predict(centred(sparse(9)))["prediction"].notna().all()
-    with pytest.raises(UserError, match="run against"):
+    with pytest.raises(UserError, match="rank opposite"):
         locked.predict(-centred(sparse(9)))
 
 

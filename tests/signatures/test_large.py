@@ -82,7 +82,7 @@ def test_a_rule_too_long_for_a_page_is_left_to_the_file(monkeypatch):
 def test_a_signature_that_could_not_be_read_again_is_not_written(monkeypatch):
     signature = fit_signature("recommended", RECOMMENDED, Collection(studies()), seed=0).signature
     monkeypatch.setattr(limits, "MAX_SIGNATURE_BYTES", len(signature.as_json()) - 1)
-    with pytest.raises(UserError, match="The signature passes the limit"):
+    with pytest.raises(UserError, match="The signature exceeds the limit"):
         signature.as_json()
 
 

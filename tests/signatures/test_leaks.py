@@ -51,7 +51,7 @@ def test_a_renormalised_training_study_is_not_unseen(signature, copy, is_renamed
     X = X.add_prefix("new ", axis=0) if is_renamed else X
     cohort = {"site": (X, LABELS[-len(X) :])}
     for verb in (signature.validate, signature.recalibrate):
-        with pytest.raises(UserError, match=f"left out {len(X)} of {len(X)} samples"):
+        with pytest.raises(UserError, match="left out, because the signature was trained"):
             verb(cohort, allow_missing=True, scale="log")
     assert "Left out all of site, as already in A" in flags(STUDIES | cohort)
 
@@ -168,7 +168,7 @@ def test_replicates_do_not_hide_a_copy():
     again = (A.iloc[rows] + noise(7, 0.5, 200)).set_axis([f"V{n}" for n in range(200)])
     assert "Left out all of A, as already in V" in flags(STUDIES | {"V": (again, LABELS[rows])})
     locked = cs.fit({"V": (again, LABELS[rows])}, "recommended", case="tumor")
-    with pytest.raises(UserError, match="left out 40 of 40"):
+    with pytest.raises(UserError, match="left out, because the signature was trained"):
         locked.validate({"site": (A + noise(8, 0.5, 1), LABELS)})
 
 

@@ -136,7 +136,7 @@ def test_a_cut_off_is_the_best_that_reaches_the_wanted_rate():
     p = predictions([1, 1, 1, 1, 0, 0, 0, 0], [5, 3, 1, -4, 2, 0, -1, -6])
     assert cutoff_for("sensitivity", 0.75, [p]) == pytest.approx(0.5, abs=0.02)
     assert cutoff_for("specificity", 0.9, [p]) == pytest.approx(2.5, abs=0.02)
-    with pytest.raises(UserError, match="every sample one call"):
+    with pytest.raises(UserError, match="every sample the same call"):
         cutoff_for("sensitivity", 0.9, [p.subset(np.arange(7))])
 
 

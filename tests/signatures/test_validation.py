@@ -85,7 +85,7 @@ def test_a_cohort_of_cases_alone_can_show_a_failure_but_no_success(signature):
 
 def test_an_older_signature_is_held_against_guessing(signature):
     older = cs.Signature(structs.replace(signature._record, promises={}))
-    assert "held against guessing" in first_line(older.validate({"new": study(7)}))
+    assert "compared with guessing" in first_line(older.validate({"new": study(7)}))
     assert older.validate({"new": study(7, effect=-1.5)}).verdict["ranking"] == FAILED
 
 
@@ -213,7 +213,7 @@ def test_survival_is_judged_at_one_time_whatever_the_studies_units():
     units, keys = (" months", " days"), {"time": "t", "event": "dead"}
     mixed = signature.validate(in_two_units("t"), horizon=24, **keys)
     pd.testing.assert_frame_equal(mixed.pooled, plain.pooled)
-    assert "The horizon is 24 months" in str(mixed)
+    assert "a horizon of 24 months" in str(mixed)
     assert set(mixed.predictions()["time_unit"]) == {"months", "days"}
     with pytest.raises(UserError, match="No patient is followed beyond"):
         signature.validate(in_two_units("t"), horizon=10**6, **keys)

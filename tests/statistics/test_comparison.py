@@ -73,7 +73,7 @@ def test_two_studies_can_beat_guessing_but_cannot_speak_for_a_third(tmp_path):
     large = replace(SIMULATOR, n_studies=2, n_samples=200, n_specific=0)(np.random.default_rng(0))
     comparison = Comparison([stored(tmp_path, large, methods, replicates=1)], {})
     assert "It beats guessing in these studies" in answer(comparison)
-    assert "does not show that it carries over" in answer(comparison)
+    assert "Two studies are too few" in answer(comparison)
     lows = comparison.performance.query("method == 'meta'").groupby("over")["low"].first()
     assert lows["studies"] < 0 < lows["samples"]
 

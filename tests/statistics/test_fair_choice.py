@@ -40,4 +40,4 @@ def test_it_equals_a_choice_by_hand_from_the_table(metric):
 def test_a_plain_comparison_has_none():
     result = cs.run(None, ["meta_tsp", "majority"], replicates=1, n_jobs=1)
     assert result.tuning().empty
-    assert "flattered" not in str(result)
+    assert "looks better than it is" not in str(result)

@@ -174,8 +174,10 @@ def _named_truly(
             for study, classes in zip(studies, spellings, strict=True)
         ]
         common = shared.get(side, ())
-        if len(common) == 1 and _keys(common) != {REST} and max(map(len, by_study)) == 1:
-            return list(common)  # a study's own label is its spelling of this one
+        is_only_a_name = not any(_keys(common) & study.keys for study in studies)
+        is_respelled = max(map(len, by_study)) == 1
+        if len(common) == 1 and _keys(common) != {REST} and (is_only_a_name or is_respelled):
+            return list(common)
         return list({key: label for used in by_study for key, label in used.items()}.values())
 
     cases, controls = names("case"), names("control")

@@ -20,7 +20,7 @@ from ...formats.table import Fields, RawTable, find_name
 
 _NO_VALUE = {
     "", "na", "n a", "nan", "null", "unknown", "missing", "not available", "not applicable",
-    "not reported", "not evaluated", "discrepancy",
+    "not reported", "not evaluated", "no data", "discrepancy",
 }  # fmt: skip
 CONFLICT = "\n"  # separates the differing values of a sample that is listed twice
 
@@ -198,7 +198,7 @@ class Described:
         basis: Basis = "stated" if self.files.study_field else "name"
         whole, notes = self.table.deciding(Decision("study_field", name, basis, evidence)), []
         if n_blank := sum(map(is_blank, cells)):
-            notes.append(f"Left out {counted(n_blank, 'sample')} of no study.")
+            notes.append(f"Left out {counted(n_blank, 'sample')} with no study named.")
         parts = []
         for key, study in studies.items():
             table = whole.keep_rows([text.fold(cell) == key for cell in cells]).noting(*notes)

@@ -87,7 +87,7 @@ def without_covariates(
         )
     if not (names := list(itertools.compress(table.columns, is_aside))):
         return table
-    evidence = f"Took {a_few(names, 12)} for facts about the samples, not for genes."
+    evidence = f"Took {a_few(names, 12)} as clinical variables, not as genes."
     described = table.with_columns_as_fields(is_aside)
     if not described.columns:
         raise UserError(

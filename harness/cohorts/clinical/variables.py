@@ -80,10 +80,13 @@ def how_to_recode(name: str) -> str:
 def level_keys(cells: Sequence[str]) -> dict[str, str]:
     """Equal for `Sub-optimal` and `suboptimal`, and for `M` and `male`. `ER+` is not `ER-`."""
     keys = {cell: _WITHIN_WORDS.sub("", text.fold(cell)) for cell in cells}
+    found = set(keys.values())
     for words in _SYNONYMS:
         meanings = {other: word for word, others in words.items() for other in (word, *others)}
-        if set(keys.values()) <= meanings.keys():
-            return {cell: meanings[key] for cell, key in keys.items()}
+        # Beside other values, a letter could mean anything, unless both words come in two forms.
+        has_two_forms = all(len(found & {word, *others}) > 1 for word, others in words.items())
+        if found <= meanings.keys() or has_two_forms:
+            return {cell: meanings.get(key, key) for cell, key in keys.items()}
     return keys
 
 
@@ -102,7 +105,7 @@ def _refuse_mixtures(name: str, known: Columns, worded: Columns) -> None:
             raise UserError(
                 f"In {study}, the column {name!r} has numbers, and also "
                 f"{a_few(column[is_word].unique())}. {how_to_recode(name)} NEW is a number, or NA "
-                "for a gap."
+                "for a missing value."
             )
     if numbered := [study for study in known if study not in worded]:
         first, other = numbered[0], next(iter(worded))
@@ -139,8 +142,8 @@ def _refuse_codes_for_gaps(name: str, values: pd.Series) -> None:
     reach = rest.max() - rest.min()
     for code in values[~values.between(rest.min() - reach, rest.max() + reach)].unique()[:1]:
         raise UserError(
-            f"The column {name!r} has {code:g}, far from its other values. If that marks a gap, "
-            f"write `recode: {{{name}: {{NA: [{code:g}]}}}}` in studies.yaml; if not, "
+            f"The column {name!r} has {code:g}, far from its other values. If that marks a missing "
+            f"value, write `recode: {{{name}: {{NA: [{code:g}]}}}}` in studies.yaml; if not, "
             f"`recode: {{{name}: {{}}}}`."
         )
 

@@ -42,7 +42,7 @@ def over_candidates(
     candidates = sorted(set(genes) & {*respell(listed, genes), *respell(current(listed), genes)})
     if len(candidates) < 2:
         raise UserError(
-            f"{given.origin}: under two of its genes "
+            f"{given.origin}: fewer than two of its genes "
             f"({a_few(listed, 3)}) are among those common to the studies ({a_few(genes, 3)})."
         )
     studies = [study.with_genes(candidates) for study in collection.studies]

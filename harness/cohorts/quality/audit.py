@@ -61,7 +61,7 @@ def _facts(study: Study, collection: Collection) -> StudyFacts:
     if missing := int(np.isnan(study.X).sum()):
         notes.append(
             f"In training, {counted(int((~usable_genes(study.X)).sum()), 'gene')} missing in over "
-            "20% of samples are dropped, and other gaps take the gene's median."
+            "20% of samples are dropped, and other missing values take the gene's median."
         )
     return StudyFacts(
         study=study.name,
@@ -115,7 +115,7 @@ def _study_flags(study: Study, collection: Collection) -> Iterator[Flag]:
     if without > 2 * common:
         text = (
             f"{name} cuts the common genes from {without:,} to {common:,}. With "
-            f"'data.test_only=[{name}]' it is still tested, and the others keep theirs."
+            f"'data.test_only=[{name}]' `run` still tests it, and the others keep theirs."
         )
         yield Flag("few genes", text, name)
 

@@ -9,7 +9,7 @@ from msgspec import structs
 from ....methods.missing import fill_training_gaps
 from ...core.collection import Collection, Look
 from ...core.decisions import Decision, amended, by_key
-from ...stats.effects import effects, gene_effects, targets
+from ...stats.effects import effects, gene_effects, outcome_columns
 from ..scale import is_centred
 from .bearings import BEYOND_CHANCE, Patterns
 
@@ -45,7 +45,7 @@ def with_directions(collection: Collection) -> Collection:
     return Collection(collection.studies, collection.true_genes, collection.outcome, preparation)
 
 
-_QUESTION = "Are they Ct, ΔCt or ΔΔCt values, in which more is lower?"
+_QUESTION = "Are they Ct, ΔCt or ΔΔCt values, which fall as expression rises?"
 
 
 def _agreements(collection: Collection) -> dict[str, float]:
@@ -87,7 +87,7 @@ def _doubt(collection: Collection, name: str, agreements: Mapping[str, float]) -
         also = ", and its values lie where Ct values do" * is_like_ct
         if len(collection.studies) == 2:
             also += ". It is that study or the other which is reversed"
-        return f"The genes of {name} run against the other studies' order{also}."
+        return f"The genes of {name} rank in the opposite order to the other studies'{also}."
     if agreement > _SHOWN and looks != {"cycles"}:
         return ""
     if is_like_ct and facts.genes_in_file <= MOST_ASSAYS:
@@ -106,19 +106,17 @@ def _outcome_agreement(collection: Collection, name: str) -> float:
     """Of a study's outcome with a score from the other studies, in standard errors."""
     n_classes, study = len(collection.outcome.call_names), collection[name]
     evidence = sum(
-        gene_effects(s.X, targets(s.y, n_classes)) * np.sqrt(len(s))
+        gene_effects(s.X, outcome_columns(s.y, n_classes)) * np.sqrt(len(s))
         for s in collection.studies
         if s is not study
     )
     least = np.sort(np.abs(evidence))[:, -min(_SCORE_GENES, len(study.genes)), None]
     scores = fill_training_gaps(study.X) @ np.where(np.abs(evidence) >= least, evidence, 0).T
-    correlations = np.diag(effects(scores, targets(study.y, n_classes)))
+    correlations = np.diag(effects(scores, outcome_columns(study.y, n_classes)))
     return float(np.nan_to_num(correlations).mean() * np.sqrt(len(study)))
 
 
 def _support(look: Look, agreement: float) -> str:
     if agreement > _SHOWN:
-        return "More is higher, as in the other studies."
-    return (
-        "" if look == "abundances" else "More is taken to be higher, as nothing speaks against it."
-    )
+        return "Values rise with expression, as in the other studies."
+    return "" if look == "abundances" else "Values are assumed to rise with expression."

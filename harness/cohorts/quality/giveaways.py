@@ -16,7 +16,7 @@ from ...core.records import Flag
 from ...core.study import Study
 from ...errors import UserError, a_few
 from ...metrics import auc, c_index
-from ...stats.effects import gene_effects, targets
+from ...stats.effects import gene_effects, outcome_columns
 
 _LEAST_SAMPLES = 20
 _MOST_FEATURES = 5  # that give it away together
@@ -99,7 +99,7 @@ def lone_predictors(collection: Collection) -> Iterator[Flag]:
     studies = [study for study in collection.studies if outcome.training_size(study.y) >= 2]
     if sum(map(len, studies)) < _LEAST_SAMPLES or len(collection.genes) < 4:
         return
-    outcomes = [targets(study.y, len(outcome.call_names)) for study in studies]
+    outcomes = [outcome_columns(study.y, len(outcome.call_names)) for study in studies]
     evidence: Any = sum(
         gene_effects(study.X, own) * len(study)
         for study, own in zip(studies, outcomes, strict=True)

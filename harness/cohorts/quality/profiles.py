@@ -86,7 +86,3 @@ def accession(sample: str) -> str | None:
     """GEO's ids name one sample everywhere. Its raw files are called GSM123456_anything.CEL.gz."""
     found = re.match(r"GSM\d{3,}", sample.upper())
     return found[0] if found else None
-
-
-def patients(study: Study) -> Array:
-    return np.arange(len(study)) if study.patients is None else study.patients

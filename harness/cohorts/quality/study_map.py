@@ -9,7 +9,7 @@ from sklearn.decomposition import PCA
 from ....methods.base import Array
 from ...core.collection import Collection
 from ...core.records import Similarity
-from ...stats.effects import effects, targets
+from ...stats.effects import effects, outcome_columns
 
 _MOST_SAMPLES = 60  # of a study, so that a large one does not decide the axes
 
@@ -25,7 +25,7 @@ def similarity(collection: Collection, ranks: Sequence[Array]) -> Similarity | N
     by_study = np.split(places.round(2), np.cumsum([len(chosen) for chosen in rows])[:-1])
     n_classes = len(collection.outcome.call_names)
     by_gene = [
-        effects(r, targets(s.y, n_classes)).ravel()
+        effects(r, outcome_columns(s.y, n_classes)).ravel()
         for s, r in zip(collection.studies, ranks, strict=True)
     ]
     agreement = pd.DataFrame(np.transpose(by_gene)).corr().round(3).to_numpy()

@@ -223,10 +223,8 @@ def _overlap_in(larger: Samples, smaller: Samples, id_collisions: float) -> Arra
     has_namesake = np.isin(smaller.ids, larger.ids[larger.ids >= 0]).any(axis=1)
     by_luck = _MOST_CLASSES / larger.n_patients + id_collisions
     # Where ids merely follow the classes, a namesake is as often the second nearest as the nearest.
-    n_first, n_second = (
-        is_named.sum(),
-        _share_an_id(larger.ids[nearest.rows[:, 1]], smaller.ids).sum(),
-    )
+    n_first = is_named.sum()
+    n_second = _share_an_id(larger.ids[nearest.rows[:, 1]], smaller.ids).sum()
     is_ahead = n_first > 1.5 * n_second and bdtrc(n_first - 1, n_first + n_second, 0.5) < 0.005
     is_overlap = trusts_ids = is_ahead and _is_no_accident(n_first, has_namesake.sum(), by_luck)
     is_sure = is_named if trusts_ids else is_named & (leads > max(_LEADS))

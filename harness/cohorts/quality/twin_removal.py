@@ -64,11 +64,8 @@ class _Marked:
     def __init__(self, study: Study, columns: Array, start: int, is_searched: bool) -> None:
         self.X, self.start = study.X[:, columns], start
         self.n_values, self.ids = profiles.n_distinct_values(self.X), profiles.id_numbers(study)
-        self.usual, self.patients, self.places = (
-            profiles.usual_ranks(self.X),
-            profiles.patients(study),
-            None,
-        )
+        self.usual, self.patients = profiles.usual_ranks(self.X), study.patient_numbers
+        self.places = None
         if len(study) >= profiles.LEAST_COHORT:
             self.places = self._samples(profiles.places(self.X))
         self._ranks = profiles.ranks(self.X, self.usual)
