@@ -2,7 +2,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: demo test quick lint bench leaderboard
+.PHONY: demo test quick lint docs bench leaderboard
 
 demo: .venv/.installed
 	$(BIN)/crossstudy run
@@ -20,6 +20,9 @@ lint: .venv/.installed-dev
 	link=$$(mktemp -d) && ln -s "$(CURDIR)" $$link/crossstudy && cd $$link && \
 	"$(CURDIR)/$(BIN)/mypy" --config-file crossstudy/pyproject.toml \
 		--cache-dir "$(CURDIR)/.mypy_cache" crossstudy; status=$$?; rm -r $$link; exit $$status
+
+docs: .venv/.installed-dev
+	$(BIN)/sphinx-build --quiet --fail-on-warning --fresh-env docs build/docs
 
 bench: .venv/.installed
 	$(BIN)/python benchmarks/run.py

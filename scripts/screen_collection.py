@@ -1,4 +1,4 @@
-"""Whether a collection has enough signal to join the catalogue. docs/fetch.md states the rule.
+"""Whether a collection has enough signal to join the catalogue. docs/guides/fetch.md has the rule.
 
 Usage: python scripts/screen_collection.py FOLDER ...
 

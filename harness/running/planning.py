@@ -171,7 +171,7 @@ def _tests_by_design(
             unused[ALL_STUDIES, _NO_FOLDS] = None
         for train, select_on in strategy.training_sets(split, trainable, selectable):
             if obstacle := inputs.obstacle(train, split.test):
-                obstacles[split.test] = f"not tested on: {obstacle}"
+                obstacles[split.test] = f"not tested, because {obstacle}"
                 continue
             design = _Design(train, select_on, share, genes_of=inputs.genes_of(split.test))
             tests[design][split.test] = None

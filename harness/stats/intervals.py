@@ -1,4 +1,4 @@
-"""Every interval that crossstudy gives. docs/statistics.md has their sources and their coverage."""
+"""Every interval that crossstudy gives. The manual's statistics page has their coverage."""
 
 from collections.abc import Sequence
 from typing import Any, Literal, NamedTuple, TypeAlias

@@ -159,7 +159,7 @@ class LimmaSelector(_RankingSelector):
     ----------
     t_, pvalues_, adjusted_pvalues_, significant_ : ndarray of shape (genes,)
     ranking_ : ndarray
-        The selected columns, by falling |t|.
+        The selected columns, by falling absolute t.
     """
 
     def __init__(

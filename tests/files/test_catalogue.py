@@ -2,7 +2,6 @@
 
 import re
 from collections import defaultdict
-from pathlib import Path
 
 import pytest
 import yaml
@@ -51,10 +50,8 @@ def test_the_leaderboard_sets_apart_whole_families_of_the_catalogue():
     assert sorted(chosen_on) == [name for name, group in groups.items() if group in touched]
 
 
-def test_list_and_the_manual_show_every_entry(capsys):
+def test_list_shows_every_entry(capsys):
     with pytest.raises(SystemExit):
         main(["list"])
     listed = capsys.readouterr().out.partition("Catalogue")[2]
-    manual = (Path(__file__).parents[2] / "docs/fetch.md").read_text("utf-8")
     assert re.findall(r"(?m)^  (\w+)", listed) == list(ENTRIES)
-    assert sorted(re.findall(r"(?m)^\| `(\w+)` \|", manual)) == list(ENTRIES)

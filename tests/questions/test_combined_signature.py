@@ -92,7 +92,11 @@ def test_its_cutoff_moves_as_any_other(signature, studies):
 def test_a_validation_saves_its_ratios_and_subgroups_and_no_stale_ones(tmp_path, signature):
     new = clinical_studies("EF", seed=5)
     checked = signature.validate(new, covariates=BOTH, subgroups="sex")
-    assert "of the genes' score is " in repr(checked)
+    for row in checked.adjusted.query("test != 'pooled'").itertuples():
+        assert f"to {np.exp(row.high):.2f}) in {row.test}, with p" in repr(checked)
+    three = signature.validate(clinical_studies("EFG", seed=5), covariates=BOTH)
+    mean = np.exp(three.adjusted["estimate"].iloc[-1])
+    assert f"score has the random-effects mean {mean:.2f} (" in repr(three)
     men = [study.subset((study.clinical["sex"] == "male").to_numpy()) for study in new]
     rows = checked.subgroups.query("subgroup == 'male' and metric == 'auc' and over == 'study'")
     assert_allclose(rows["estimate"], signature.validate(men).table["auc"])
