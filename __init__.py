@@ -1,7 +1,7 @@
 """Does a classifier trained on some omics studies work on a study that it has never seen?
 
-`read` gives `Cohorts`, `run` compares methods on them, and `fit` locks one as a `Signature`. Each
-is the command of the same name. The estimators are in `crossstudy.methods`.
+`read` gives `Cohorts`, `run` compares methods on them, and `fit` locks one as a `Signature`. They
+are the commands `inspect`, `run` and `fit`. The estimators are in `crossstudy.methods`.
 """
 
 import importlib

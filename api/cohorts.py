@@ -80,12 +80,12 @@ class Cohorts(Shown):
 
     @property
     def names(self) -> list[str]:
-        """Those of the studies."""
+        """The studies' names."""
         return self._studies.names
 
     @property
     def genes(self) -> tuple[str, ...]:
-        """Those that all the training studies measure."""
+        """The genes that all the training studies measure."""
         return self._studies.genes
 
     @property

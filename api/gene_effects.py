@@ -32,7 +32,7 @@ class GeneEffects(Shown):
 
     @property
     def table(self) -> pd.DataFrame:
-        """genes.csv: a row for each gene, the smallest p first.
+        """A row for each gene, the smallest p first (genes.csv).
 
         gene, n_studies
             A study does not count where the gene is constant, or over 20% of its values are

@@ -54,9 +54,9 @@ class Rerun:
     columns : list of str
         What differs in the folder's results.csv.
     changes : list of (kind, what)
-        What is not as it was. The kinds are data, code, setting, library and config.
+        What has changed. The kinds are data, code, setting, library and config.
     result : Result
-        That of the new fits.
+        The result of the new fits.
     """
 
     fits: pd.DataFrame

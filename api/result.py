@@ -28,7 +28,7 @@ class Result(Shown):
 
     @cached_property
     def table(self) -> pd.DataFrame:
-        """The rows of results.csv: one for each model and test study.
+        """A row for each model and test study (results.csv).
 
         scenario, and the data's parameters
             The source of the data, and the settings that set it apart.
@@ -53,15 +53,15 @@ class Result(Shown):
         return self._results.table()
 
     def summary(self) -> pd.DataFrame:
-        """tables/summary.csv: each method's means, over the test studies and in each."""
+        """Each method's means, over the test studies and in each (summary.csv)."""
         return self._results.summary()
 
     def differences(self) -> pd.DataFrame:
-        """tables/differences.csv: each method minus the baseline, with adjusted intervals."""
+        """Each method minus the baseline, with adjusted intervals (differences.csv)."""
         return self._results.differences()
 
     def pooled(self) -> pd.DataFrame:
-        """tables/pooled.csv: each method's own performance, with its 95% intervals.
+        """Each method's own performance, with its 95% intervals (pooled.csv).
 
         On real studies `over` is `samples` for the mean over the studies at hand, `studies` for
         the random-effects mean, and `further` for the prediction interval.
@@ -69,21 +69,21 @@ class Result(Shown):
         return self._results.pooled()
 
     def nulls(self) -> pd.DataFrame:
-        """tables/nulls.csv: the permutation test's p for each method, and for the best of them.
+        """The permutation test's p for each method, and for the best of them (nulls.csv).
 
         It is empty unless the run was given `nulls`.
         """
         return self._results.nulls()
 
     def tuning(self) -> pd.DataFrame:
-        """tables/tuning.csv: a fair estimate for each method whose settings were swept.
+        """A fair estimate for each method whose settings were swept (tuning.csv).
 
         Each test study gets the setting, `chosen`, that did best in the other ones.
         """
         return self._results.tuning()
 
     def adjusted(self) -> pd.DataFrame:
-        """tables/adjusted.csv: each score's log odds or hazard ratio, adjusted for `covariates`.
+        """Each score's log odds or hazard ratio, adjusted for `covariates` (adjusted.csv).
 
         It is for one standard deviation of the score, and with several classes it is the mean of
         each class against the rest. `test` is a study, or `pooled`. Where the classes separate,
@@ -97,18 +97,18 @@ class Result(Shown):
         return self._results.question_table("adjusted")
 
     def added_value(self) -> pd.DataFrame:
-        """tables/added-value.csv: each `NAME+clinical` minus `clinical`, in AUC or C index."""
+        """Each `NAME+clinical` minus `clinical`, in AUC or C index (added-value.csv)."""
         return self._results.question_table("added-value")
 
     def published(self) -> pd.DataFrame:
-        """tables/published.csv: the best trained method's lead over each published signature.
+        """The best trained method's lead over each published signature (published.csv).
 
         The intervals allow for all the signatures, and for picking that method.
         """
         return self._results.question_table("published")
 
     def random(self) -> pd.DataFrame:
-        """tables/random.csv: for each method, the share of `random_signatures` that do as well.
+        """For each method, the share of `random_signatures` that do as well (random.csv).
 
         `n_genes` is the median over the test studies. `observed` is the method's mean AUC or C
         index, `random_median` that of the sets, and `share_as_good` the share that reach it.
@@ -116,7 +116,7 @@ class Result(Shown):
         return self._results.question_table("random")
 
     def subgroups(self) -> pd.DataFrame:
-        """tables/subgroups.csv: each method's performance within each level of `subgroups`."""
+        """Each method's performance within each level of `subgroups` (subgroups.csv)."""
         return self._results.question_table("subgroups")
 
     def predictions(self) -> pd.DataFrame:

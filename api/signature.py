@@ -54,7 +54,7 @@ class Signature(Shown):
 
     @property
     def genes(self) -> list[str]:
-        """Those that a new sample must have."""
+        """The genes that a new sample must have."""
         return self._record.rule.gene_names
 
     @property

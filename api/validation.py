@@ -42,7 +42,7 @@ class Validation(Shown):
 
     @property
     def verdict(self) -> dict[str, str]:
-        """For its ranking, cut-off and any probabilities: `held`, `did not hold` or `not shown`.
+        """`held`, `did not hold` or `not shown`, for the ranking, cut-off and probabilities.
 
         The new studies' means are compared with the held-out means of training. A loss matters
         from 0.05 in the AUC, the C index or a rate; 0.1 in Youden's index; 0.2 in the log hazard
@@ -59,7 +59,7 @@ class Validation(Shown):
 
     @cached_property
     def table(self) -> pd.DataFrame:
-        """validation.csv: a row for each study, with each metric and its 95% interval.
+        """A row for each study, with each metric and its 95% interval (validation.csv).
 
         test, n_test, patients, endpoint, n_trained_on, n_uncalled
             The last two count the samples that were left out, as trained on or as having no call.
@@ -84,7 +84,7 @@ class Validation(Shown):
 
     @cached_property
     def pooled(self) -> pd.DataFrame:
-        """pooled.csv: each metric over the studies, with its 95% interval.
+        """Each metric over the studies, with its 95% interval (pooled.csv).
 
         `over` is `samples` for the mean over the studies at hand, `studies` for the random-effects
         mean, and `further` for the prediction interval.
@@ -93,16 +93,16 @@ class Validation(Shown):
 
     @cached_property
     def adjusted(self) -> pd.DataFrame:
-        """adjusted.csv: the score's log odds or hazard ratio, adjusted for any `covariates`."""
+        """The score's log odds or hazard ratio, adjusted for any `covariates` (adjusted.csv)."""
         return self._performance.adjusted()
 
     @cached_property
     def subgroups(self) -> pd.DataFrame:
-        """subgroups.csv: each metric within each level of any `subgroups`."""
+        """Each metric within each level of any `subgroups` (subgroups.csv)."""
         return self._performance.by_subgroup()
 
     def predictions(self) -> pd.DataFrame:
-        """samples.csv: each sample's true outcome, call and score."""
+        """Each sample's true outcome, call and score (samples.csv)."""
         studies = list(self._called.studies.values())
         table = labelled_table(self._signature.outcome, studies, self._called.predictions)
         units = {study.name: self._called.preparation[study.name].time_unit for study in studies}
