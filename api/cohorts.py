@@ -162,8 +162,8 @@ def read(
     ----------
     data : folder, dict, DataFrame, AnnData, list of Study, or Collection
         A dict has (X, y), a DataFrame or an AnnData for each study. X is samples by genes. y is
-        labels, `survival_labels`, or a DataFrame of clinical columns; a pandas y is joined to X by
-        sample id. `Study` objects are taken as they are, with no preparation.
+        labels, a DataFrame of clinical columns, or `crossstudy.harness.survival_labels`. A pandas y
+        is joined to X by sample id. `Study` objects are taken as they are, with no preparation.
     case, control : a label or a list of labels
         With two labels, `case` is enough. Labels 0 and 1 in memory need neither.
     classes : list of three or more labels
@@ -171,7 +171,7 @@ def read(
     time, event, event_value
         The columns of a survival outcome, and the value that means that the event happened.
     genes : str, Path or list
-        The candidate genes, or a file that lists them, or a signature's file.
+        The candidate genes, a file that lists them, a signature's file, or a test-only study.
     study_field : str
         The column that cuts one table into studies.
     covariates : list of clinical columns

@@ -11,8 +11,9 @@ from threadpoolctl import threadpool_limits
 from ..harness.core.method import CLINICAL
 from ..harness.core.outcome import TwoClasses
 from ..harness.core.records import QUALIFYING_FLAGS
+from ..harness.core.study import Study
 from ..harness.digests import seed_from
-from ..harness.errors import UserError
+from ..harness.errors import UserError, counted
 from ..harness.files import refuse_existing
 from ..harness.running.code_digests import versions
 from ..harness.signatures import stability
@@ -97,8 +98,6 @@ def fit_composed(composed: Composed, saves: bool) -> Signature:
     if covariates := collection.covariates:
         name, settings = f"{name}+{CLINICAL}", with_covariates(settings, covariates)
         method = replace(method, covariates=covariates)
-    for study in collection.test_only:
-        note(f"Note: {study.name} is test-only, so `fit` does not use it. Test it with `validate`.")
     for sentence in audit_flags(cohorts.audit):
         note(f"Note: {sentence}")
     with threadpool_limits(threads):
@@ -124,16 +123,30 @@ def fit_composed(composed: Composed, saves: bool) -> Signature:
         ],
         "versions": versions(),
     }
-    labels = training_labels(cohorts.source.studies, collection.outcome)
+    labels = training_labels(cohorts.source.studies, collection)
     record = structs.replace(fitted.signature, provenance=provenance, labels=labels)
     if (verdict := record.verdict) is not None:
         limits = [str(flag) for flag in cohorts.audit.flags if flag.kind in QUALIFYING_FLAGS]
         verdict = structs.replace(verdict, cautions=[*limits, *verdict.cautions])
         record = structs.replace(record, verdict=verdict)
     signature = Signature(record, fitted.model.studies, training)
+    for study in collection.test_only:
+        note(
+            f"Note: {study.name} is test-only, so `fit` does not use it. "
+            f"{_testing(study, signature)}"
+        )
     if saves:
         signature.save(paths[0], overwrite=overwrite)
     return signature
+
+
+def _testing(study: Study, signature: Signature) -> str:
+    if not (lacking := set(signature.genes) - set(study.genes)):
+        return "Test it with `validate`."
+    return (
+        f"It lacks {len(lacking):,} of the signature's {counted(len(signature.genes), 'gene')}. To "
+        f"validate there, fit again with data.genes={study.name}."
+    )
 
 
 def _wanted(config: Config) -> tuple[Rate, float] | None:

@@ -15,9 +15,10 @@ _FIRST_STEPS = """first steps:
 _DATA_KEYS = """keys for the data:
   data.path=FOLDER                      the studies; enough, if its studies.yaml names the outcome
   data.case=LABEL data.control=LABEL    two classes; data.control=rest means all other labels
+  'data.control=[normal,healthy]'       several labels for one class
   'data.classes=[A,B,C]'                three or more classes
   data.time=COLUMN data.event=COLUMN    survival; add data.event_value=VALUE for an unusual coding
-  data.genes=FILE                       use only these genes: a list, or a signature's file
+  data.genes=FILE                       use only the genes of a list, signature or test-only study
   'data.covariates=[age,stage]'         clinical variables to compare the genes with
   data.subgroups=COLUMN                 in `run`, report performance in each level of this column
   'data.test_only=[A]'                  studies that neither train nor limit the common genes
@@ -78,7 +79,7 @@ other keys:
 
 _LABELS = """The outcome is that of the folder's studies.yaml, or else that of training.
 For another, add data.case and data.control, data.classes, or data.time and data.event.
-Samples that trained or recalibrated the signature are left out."""
+Samples that the signature was trained on are left out."""
 
 _VALIDATE = f"""examples:
   crossstudy validate signature.json FOLDER

@@ -22,6 +22,8 @@ class UserError(ValueError):
         options = dict.fromkeys(_SHELL_OPTION.findall(str(message)))
         if spelt := [f"{option} is {_as_keyword(option)}" for option in options]:
             self.add_note(f"In Python, {listed(spelt)}.")
+        if "in studies.yaml" in str(message):
+            self.add_note("In Python, a key of studies.yaml may also be given as a keyword.")
 
     def _render_traceback_(self) -> list[str]:
         """What a notebook shows. Our own frames would tell the user nothing."""
@@ -33,15 +35,21 @@ def _as_keyword(option: str) -> str:
     return f"{name}=True" if name in ("overwrite", "allow_missing", "stored_code") else f"{name}="
 
 
+def _shortened(text: str) -> str:
+    """Long names, such as lineages, differ at their ends."""
+    return text if len(text) <= 60 else f"{text[:25]}…{text[-34:]}"
+
+
 def a_few(items: Iterable[object], most: int = 5) -> str:
-    texts = [repr(str(item)[:60]) for item in items]
+    texts = [repr(_shortened(str(item))) for item in items]
     more = f" and {len(texts) - most:,} more" if len(texts) > most else ""
     return ", ".join(texts[:most]) + more
 
 
 def unknown(kind: str, name: str, known: Iterable[str]) -> UserError:
     choices = sorted(known)
-    close = difflib.get_close_matches(name, choices, n=3)
+    containing = [each for each in choices if len(name) > 2 and name.lower() in each.lower()]
+    close = difflib.get_close_matches(name, choices, n=3) or containing
     hint = f"Did you mean {a_few(close)}?" if close else f"Choose from {a_few(choices, 20)}."
     hint = hint if choices else "There is none."
     return UserError(f"Unknown {kind} {name!r}. {hint}")

@@ -132,7 +132,7 @@ class TunedClassifier(TakesStudies, MetaEstimatorMixin, Classifier):
 
     @property
     def coef_(self) -> Array:
-        """Weights on X: one row, or one for each of several classes.
+        """The weights on X, in one row or in one for each of several classes.
 
         Only a linear learner without a selector has them.
         """

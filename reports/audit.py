@@ -12,10 +12,10 @@ from .page.blocks import Block, Bullets, Table, Text
 
 _BASES: dict[Basis, str] = {
     "stated": "as stated",
-    "known": "by comparison",
-    "layout": "from the format",
-    "shape": "from the table",
-    "name": "from a name",
+    "known": "inferred",
+    "layout": "inferred from the format",
+    "shape": "inferred",
+    "name": "inferred from a name",
 }
 
 
@@ -40,7 +40,11 @@ def inspection(audit: Audit, has_outcome: bool = True) -> list[Block]:
         blocks.append(Text("The audit raised no flag."))
     if not has_outcome:
         blocks.append(
-            Text("\nChoose from the labels above: add data.case=LABEL data.control=LABEL.")
+            Text(
+                "\nChoose the outcome from the columns above. Add data.case=LABEL and "
+                "data.control=LABEL, or 'data.classes=[A,B,C]', or for survival data.time=COLUMN "
+                "and data.event=COLUMN. In Python, these are keywords without `data.`."
+            )
         )
     return blocks
 

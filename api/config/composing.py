@@ -20,6 +20,7 @@ from hydra.types import RunMode
 from omegaconf import DictConfig, OmegaConf
 from omegaconf.errors import MissingMandatoryValue, OmegaConfBaseException
 
+from ...harness.core.method import CLINICAL
 from ...harness.digests import digest, file_digest
 from ...harness.errors import UserError, unknown
 from .loading import changed_settings, config_loader
@@ -225,6 +226,10 @@ class Composer:
             group, _, name = str(error.missing_cfg_file).rpartition("/")
             if extra := _EXTRAS.get(f"{group}/{name}"):
                 raise UserError(f"{group}={name} needs `pip install '.[{extra}]'`.") from None
+            if group == "method" and name.endswith(CLINICAL):
+                raise UserError(
+                    f"{name} comes from 'data.covariates=[...]'. Give those, and a method of genes."
+                ) from None
             raise unknown(group or "config", name, self._options(group)) from None
         except MissingMandatoryValue as error:
             raise UserError(f"Give {error.full_key}, as {error.full_key}=VALUE.") from None

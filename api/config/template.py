@@ -11,6 +11,10 @@ from omegaconf import DictConfig, OmegaConf
 from ...harness.errors import UserError, unknown
 from ...harness.formats.settings import ROLE_KEYS
 
+_OF_A_METHOD = (
+    "A method's own setting is method.NAME.estimator.KEY=VALUE, or in Python "
+    "method(NAME, KEY=VALUE)."
+)
 _OF_A_FOLDER = ("path", "case", "control", *ROLE_KEYS)
 
 
@@ -68,7 +72,8 @@ class Template:
                 raise UserError(f"Unknown key {key!r}. Did you mean 'data.{key}'?")
             shown = (sibling for sibling in siblings if sibling[:1] != "_")
             known = [f"{group}.{sibling}" for sibling in shown]
-            raise unknown("key", key, known if group and known else self._known)
+            error = unknown("key", key, known if group and known else self._known)
+            raise error if group else UserError(f"{error} {_OF_A_METHOD}")
         OmegaConf.update(self._config, key, override.value(), force_add=adds)
 
 

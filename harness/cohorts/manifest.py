@@ -104,7 +104,10 @@ def _read_yaml(path: Path) -> _Written:
     }
     mappings = [key for key, value in top.items() if isinstance(value, dict)]
     if misplaced := [key for key in mappings if key not in MAPPING_KEYS]:
-        raise UserError(f"{a_few(misplaced)} must be listed, indented, under `studies:`.")
+        raise UserError(
+            f"{a_few(misplaced)} must be listed, indented, under `studies:`, like this:"
+            "\n\nstudies:\n  STUDY:\n    KEY: VALUE"
+        )
     if "file" in top:
         raise UserError("`file` belongs to one study, under `studies:`.")
     for key in (key for settings in by_study.values() for key in settings if key in ROLE_KEYS):

@@ -20,7 +20,7 @@ from ..errors import UserError, a_few
 from ..formats.settings import StudyFiles
 from ..formats.text import name_key
 from .clinical.class_coding import Coded, Labelled, code_classes
-from .clinical.columns import Described, check_mappings, label_choices
+from .clinical.columns import Described, check_mappings, label_choices, time_choices
 from .clinical.covariates import oddities, without_covariates
 from .clinical.patients import find_patients
 from .clinical.survival_coding import code_survival
@@ -92,7 +92,12 @@ class StudySource(ABC):
         return self._read_manifest()
 
     def _read_candidates(self) -> Candidates | None:
-        return None if self.genes is None else Candidates.read(self.genes)
+        return None if self.genes is None or self._gives_the_genes else Candidates.read(self.genes)
+
+    @property
+    def _gives_the_genes(self) -> tuple[str, ...]:
+        """The test-only study that `genes` names, if it names one."""
+        return tuple(name for name in self.roles.test_only if is_among(name, [str(self.genes)]))
 
     @property
     def studies(self) -> list[StudyFiles]:
@@ -257,7 +262,7 @@ class StudySource(ABC):
                 samples_in_file=study.samples_in_file,
                 genes_in_file=len(data.genes),
                 seeks_alike=study.files.twins != "equal",
-                has_listed_genes=self.genes is not None,
+                has_listed_genes=self.genes is not None and not self._gives_the_genes,
                 gene_table=study.files.gene_table,
             )
             name = study.files.name
@@ -293,6 +298,9 @@ class StudySource(ABC):
             collection = without_twins(with_directions(collect(cohorts, genes, outcome)))
             facts = {study.name: each for study, each in others}
             collection = with_test_only(collection, [study for study, _ in others], facts)
+            for study in collection.test_only:
+                if is_among(study.name, self._gives_the_genes):
+                    candidates = Candidates(list(study.genes), f"Study {study.name!r}")
             if candidates:
                 current = partial(annotations.current_names, gene_table=self.studies[0].gene_table)
                 collection = over_candidates(collection, candidates, current)
@@ -302,7 +310,8 @@ class StudySource(ABC):
 
 def _as_controls(study: Described) -> Coded:
     zeros = np.zeros(len(study.table.rows), int)
-    return Coded(zeros, zeros == 0, label_choices(study.table.row_fields))
+    fields = study.table.row_fields
+    return Coded(zeros, zeros == 0, [*label_choices(fields), *time_choices(fields)])
 
 
 def _not_yet_followed(study: Described) -> Coded:

@@ -85,7 +85,7 @@ FLAG_ADVICE: dict[FlagKind, str] = {
     "variables": "For a column that a study names or spells otherwise, see `rename` and `recode` "
     "in studies.yaml.",
     "unused samples": "The others have another label, no label under their id, or no values; "
-    "`inspect` lists them.",
+    "`inspect` counts each kind.",
 }
 # These qualify the answer itself, so they follow it wherever it is given.
 QUALIFYING_FLAGS: tuple[FlagKind, ...] = ("one feature", "listed genes")

@@ -82,8 +82,18 @@ def as_fields(frame: Any) -> Fields:
     return {str(name): list(map(as_text, column)) for name, column in cells.items()}
 
 
+def _as_numbers_if_all_are(column: pd.Series) -> pd.Series:
+    try:
+        return pd.to_numeric(column)
+    except (ValueError, TypeError):
+        return column
+
+
 def _frame_table(frame: pd.DataFrame, name: str, files: StudyFiles, known: Set[str]) -> RawTable:
     frame = frame.infer_objects()
+    # Transposing a table that has a row of labels leaves its numbers as text.
+    if all(dtype.kind not in "iuf" for dtype in frame.dtypes):
+        frame = frame.apply(_as_numbers_if_all_are)
     is_number = np.array([dtype.kind in "iuf" for dtype in frame.dtypes], bool)
     values = frame.loc[:, is_number].to_numpy(np.float64, copy=True, na_value=np.nan)
     rows, columns = (list(map(as_text, ids)) for ids in (frame.index, frame.columns[is_number]))

@@ -115,7 +115,8 @@ def as_table(value: RValue, experiment: Experiment | None) -> RawTable:
         table = RawTable(table.values, rows, columns, genes.fields, samples.fields, "columns")
         table = replace(table, platform=experiment.platform)
     if (len(table.rows), len(table.columns)) != table.values.shape:
-        raise UserError("its table lacks names for its rows or its columns. Set its dimnames in R.")
+        side = "rownames" if len(table.rows) != len(table.values) else "colnames"
+        raise UserError(f"its table of values has no {side}. Set them in R, and save it again.")
     return table
 
 

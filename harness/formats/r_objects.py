@@ -87,7 +87,8 @@ def _tables(values: dict[str, RValue]) -> Iterator[tuple[str, tuple[RValue, Expe
 def _choose(tables: _Tables, choice: str | None, values: dict[str, RValue]) -> str:
     if not tables:
         raise UserError(
-            "it holds no ExpressionSet, SummarizedExperiment, or matrix or data frame of numbers."
+            "it holds no ExpressionSet, SummarizedExperiment, or matrix or data frame of numbers. "
+            "If it holds a study's labels, name it as that study's `labels` in studies.yaml."
         )
     if choice is None:
         names = _without_annotations(tables, values)
@@ -99,7 +100,8 @@ def _choose(tables: _Tables, choice: str | None, values: dict[str, RValue]) -> s
             raise unknown("object", choice, tables)
     if len(names) > 1:
         raise UserError(
-            f"{a_few(names, 20)} all hold tables of numbers. Name one as `object` in studies.yaml."
+            f"{a_few(names, 20)} all hold tables of numbers. Name one in studies.yaml, as in "
+            f"`studies: {{STUDY: {{object: {names[0]}}}}}`."
         )
     return names[0]
 

@@ -35,7 +35,8 @@ fingerprints
     unchanged training files. With fewer than 14 genes, a single sample is recognised only if its
     values are unchanged.
 verdict, promises, labels
-    The page's first words, the held-out means with their limits, and the labels of training.
+    The page's first words, the held-out means with their limits, and the settings that named the
+    outcome in training.
 provenance
     The command, the settings, the versions and the SHA-256 of each input.
 """

@@ -147,9 +147,11 @@ def _undecided(rule: Rule, values: pd.DataFrame, scores: Array) -> Array:
 def _gaps(rule: PairRule | LinearRule, gaps: Array, samples: Array) -> Iterator[str]:
     if gaps.any():
         fate = (
-            "Their pairs abstained" if isinstance(rule, PairRule) else "They took their usual rank"
+            "Their pairs abstained"
+            if isinstance(rule, PairRule)
+            else "Each was given its median rank in training"
         )
         yield (
-            f"There is no value for up to {gaps.sum(axis=1).max():,} of {gaps.shape[1]:,} genes in "
+            f"Up to {gaps.sum(axis=1).max():,} of the {gaps.shape[1]:,} genes lack a value in "
             f"{a_few(samples[gaps.any(axis=1)])}. {fate}."
         )

@@ -1,7 +1,9 @@
 """A locked signature on labelled cohorts. No sample that shaped it counts."""
 
+import re
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
@@ -15,6 +17,7 @@ from ..cohorts.clinical.columns import label_key
 from ..cohorts.clinical.variables import remarks_on
 from ..cohorts.source import StudySource
 from ..core.collection import Collection, Preparation
+from ..core.decisions import by_key
 from ..core.outcome import OUTCOME_KEYS, Outcome, SeveralClasses, TwoClasses
 from ..core.predictions import Predictions, clinical_roles
 from ..core.study import Study
@@ -24,6 +27,10 @@ from .batch import Batch
 from .performance import Performance
 from .record import SignatureRecord
 from .scoring import score_batch
+
+# Settings of training that are tried only if the new cohorts cannot be read without them.
+_IF_NEEDED = ("label_field", "event_value")
+_CODE = re.compile(r"(?i)[\d.+-]+|.|yes|no|true|false")
 
 
 @dataclass(frozen=True)
@@ -51,11 +58,13 @@ class CalledCohorts:
         return table.assign(time_unit=performance.time_unit) if "horizon" in table else table
 
 
-def training_labels(studies: Sequence[StudyFiles], outcome: Outcome) -> dict[str, Any]:
+def training_labels(studies: Sequence[StudyFiles], collection: Collection) -> dict[str, Any]:
     """The settings that named the outcome, where all the studies had the same."""
     labels: dict[str, Any] = {}
-    # How an event is coded is too particular to one file to be assumed of another.
-    for key in (key for key in outcome.setting_keys if key != "event_value"):
+    decided = [by_key(collection.preparation[s.name].decisions) for s in collection.studies]
+    if len(columns := {str(d["label_field"].value) for d in decided if "label_field" in d}) == 1:
+        labels["label_field"] = [*columns]
+    for key in collection.outcome.setting_keys:
         first, *others = (getattr(files, key) for files in studies)
         if first and all(other == first for other in others):
             is_classes = isinstance(first, dict)
@@ -64,11 +73,15 @@ def training_labels(studies: Sequence[StudyFiles], outcome: Outcome) -> dict[str
                 if is_classes
                 else np.ravel(first).tolist()
             )
+    # A code such as 1 or "yes" may mean the opposite in another file, where a word will not.
+    if any(map(_CODE.fullmatch, labels.get("event_value", ()))):
+        del labels["event_value"]
     return labels
 
 
 def _outcome_settings(signature: SignatureRecord) -> dict[str, Any]:
     outcome, settings = signature.outcome, dict[str, Any](signature.labels)
+    settings = {key: value for key, value in settings.items() if key not in _IF_NEEDED}
     if isinstance(outcome, TwoClasses):
         control = REST if outcome.control == f"not {outcome.case}" else outcome.control
         return {"case": outcome.case, "control": control} | settings
@@ -96,6 +109,19 @@ def _with_outcome(signature: SignatureRecord, source: StudySource) -> StudySourc
     return source.using(**{key: trained.get(key) for key in unsaid} | given)
 
 
+def _read(signature: SignatureRecord, source: StudySource, folders: Sequence[Path]) -> Collection:
+    try:
+        return source.against(signature.genes_to_read, folders)
+    except UserError:
+        kept = {
+            k: v for k, v in signature.labels.items() if k in _IF_NEEDED and not source.states(k)
+        }
+        with suppress(UserError):  # The first problem is the one to report.
+            if kept:
+                return source.using(**kept).against(signature.genes_to_read, folders)
+        raise
+
+
 def call_cohorts(
     signature: SignatureRecord,
     source: StudySource,
@@ -108,7 +134,7 @@ def call_cohorts(
     if strays := source.arguments.keys() & asked - set(own):
         keys = ", ".join(f"data.{key}" for key in own)
         raise UserError(f"For {signature.outcome.title}, give {keys}; not data.{min(strays)}.")
-    collection = _with_outcome(signature, source).against(signature.genes_to_read, folders)
+    collection = _read(signature, _with_outcome(signature, source), folders)
     if only is not None and only not in collection.names:
         raise unknown("study", only, collection.names)
     called = CalledCohorts(collection.preparation, collection.subgroups)
@@ -170,7 +196,7 @@ def _add_study(
             "left out, because the signature was trained or recalibrated on these samples."
         ].append(name)
         return
-    notes += facts.cautions
+    notes += [*facts.cautions, *(f"{name}: {note}" for note in facts.notes)]
     notes += note_on_seen(study, is_seen)
     if fingerprints is None or not fingerprints.sees_through_scales(study):
         why = "The signature is of version 1" if fingerprints is None else "It has few genes"

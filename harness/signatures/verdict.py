@@ -11,7 +11,7 @@ from .performance import Performance
 from .record import Cutoff, Verdict
 
 # Their random-effects interval has one degree of freedom, and spans nearly all that is possible.
-TWO_STUDIES = "Two studies are too few to show how it would do in others."
+TWO_STUDIES = "Two studies are too few to show what to expect in others."
 
 
 def verdict_on(performance: Performance, cutoff: Cutoff | None = None) -> Verdict:
@@ -80,10 +80,11 @@ def _result(performance: Performance) -> str:
         )
     else:
         recall = performance.interval("balanced_accuracy").value
-        result = f"it rightly called {recall:.0%} of a class's samples (the mean over classes)"
+        result = f"it rightly called {recall:.0%} of each class"
     is_mean = n_studies > 1
+    is_average = is_mean or not isinstance(outcome, TwoClasses | Survival)
     ending = f" Its {'mean ' * is_mean}{_title(performance)} was {_order(performance)}."
-    return f"{where}, {result}{', on average' * is_mean}." + ("" if np.isnan(order) else ending)
+    return f"{where}, {result}{', on average' * is_average}." + ("" if np.isnan(order) else ending)
 
 
 def _new_studies(performance: Performance) -> Iterator[str]:

@@ -111,5 +111,5 @@ def _explained(comparison: Comparison, method: str, shortfall: Shortfall) -> str
         rival = f"The best there is {marked(comparison, name)}, with {number(reached, 2)}."
     return (
         f"{marked(comparison, method)} falls short in {test}: {comparison.measure.title} {value}, "
-        f"against {number(shortfall.elsewhere, 2)} where it works.{cause} {rival}"
+        f"against a mean of {number(shortfall.elsewhere, 2)} where it does better.{cause} {rival}"
     ).strip()

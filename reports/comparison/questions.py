@@ -73,9 +73,9 @@ def _added_value(added: AddedValue, best: str, name: str) -> str:
         )
     gains = added.gains
     for row in gains[(gains["method"] == best) & (gains["over"] == "samples")].itertuples():
-        them = "them" if row.n == len(decisive) else "those that each study has"
+        them = "them" if row.n == len(decisive) else "each study's covariates"
         facts.append(
-            f"joined to {them} it takes the mean {BUILT_IN[row.metric].title} from "
+            f"adding it to {them} takes the mean {BUILT_IN[row.metric].title} from "
             f"{number(row.clinical)} to {number(row.combined)}, a gain of "
             f"{with_interval(row.gain, row.low, row.high)} in {counted(row.n, 'study')}"
         )

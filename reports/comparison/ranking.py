@@ -151,13 +151,17 @@ def _scenario_ranking(
     )
 
 
+def on_weighted(overall: Overall) -> list[str]:
+    title = overall.comparison.measure.title
+    return [] if overall.is_suite else [f"“Weighted” is {title} weighted by test study size."]
+
+
 def ranking_section(overall: Overall, answers: Sequence[str]) -> Section:
     """`answers` are those that the top of the page gives only in brief."""
     comparison, notes = overall.comparison, footnotes(overall)
     if any(method.record.strategy.trains_on_one_study for method in comparison.methods.values()):
         notes.insert(0, "A method that trains on one study is first averaged over those studies.")
-    if not overall.is_suite:
-        notes.insert(0, f"“Weighted” is {comparison.measure.title} weighted by test study size.")
+    notes = [*on_weighted(overall), *notes]
     blocks: list[Block] = [*map(Text, answers), *ranking_tables(overall)]
     return Section("Ranking", [*blocks, *(Text(note, "note") for note in notes)])
 

@@ -68,7 +68,11 @@ def summary(results: RunResults) -> list[Block]:
         blocks += ranking.ranking_tables(overall, all_errors=False)
         within = subgroups.subgroups_section(Material(overall, styles)).blocks
         blocks += [block for block in within if isinstance(block, Table)]
-    notes = (note for overall in results.overalls for note in ranking.footnotes(overall))
+    notes = (
+        note
+        for overall in results.overalls
+        for note in (*ranking.on_weighted(overall), *ranking.footnotes(overall))
+    )
     blocks += [*(Text(note, "note") for note in dict.fromkeys(notes)), *_answers(results)]
     blocks += _to_the_reviewer(results)
     return [*blocks, *_alerts(results), *_main_figure(Material(results.overalls[0], styles))]

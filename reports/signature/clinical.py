@@ -26,7 +26,11 @@ def adjusted_sentence(performance: Performance) -> Iterator[Text]:
     if not performance.adjustments:
         return
     if (rows := performance.adjusted()).empty:
-        yield Text("No study has a ratio that is adjusted for the covariates.", "answer")
+        yield Text(
+            "No study can be adjusted for the covariates. One must be known for 80% of a study's "
+            "samples, and five or more of them must differ from its commonest value.",
+            "answer",
+        )
         return
     row, tests = rows.iloc[-1], set(rows["test"])
     used = [each for test, each in performance.adjustments.items() if test in tests]

@@ -4,7 +4,8 @@ from collections.abc import Iterator, Sequence
 
 import numpy as np
 
-from ...harness.errors import listed
+from ...harness.core.outcome import Survival
+from ...harness.errors import counted, listed
 from ...harness.signatures.performance import Performance
 from ...harness.signatures.promises import Aspect, Check
 from ...harness.signatures.record import SignatureRecord
@@ -50,12 +51,17 @@ def _aspect(performance: Performance, aspect: Aspect) -> str:
         state += ", though they are too cautious"
     amiss = [check for check in aspect.checks[1:] if check.falls_short or check.is_too_cautious]
     checks = sorted([*aspect.checks[:1], *amiss], key=lambda check: not check.falls_short)
+    if any(check.falls_short for check in amiss) and not aspect.checks[0].falls_short:
+        checks.remove(aspect.checks[0])  # It would be taken for one of the failures.
     figures = "; ".join(_figure(performance, check) for check in checks)
     failing, where = list(aspect.failing_studies), ""
     if failing and aspect.name == "ranking":
         where = f" It is reversed in {listed(failing)}."
     elif failing:
         where = f" {failures(performance, failing)}"
+    elif aspect.name == "cut-off" and isinstance(performance.outcome, Survival):
+        calls = np.concatenate([each.calls for each in performance.studies.values()])
+        where = f" It calls {calls.sum():,} of {counted(len(calls), 'sample')} high risk."
     return f"Its {aspect.name} {state}{': ' * bool(figures)}{figures}.{where}"
 
 
@@ -92,7 +98,9 @@ def _remedies(signature: SignatureRecord, aspects: Sequence[Aspect]) -> Iterator
             "The ranking still beats guessing, so quote the lower figure for such samples, or fit "
             "again with them and validate elsewhere."
         )
-    if failed and signature.spread is not None:
+    if failed and not ranking.beats_guessing:
+        yield "Recalibrating is of no use until its ranking is shown to beat guessing."
+    elif failed and signature.spread is not None:
         yield (
             f"To move the {listed(failed)} to a site, use `crossstudy recalibrate` with "
             f"{reference_needed(signature.outcome)}, and then validate on others."

@@ -39,7 +39,7 @@ def description(signature: SignatureRecord) -> str:
     rule, outcome = signature.rule, signature.outcome
     task = "puts a patient at 'high risk' or 'low risk' of the event"
     if column := signature.labels.get("event"):
-        task += f" that training had in the column {a_few(column)}"
+        task += f" in the training studies' column {a_few(column)}"
     if isinstance(outcome, TwoClasses):
         task = f"tells {outcome.case!r} (the case) from {outcome.control!r} (the control)"
     elif isinstance(outcome, SeveralClasses):
@@ -123,7 +123,7 @@ def recalibration_text(signature: SignatureRecord) -> str:
     if not isinstance(observed := last.observed_shift, list):
         side = "above" if observed > 0 else "below"
         sentences.append(f"Their scores lay {number(abs(observed))} {side} those of training.")
-    sentences.append(f"Given how much the training studies differed, {_move(outcome, last.shift)}.")
+    sentences.append(f"Allowing for chance, {_move(outcome, last.shift)}.")
     if earlier:
         sentences.append(f"The move to {earlier[-1].study} is undone.")
     if is_survival:

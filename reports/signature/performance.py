@@ -45,8 +45,9 @@ def performance_table(performance: Performance) -> Table:
         caption = "Each study was called by the locked signature (95% intervals)."
     elif lone := performance.cross_validated:
         caption = (
-            f"{lone}, the one training study, was cross-validated (95% intervals). That says "
-            "nothing of other studies, where results are usually worse."
+            f"{lone}, the one training study, was cross-validated (95% intervals, widened because "
+            "its folds train each other). That says nothing of other studies, where results are "
+            "usually worse."
         )
     table = measures_table("performance", caption, performance, _MAIN)
     sizes = pd.Series([len(p.labels) for p in performance.studies.values()])

@@ -33,7 +33,7 @@ class _Part(NamedTuple):
 
 
 def exact(value: float) -> str:
-    return f"{value:z.{_DIGITS}g}".replace("-", "−")
+    return f"{'−' if value < 0 else ''}{abs(value):.{_DIGITS}g}"
 
 
 def _parts(signature: SignatureRecord) -> list[_Part]:

@@ -83,7 +83,7 @@ def test_the_tutorial(user):
 def test_prepare_and_compare_your_cohorts(user):
     save_cohorts(user.folder / "cohorts", size=20)
     unnamed, named = follow("guides/cohorts.md", user)
-    assert "Choose from the labels above" in unnamed
+    assert "Choose the outcome from the columns above" in unnamed
     assert named.startswith("Case 'tumor', control 'normal'")
     follow("guides/compare.md", user)
     cells = pd.read_csv(user.folder / "outputs/cohorts/figures/matrix.csv")

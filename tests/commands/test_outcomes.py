@@ -81,7 +81,7 @@ def test_the_report_has_confusion_matrices_curves_and_an_overall_ranking(suite):
     [
         ("data.path=all/more/os method=[recommended,mega_svm]", "'mega_svm' cannot serve survival"),
         ("data.path=all/first method=rank_cox", "'rank_cox' cannot serve two classes"),
-        ("data.path=all/subtypes evaluator=sensitivity", "no metric for several classes"),
+        ("data.path=all/subtypes evaluator=sensitivity", "not a metric for several classes"),
         ("data.path=all/more/os method.recommended.estimator.penalty=2", "recommended.survival."),
     ],
 )

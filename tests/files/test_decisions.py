@@ -33,7 +33,7 @@ def test_each_decision_has_its_value_and_basis_and_inspect_lists_it(tmp_path):
         "label_field": ("state", "known"),
         "patient_field": ("donor", "name"),
     }
-    assert "[scale: counts; from the table]" in str(cohorts)
+    assert "[scale: counts; inferred]" in str(cohorts)
     assert cohorts["A"].clinical["Age"].tolist() == AGES.tolist()
     assert cohorts["A"].clinical["site"].tolist() == ["x"] * 12
 

@@ -67,7 +67,7 @@ def test_objects_beside_a_matrix_describe_it_and_none_is_run(tmp_path, monkeypat
     ],
 )
 def test_several_tables_need_a_choice(name, names, choice, expected):
-    with pytest.raises(UserError, match=f"{names} all hold .* `object`"):
+    with pytest.raises(UserError, match=f"{names} all hold .*object: "):
         read_r_table(content(name))
     with pytest.raises(UserError, match="Unknown object 'other'"):
         read_r_table(content(name), "other")
@@ -88,7 +88,7 @@ def test_geoquerys_expression_set_names_its_platform():
 
 
 def test_a_matrix_without_names_is_refused():
-    with pytest.raises(UserError, match="dimnames"):
+    with pytest.raises(UserError, match="no rownames"):
         read_r_table(content("unnamed.rds"))
 
 

@@ -82,3 +82,52 @@ def test_a_class_of_several_labels_takes_the_name_that_the_folder_gives_it(tmp_p
     for name, expected in (("patient", "patient"), ("ill", "ill or frail")):
         planted.save(tmp_path / name, {"A": (X, y), "B": (Z, z)}, manifest.replace("NAME", name))
         assert cs.read(tmp_path / name).outcome.case == expected
+
+
+def test_validate_falls_back_on_the_column_and_the_word_of_training(capsys):
+    def with_columns(studies, **columns):
+        return {
+            n: (X, pd.DataFrame(columns, X.index).assign(ill=y)) for n, (X, y) in studies.items()
+        }
+
+    cohorts = cs.read(with_columns(planted.two_classes(), age=50), case="ill")
+    signature = cs.fit(cohorts, "recommended")
+    new = with_columns(planted.two_classes(names="D", seed=1), earlier=["ill"] * 15 + ["well"] * 15)
+    assert signature.validate(new).table["auc"].item() > 0.9
+
+    def coded(studies, event, censored):
+        return {
+            n: (
+                X,
+                pd.DataFrame({"t": y["time"], "e": np.where(y["event"], event, censored)}, X.index),
+            )
+            for n, (X, y) in studies.items()
+        }
+
+    training, new = planted.survival(), planted.survival("D", seed=1)
+    signature = cs.fit(coded(training, "grim", "fine"), time="t", event="e", event_value="grim")
+    checked = signature.validate(coded(new, "grim", "fine"))
+    assert checked.table["c_index"].item() > 0.7
+    assert f"calls {(checked.predictions()['score'] > 0).sum()} of 60 samples high" in str(checked)
+    signature = cs.fit(coded(training, 2, 1), time="t", event="e", event_value=2)
+    with pytest.raises(cs.UserError, match="which value is the event"):
+        signature.validate(coded(new, 1, 2))
+
+
+def test_validate_says_which_samples_have_no_class_of_the_signature(capsys):
+    signature = cs.fit(planted.several_classes(), "recommended")
+    signature.validate(planted.several_classes(("x", "y", "z"), "D", 1))
+    assert "Left out" not in capsys.readouterr().err
+    X, y = planted.several_classes(names="D", seed=1)["D"]
+    signature.validate({"D": (X, np.where(np.arange(45) < 6, "w", y))})
+    assert "D: Left out the samples labelled 'w' (6)" in capsys.readouterr().err
+
+
+def test_a_test_only_study_can_limit_the_genes_so_that_it_can_validate(capsys):
+    studies = planted.two_classes()
+    studies["C"] = studies["C"][0].iloc[:, ::3], studies["C"][1]
+    cs.fit(studies, "recommended", case="ill", test_only="C")
+    assert "lacks 66 of the signature's 100 genes" in capsys.readouterr().err
+    signature = cs.fit(studies, "recommended", case="ill", test_only="C", genes="C")
+    assert set(signature.genes) == set(studies["C"][0].columns)
+    assert signature.validate(studies).table["auc"].item() > 0.9

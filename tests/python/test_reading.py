@@ -110,7 +110,7 @@ X, Y = planted.two_classes()["A"]
         ({"A": (X.T, pd.Series(Y, X.index))}, "Transpose X"),
         ({"A": (X, pd.Series(Y, X.index).iloc[1:])}, "no label for 'A00'"),
         ({"A": X}, "has no labels"),
-        ({"A": (X.astype(str), Y)}, "hold text"),
+        ({"A": (X.astype(str) + " mg", Y)}, "hold text"),
         ({"A": (X.to_numpy(), Y), "B": (X.to_numpy()[:, 1:], Y)}, "same genes"),
         ({}, "no study"),
         (7, "This int is none of those"),
@@ -120,3 +120,23 @@ X, Y = planted.two_classes()["A"]
 def test_bad_input_gets_its_cause(data, message):
     with pytest.raises(cs.UserError, match=message):
         cs.read(data, case="ill")
+
+
+def test_a_transposed_table_with_a_row_of_labels_is_read_as_numbers():
+    studies = planted.two_classes()
+    as_text = {name: X.assign(label=y).astype(str) for name, (X, y) in studies.items()}
+    np.testing.assert_array_equal(*(cs.read(s, case="ill")["A"].X for s in (as_text, studies)))
+
+
+def test_a_class_that_only_one_study_has_is_flagged():
+    studies = planted.several_classes(names="AB") | planted.several_classes([*"xyw"], "C", seed=1)
+    assert "Only C has 'w'" in str(cs.read(studies))
+    assert "Only " not in str(cs.read(planted.several_classes()))
+
+
+def test_without_an_outcome_the_columns_that_could_be_times_are_listed():
+    X, y = planted.survival()["A"]
+    clinical = pd.DataFrame({"age": range(60), "os_days": y["time"], "dead": y["event"]}, X.index)
+    assert "Columns of numbers: 'os_days', 'age'." in str(cs.read({"A": (X, clinical)}))
+    with pytest.raises(cs.UserError, match="Did you mean 'os_days'"):
+        cs.read({"A": (X, clinical)}, time="day", event="dead")

@@ -104,3 +104,12 @@ def test_a_validation_saves_its_ratios_and_subgroups_and_no_stale_ones(tmp_path,
     assert pd.read_csv(tmp_path / "adjusted.csv")["test"].tolist() == ["E", "F", "pooled"]
     signature.validate(new).save(tmp_path, overwrite=True)
     assert not {"adjusted.csv", "subgroups.csv"} & {path.name for path in tmp_path.iterdir()}
+
+
+def test_a_new_sample_may_abbreviate_a_category_even_if_training_had_a_third():
+    *studies, new = clinical_studies()
+    sex = studies[0].clinical["sex"].mask(np.arange(80) < 10, "other")
+    studies[0] = studies[0].with_clinical(studies[0].clinical.assign(sex=sex))
+    signature = cs.fit(studies, "recommended", covariates=BOTH)
+    letters = new.with_clinical(new.clinical.assign(sex=new.clinical["sex"].str[0].str.upper()))
+    assert signature.predict(letters).dropna().equals(signature.predict(new))

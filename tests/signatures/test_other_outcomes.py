@@ -84,7 +84,7 @@ def test_every_new_patient_counts_for_the_median_whatever_is_known_of_them():
     assert moved.record.recalibrations[0].counts == {"patients": 10}
     assert "too few patients" in moved.record.verdict.cutoff_caution
     seen = site("A", "survival")
-    with pytest.raises(UserError, match="left out, because the signature was trained"):
+    with pytest.raises(UserError, match="left out 60 of 60"):
         signature.recalibrate(pd.DataFrame(seen.X, seen.samples, GENES), scale="log")
 
 

@@ -105,7 +105,7 @@ def test_a_sample_alone_on_another_scale_gets_its_answer_in_the_cohort(kind, tmp
     together, notes = predict_file(signature, gappy, tmp_path)
     alone, _ = predict_file(signature, (2 ** gappy[["S03"]][::-1]).T, tmp_path)
     pd.testing.assert_frame_equal(alone, together.loc[["S03"]], check_exact=True)
-    assert "no value for up to 1 of" in notes
+    assert "Up to 1 of" in notes
 
 
 @pytest.mark.parametrize("kind", METHODS)

@@ -146,10 +146,11 @@ def _check_spellings(
             if study.others([*owners, *beside] if has_several else owners):
                 key = "classes" if has_several else name
                 none = f"classes: {{{name}: []}}" if has_several else f"{name}: []"
+                example = "" if has_several else f"[{labels[0]},SPELLING]"
                 raise UserError(
                     f"Study {study.files.name!r} has no {name} ({a_few(labels)}). Give its own "
-                    f"spelling, with data.{key}= or in studies.yaml, or `{none}` if it truly has "
-                    "none."
+                    f"spelling, with data.{key}={example} or in studies.yaml, or `{none}` if it "
+                    "truly has none."
                 )
 
 

@@ -194,7 +194,7 @@ class Described:
         studies = {text.fold(cell): cell for cell in sorted(cells) if not is_blank(cell)}
         if len(studies) < (1 if self.files.study_field else 2):
             return [self]
-        evidence = f"One of {counted(len(studies), 'study')} in {self.files.name}, by {name!r}."
+        evidence = f"One of {counted(len(studies), 'study')} of one table, split by {name!r}."
         basis: Basis = "stated" if self.files.study_field else "name"
         whole, notes = self.table.deciding(Decision("study_field", name, basis, evidence)), []
         if n_blank := sum(map(is_blank, cells)):
@@ -221,6 +221,21 @@ def label_choices(fields: Fields) -> list[str]:
         if 1 < len(set(cells)) <= min(12, max(2, len(cells) // 2))
     ]
     return [f"{name!r}: {label_counts(fields[name])}" for name in likely or fields]
+
+
+def time_choices(fields: Fields) -> list[str]:
+    """A line on the fields that could be times of follow-up, if there are any."""
+
+    def could_be(cells: Sequence[str]) -> bool:
+        numbers = pd.to_numeric(pd.Series([c for c in cells if not is_blank(c)]), errors="coerce")
+        return bool(numbers.nunique() > 12 and (numbers >= 0).all())
+
+    names = sorted((n for n, cells in fields.items() if could_be(cells)), key=_is_unlike_a_time)
+    return [f"Columns of numbers: {a_few(names, 12)}."] if names else []
+
+
+def _is_unlike_a_time(name: str) -> bool:
+    return not re.search(r"(?i)time|day|month|year|surv|follow", name)
 
 
 def label_counts(labels: Sequence[str]) -> str:

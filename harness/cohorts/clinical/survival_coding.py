@@ -142,8 +142,8 @@ def _events(
     # this one's own coding is clear, with both events and censored samples.
     if None in meanings.values() or (named and not is_stated and len({*meanings.values()}) < 2):
         raise UserError(
-            f"{name!r} holds {label_counts(cells)}, which does not say when the event happened. "
-            "Name the value that means it did, with data.event_value=VALUE or `event_value` in "
+            f"{name!r} holds {label_counts(cells)}, which does not say which value is the event. "
+            "Name it with data.event_value=VALUE or `event_value` in "
             "studies.yaml. Every other value then means censored."
         )
     events = np.array([meanings.get(_event_key(cell), np.nan) for cell in cells], np.float64)

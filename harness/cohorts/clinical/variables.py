@@ -83,9 +83,9 @@ def level_keys(cells: Sequence[str]) -> dict[str, str]:
     found = set(keys.values())
     for words in _SYNONYMS:
         meanings = {other: word for word, others in words.items() for other in (word, *others)}
-        # Beside other values, a letter could mean anything, unless both words come in two forms.
-        has_two_forms = all(len(found & {word, *others}) > 1 for word, others in words.items())
-        if found <= meanings.keys() or has_two_forms:
+        # Beside other values, a letter could mean anything, unless its opposite is there too.
+        has_both = all(found & {word, *others} for word, others in words.items())
+        if found <= meanings.keys() or has_both:
             return {cell: meanings.get(key, key) for cell, key in keys.items()}
     return keys
 

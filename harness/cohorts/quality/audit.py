@@ -10,7 +10,7 @@ from scipy.stats import rankdata
 from ....methods.base import Array
 from ....methods.missing import fill_training_gaps, usable_genes
 from ...core.collection import Collection
-from ...core.outcome import Survival
+from ...core.outcome import SeveralClasses, Survival
 from ...core.records import Audit, Flag, StudyFacts
 from ...core.study import Study
 from ...errors import counted
@@ -33,6 +33,7 @@ def audit(collection: Collection, has_classes: bool = True) -> Audit:
         flags += [
             *_tiny_classes(collection),
             *_uneven_classes(collection),
+            *_lone_classes(collection),
             *lone_predictors(collection),
         ]
         # A study whose values may be reversed would be blamed for its labels.
@@ -59,10 +60,9 @@ def _facts(study: Study, collection: Collection) -> StudyFacts:
     preparation = collection.preparation[study.name]
     notes = list(preparation.notes)
     if missing := int(np.isnan(study.X).sum()):
-        notes.append(
-            f"In training, {counted(int((~usable_genes(study.X)).sum()), 'gene')} missing in over "
-            "20% of samples are dropped, and other missing values take the gene's median."
-        )
+        notes.append("In training, a missing value takes its gene's median.")
+        if n_dropped := int((~usable_genes(study.X)).sum()):
+            notes.append(f"Training drops {counted(n_dropped, 'gene')} missing in over 20% of it.")
     return StudyFacts(
         study=study.name,
         sha256=dict(preparation.sha256) or {"prepared values": study.digest},
@@ -100,6 +100,15 @@ def _uneven_classes(collection: Collection) -> Iterator[Flag]:
             f"Class and study go together: {name!r} is {share.min():.0%} of {low} and "
             f"{share.max():.0%} of {high}.",
         )
+
+
+def _lone_classes(collection: Collection) -> Iterator[Flag]:
+    if not isinstance(collection.outcome, SeveralClasses) or len(collection.studies) < 2:
+        return
+    for code, name in enumerate(collection.outcome.classes):
+        if len(having := [study.name for study in collection.studies if code in study.y]) == 1:
+            text = f"Only {having[0]} has {name!r}, so no model that is tested there can call it."
+            yield Flag("class shares", text)
 
 
 def _study_flags(study: Study, collection: Collection) -> Iterator[Flag]:

@@ -36,7 +36,11 @@ def with_directions(collection: Collection) -> Collection:
         if facts[name].look == "stated" or scale.doubt:
             continue
         if doubt := _doubt(collection, name, agreements):
-            scale = Decision("scale", "ct", "known", doubt, _QUESTION, [scale.value])
+            scale = (
+                Decision("scale", scale.value, "known", doubt, _NOT_CYCLES)
+                if facts[name].look == "abundances"
+                else Decision("scale", "ct", "known", doubt, _QUESTION, [scale.value])
+            )
         else:
             evidence = f"{scale.evidence} {_support(facts[name].look, agreement)}"
             is_shown = agreement > _SHOWN or facts[name].look == "abundances"
@@ -46,6 +50,10 @@ def with_directions(collection: Collection) -> Collection:
 
 
 _QUESTION = "Are they Ct, ΔCt or ΔΔCt values, which fall as expression rises?"
+_NOT_CYCLES = (
+    "Its values look like abundances, so check that an id means the same in every study, and that "
+    "no other study has Ct values. Is all in order?"
+)
 
 
 def _agreements(collection: Collection) -> dict[str, float]:
