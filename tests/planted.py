@@ -7,7 +7,6 @@ import pandas as pd
 from bs4 import BeautifulSoup
 
 from crossstudy.harness import survival_labels
-from crossstudy.reports.charts import drawing
 from crossstudy.reports.page import html
 
 N_PLANTED = 40  # more than the 30 largest weights that a model records
@@ -62,15 +61,11 @@ def save(folder, studies, manifest):
 
 
 class Reading:
-    """The page of a Result, a Signature or a Validation. Its figures are not drawn."""
+    """The page of a Result, a Signature or a Validation."""
 
     def __init__(self, shown):
-        make_drawing, self.files = html.make_drawing, {}
-        html.make_drawing = lambda *_: drawing.Drawing("", b"", 1.0, [])
-        try:
-            self.page = BeautifulSoup(html.render(shown._page(), self.files), "html.parser")
-        finally:
-            html.make_drawing = make_drawing
+        self.files = {}
+        self.page = BeautifulSoup(html.render(shown._page(), self.files), "html.parser")
         self.top = self.page.select_one("#top .words").text
 
     def table(self, name):

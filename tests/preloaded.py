@@ -1,24 +1,28 @@
 """Slow set-up that every command repeats. It is done once, in the process they are forked from."""
 
-import io
+import gc
+import tempfile
+from pathlib import Path
 
-import mlflow.store.tracking.sqlalchemy_store  # noqa: F401
 import numpy as np
 import statsmodels.stats.proportion  # noqa: F401
 from hydra.core.plugins import Plugins
-from matplotlib import rc_context
-from matplotlib.figure import Figure
 
-from crossstudy import simulators  # noqa: F401
+import crossstudy as cs
+from crossstudy.api.progress import without_notes
 from crossstudy.cli import fit, predict, report, run, validate  # noqa: F401
-from crossstudy.harness.running.code_digests import fitting_code
-from crossstudy.methods import MetaKTSP
+from crossstudy.reports.page import html
+from crossstudy.reports.tracking import store
+from crossstudy.simulators import Heterogeneous
 
 Plugins.instance()
-fitting_code()
-MetaKTSP(n_jobs=1).fit(np.eye(4), [0, 1, 0, 1])
-with rc_context({"pdf.fonttype": 42}):
-    figure = Figure()
-    figure.suptitle("fonts")
-    for kind in ("svg", "pdf"):
-        figure.savefig(io.BytesIO(), format=kind)
+with without_notes():
+    studies = Heterogeneous(n_studies=3, n_genes=100)(np.random.default_rng(0))
+    result = cs.run(studies, ["recommended", "meta_ktsp"], n_jobs=1)
+    str(result), str(cs.fit(studies, "panel", bootstraps=0, n_jobs=1))
+html._template("page.html.jinja")
+with tempfile.TemporaryDirectory() as folder:
+    store._client(f"sqlite:///{folder}/empty.db").search_experiments()
+    EMPTY_STORE = Path(folder, "empty.db").read_bytes()
+gc.freeze()
+gc.set_threshold(50_000)

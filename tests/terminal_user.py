@@ -2,6 +2,7 @@
 
 import multiprocessing
 import os
+import runpy
 import shlex
 import signal
 import subprocess
@@ -15,9 +16,16 @@ from urllib.parse import quote
 
 import pandas as pd
 
-# For tests that look at neither MLflow nor a PDF. With a store of no known kind, logging fails at
-# once and the command ends as usual. Figures are still drawn, for the page.
-QUICK = {"MLFLOW_TRACKING_URI": "none://", "EMPTY_PDFS": "1"}
+from crossstudy.reports.charts.drawing import Drawing
+from crossstudy.reports.page import html
+
+# With a store of no known kind, logging fails at once and the command ends as usual.
+QUICK = {"MLFLOW_TRACKING_URI": "none://"}
+# Drawing is most of a small command's time, so figures are otherwise left empty.
+WITH_FIGURES = {"WITH_FIGURES": "1"}
+# Making a store takes a second, so a command otherwise finds an empty one.
+WITHOUT_STORE = {"WITHOUT_STORE": "1"}
+TWO_CORES = {"LOKY_MAX_CPU_COUNT": "2"}
 _PROCESSES = multiprocessing.get_context("forkserver")
 _PROCESSES.set_forkserver_preload(["preloaded"])
 # Python 3.11's fork server does not take over sys.path.
@@ -26,9 +34,22 @@ os.environ["PYTHONPATH"] = os.pathsep.join(
 )
 
 
-def _command(words, folder, environment, streams):
+def empty_drawing(*_):
+    return Drawing("", b"", 1.0, [])
+
+
+def _crossstudy(line):
     from crossstudy.cli.main import main
-    from crossstudy.reports.charts import drawing
+
+    main(shlex.split(line))
+
+
+def _python(script):
+    runpy.run_path(script, run_name="__main__")
+
+
+def _command(program, line, folder, environment, streams):
+    from preloaded import EMPTY_STORE
 
     os.setsid()
     os.chdir(folder)
@@ -36,17 +57,20 @@ def _command(words, folder, environment, streams):
     os.environ.update(environment)
     # As in a terminal. A suite that runs in the background inherits an order to ignore Ctrl-C.
     signal.signal(signal.SIGINT, signal.default_int_handler)
-    if "EMPTY_PDFS" in environment:
-        drawing._as_pdf = lambda *_: b""
+    if "WITH_FIGURES" not in environment:
+        html.make_drawing = empty_drawing
+    has_own_store = environment.keys() & {"MLFLOW_TRACKING_URI", *WITHOUT_STORE}
+    if not (has_own_store or Path("mlflow.db").exists()):
+        Path("mlflow.db").write_bytes(EMPTY_STORE)
     for stream, name in ((sys.stdout, "out"), (sys.stderr, "err")):
         os.dup2(os.open(Path(streams, name), os.O_WRONLY | os.O_CREAT), stream.fileno())
-    main(words)
+    program(line)
 
 
 class Command:
-    def __init__(self, line, folder, environment):
+    def __init__(self, line, folder, environment, program=_crossstudy):
         self._streams = tempfile.TemporaryDirectory()
-        arguments = (shlex.split(line), folder, environment, self._streams.name)
+        arguments = (program, line, folder, environment, self._streams.name)
         self.process = _PROCESSES.Process(target=_command, args=arguments)
         self.process.start()
 
@@ -70,6 +94,9 @@ class User:
 
     def __call__(self, line, status=0):
         return self.start(line).finish(status)
+
+    def python(self, script):
+        return Command(script, self.folder, self.environment, _python).finish()
 
     def shell(self, script):
         """Slower, but through the installed script and with nothing imported beforehand."""

@@ -76,7 +76,9 @@ def _weights(X: Array, source: Array, studies: Sequence[Study], outcome: Outcome
     if not outcome.has_probabilities:
         likelihood = PartialLikelihood(FollowUp.from_labels(y, source, len(y)))
         return likelihood.maximise(X, _PENALTY)[:, None]
-    regression = LogisticRegression(C=1 / _PENALTY, fit_intercept=False, tol=1e-8, max_iter=5000)
+    regression = LogisticRegression(
+        C=1 / _PENALTY, fit_intercept=False, tol=1e-8, solver="newton-cholesky"
+    )
     design = np.hstack([X, _FREE * np.eye(len(studies))[source]])
     regression.fit(design, y, sample_weight=_sample_weights(studies))
     by_class = np.zeros((X.shape[1], n_classes))

@@ -8,7 +8,6 @@ import pkgutil
 import re
 import shutil
 import subprocess
-import sys
 from pathlib import Path
 
 import pandas as pd
@@ -20,7 +19,7 @@ from clinical_cohorts import GENES, clinical_studies, save_studies
 from cohort_files import cohort, describe, save, save_cohorts
 from crossstudy.harness.running.code_digests import targets
 from mirror import GEO_PAGES, NCBI_FILES, serving
-from terminal_user import QUICK, User, mlflow_runs
+from terminal_user import QUICK, WITH_FIGURES, User, mlflow_runs
 
 ROOT = Path(__file__).parents[2]
 PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/**/*.md"))]
@@ -42,7 +41,8 @@ def follow(page, user, edited=lambda text: text):
         if title:
             user.write(title, text)
         elif language == "python":
-            printed.append(user.shell(f"{sys.executable} - <<'END'\n{edited(text)}END"))
+            user.write("example.py", edited(text))
+            printed.append(user.python("example.py").out)
         elif language == "sh":
             for command in commands(edited(text)):
                 words, _, destination = command.partition(" > ")
@@ -112,8 +112,9 @@ def test_signatures(user):
 def test_answer_the_reviewer(tmp_path):
     save_studies(tmp_path / "cohorts", clinical_studies(own=1.5))
     save_studies(tmp_path / "new_cohorts", clinical_studies("E", seed=1))
-    follow("guides/reviewer.md", user := User(tmp_path, {"EMPTY_PDFS": "1"}))
+    follow("guides/reviewer.md", user := User(tmp_path, WITH_FIGURES))
     page = (tmp_path / "answers/report.html").read_text()
+    assert {path.read_bytes()[:4] for path in tmp_path.glob("answers/figures/*.pdf")} == {b"%PDF"}
     for question in ("Clinical covariates:", "Published signatures:", "Random genes:"):
         assert 0 < page.index(question) < page.index("<figure")
     pooled = pd.read_csv(tmp_path / "answers/tables/adjusted.csv").query("test == 'pooled'")
@@ -157,7 +158,7 @@ def test_fetch_from_geo(user, shared):
 
 
 def test_add_a_method(tmp_path):
-    user = User(tmp_path, {"EMPTY_PDFS": "1"})
+    user = User(tmp_path)
     follow("guides/plugins.md", user, lambda text: text.replace("replicates=20", "replicates=2"))
     promised = re.findall(r"`(outputs/\S+)`", (ROOT / "docs/guides/plugins.md").read_text())
     figure, table = (tmp_path / path for path in promised)

@@ -14,7 +14,7 @@ import pytest
 
 from cohort_files import cohort, save, save_cohorts
 from crossstudy.reports.tracking.store import QUIET
-from terminal_user import QUICK, User, mlflow_runs, wait_until
+from terminal_user import QUICK, WITHOUT_STORE, User, mlflow_runs, wait_until
 
 RUN = "run -cd conf method=[frail,meta_tsp] replicates=3 evaluator=youden n_jobs=1 out=o"
 PLUGIN = """
@@ -158,7 +158,7 @@ def test_truncated_files_are_listed_and_redone(user, calm, recovers):
 
 
 def test_runs_at_once_on_one_folder_and_a_fresh_mlflow_store(tmp_path, undisturbed):
-    user = with_plugin(User(tmp_path))
+    user = with_plugin(User(tmp_path, WITHOUT_STORE))
     for running in [user.start(RUN) for _ in range(2)]:
         assert "MLflow:" in running.finish().out
     pd.testing.assert_frame_equal(user.results("o"), undisturbed)
@@ -179,7 +179,11 @@ def test_a_server_that_is_down_loses_nothing_and_is_caught_up_later(tmp_path, ca
     with socket.create_server(("127.0.0.1", 0)) as free:
         port = free.getsockname()[1]
     uri = f"http://127.0.0.1:{port}"
-    user = with_plugin(User(tmp_path, {"MLFLOW_TRACKING_URI": uri}))
+    no_waits = {
+        "MLFLOW_HTTP_REQUEST_BACKOFF_FACTOR": "0",
+        "MLFLOW_HTTP_REQUEST_BACKOFF_JITTER": "0",
+    }
+    user = with_plugin(User(tmp_path, {"MLFLOW_TRACKING_URI": uri} | no_waits))
     shutil.copytree(calm.folder / "o/predictions", tmp_path / "o/predictions")
     assert "MLflow logging failed" in user(RUN).err
     pd.testing.assert_frame_equal(user.results("o"), calm.results("o"))
@@ -215,6 +219,7 @@ def test_a_compiled_kernel_that_is_cut_short_is_compiled_again(user, ending):
         print(twice(21), sum(twice.stats.cache_hits.values()))
         """,
     )
-    script = f"NUMBA_CACHE_DIR=cache {sys.executable} kernel.py"
-    cut_short = f"for file in cache/*/*.{ending}; do head -c 30 $file > cut; mv cut $file; done"
-    assert user.shell(f"{script}; {cut_short}; {script}; {script}") == "42 0\n42 0\n42 1\n"
+    assert user.python("kernel.py").out == "42 0\n"
+    (cached,) = user.folder.glob(f"__pycache__/*.{ending}")
+    cached.write_bytes(cached.read_bytes()[:30])
+    assert [user.python("kernel.py").out for _ in range(2)] == ["42 0\n", "42 1\n"]

@@ -17,7 +17,7 @@ LIMITS = ["estimate", "low", "high"]
 @pytest.mark.parametrize("metric", ["youden", "auc"])
 def test_the_terminal_the_page_the_figures_and_mlflow_agree(tmp_path, metric):
     save_cohorts(tmp_path / "cohorts", "ABCD", size=24, effect=1)
-    terminal = User(tmp_path, {"EMPTY_PDFS": "1"})(f"{RUN} evaluator={metric} nulls=3 out=o").out
+    terminal = User(tmp_path)(f"{RUN} evaluator={metric} nulls=3 out=o").out
     page = html.unescape((tmp_path / "o/report.html").read_text())
     pooled, bars, forest, nulls = (
         pd.read_csv(tmp_path / f"o/{name}.csv").query("method == 'recommended'")

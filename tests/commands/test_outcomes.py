@@ -10,7 +10,7 @@ from cohort_files import save_cohorts
 from crossstudy.harness import Method, UserError, benchmark, survival_labels
 from crossstudy.methods import MetaKTSP
 from crossstudy.simulators import Heterogeneous
-from terminal_user import User, mlflow_runs
+from terminal_user import WITH_FIGURES, User, mlflow_runs
 
 SMALL = {"n_studies": 3, "n_genes": 60, "n_samples": 45, "n_specific": 0, "effect": 1.5}
 SUBTYPES, SURVIVAL = (
@@ -31,7 +31,7 @@ def save(folder, collection, columns, manifest):
 @pytest.fixture(scope="module")
 def suite(tmp_path_factory):
     """One run of the default methods over collections of all three outcomes."""
-    user = User(tmp_path_factory.mktemp("outcomes"))
+    user = User(tmp_path_factory.mktemp("outcomes"), WITH_FIGURES)
     names = np.array(["basal", "<b>", "Genes"])
     save(
         user.folder / "all/subtypes",

@@ -38,8 +38,9 @@ def test_a_method_simulator_and_metric_give_the_same_numbers_under_every_launche
     expected = author.results("basic")
     assert len(expected) == 2 * 3 * 3
     assert expected["called"].between(0.1, 0.9).all()
-    for launcher in ("joblib", "submitit_local"):
-        author.shell(f"crossstudy {RUN} out={launcher} hydra/launcher={launcher}")
+    author.shell(f"LOKY_MAX_CPU_COUNT=2 crossstudy {RUN} out=joblib hydra/launcher=joblib")
+    author(f"{RUN} out=submitit hydra/launcher=submitit_local")
+    for launcher in ("joblib", "submitit"):
         pd.testing.assert_frame_equal(author.results(launcher), expected)
 
 

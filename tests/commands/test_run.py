@@ -7,14 +7,14 @@ from bs4 import BeautifulSoup
 from scipy import stats
 
 from cohort_files import GENES, cohort, save, save_cohorts
-from terminal_user import User, mlflow_runs
+from terminal_user import TWO_CORES, WITH_FIGURES, WITHOUT_STORE, User, mlflow_runs
 
 SWEEP = "run -m data.effect=0.5,1 method=[meta_ktsp,meta_tsp,single_knn] replicates=4 n_jobs=1"
 
 
 @pytest.fixture(scope="module")
 def sweep(tmp_path_factory):
-    user = User(tmp_path_factory.mktemp("a ? %20 folder"))
+    user = User(tmp_path_factory.mktemp("a ? %20 folder"), TWO_CORES)
     user.printed = user(f"{SWEEP} out=sweep").out
     return user
 
@@ -97,7 +97,7 @@ def test_folders_of_split_replicates_merge_into_the_whole(sweep, user):
 
 
 def test_real_studies_whose_names_look_like_code_stay_text(tmp_path):
-    user, folder = User(tmp_path), tmp_path / "données, a(1)"
+    user, folder = User(tmp_path, WITH_FIGURES | WITHOUT_STORE), tmp_path / "données, a(1)"
     genes = ["<b>", "=A1", "$x_1$", *GENES]
     for seed, name in enumerate(["GSE1 (ER+)", "=B", "<i>C"]):
         table, labels = cohort(seed, size=20, genes=genes, effect=6)
@@ -128,7 +128,7 @@ def test_real_studies_whose_names_look_like_code_stay_text(tmp_path):
 
 
 def test_the_mixed_model_reaches_the_report_and_mlflow(tmp_path):
-    user = User(tmp_path)
+    user = User(tmp_path, WITH_FIGURES)
     small = "run experiment=novianti_simulation method=[ma_dlda,ma_knn,limma_dlda,limma_knn] out=o"
     user(f"{small} data.n_samples=50 data.n_genes=200 data.n_studies=3,6")
     estimates = pd.read_csv(tmp_path / "o/tables/mixed-model-lme.csv", index_col="determinant")

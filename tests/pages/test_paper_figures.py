@@ -11,6 +11,7 @@ from crossstudy.reports.charts import drawing
 from crossstudy.reports.charts.grid import grid
 from crossstudy.reports.charts.styles import Style
 from crossstudy.simulators import Crossover
+from terminal_user import QUICK, WITH_FIGURES, User
 
 STUDIES = Crossover()(np.random.default_rng(0)).studies
 
@@ -43,8 +44,9 @@ def test_pair_scores_and_the_weighted_mean_are_those_of_the_table():
 
 
 @pytest.mark.slow
-def test_time_against_genes_and_studies(user):
-    sizes = "data.n_genes=200,400 data.n_studies=3,4"
+def test_time_against_genes_and_studies(tmp_path):
+    user = User(tmp_path, QUICK | WITH_FIGURES)
+    sizes = "data.n_genes=200,400 data.n_studies=3,4 replicates=2"
     user(f"run experiment=computing_time method=recommended {sizes} out=t")
     results = pd.read_csv(user.folder / "t/results.csv")
     medians = results.groupby("scenario")["fit_seconds"].median()
@@ -53,6 +55,7 @@ def test_time_against_genes_and_studies(user):
         assert sorted(drawn["fit_seconds"]) == pytest.approx(sorted(medians))
 
 
+@pytest.mark.usefixtures("real_figures")
 def test_a_pdfs_legend_lies_between_its_heading_and_its_titles():
     figure, gaps = grid(["A"], keys={"method": Style()})[0], []
 

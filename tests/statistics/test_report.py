@@ -242,6 +242,7 @@ def test_studies_agree_on_their_genes_unless_one_has_its_labels_shuffled(outcome
     assert np.abs(agreement[0, 1:]).max() < agreement[1:, 1:].min()
 
 
+@pytest.mark.usefixtures("real_figures")
 def test_a_folder_of_format_1_gives_a_whole_page_that_carries_its_files(tmp_path):
     shutil.copytree(Path(__file__).parents[1] / "stored/format1/result", tmp_path / "r")
     request = (store := Store(tmp_path / "r")).latest()
@@ -269,6 +270,7 @@ def test_a_folder_of_format_1_gives_a_whole_page_that_carries_its_files(tmp_path
 
 
 @pytest.mark.parametrize("draw", [lambda: 1 / 0, lambda: None, sys.exit])
+@pytest.mark.usefixtures("real_figures")
 def test_a_users_figure_that_fails_costs_only_itself(draw):
     table = Table("t", "", pd.DataFrame({"a": ["still here"]}))
     page = render(Page("", [Picture("mine", "", draw, may_fail=True), table], []))
@@ -276,6 +278,7 @@ def test_a_users_figure_that_fails_costs_only_itself(draw):
     assert "still here" in page
 
 
+@pytest.mark.usefixtures("real_figures")
 def test_a_character_that_no_font_has_is_spelt_in_the_pdf_and_kept_on_the_page(monkeypatch):
     monkeypatch.setattr(drawing, "_font_with", lambda character: None)
     figure = Figure()
@@ -293,6 +296,7 @@ def test_latex_gets_only_what_it_can_print():
     assert "\\input" not in latex
 
 
+@pytest.mark.usefixtures("real_figures")
 def test_names_that_make_one_file_name_get_a_file_each_and_a_figure_keeps_its_width():
     tables = [Table(file_name(name), "", pd.DataFrame({"of": [name]})) for name in "北南"]
     render(Page("", [*tables, Picture("f", "", lambda: Figure((2.5, 1)))], []), files := {})
