@@ -44,7 +44,7 @@ def repeated(names: Iterable[str]) -> list[str]:
     return [name for name, count in Counter(names).items() if count > 1]
 
 
-@dataclass(frozen=True, eq=False, init=False)
+@dataclass(frozen=True, eq=False, init=False, repr=False)
 class Study:
     """One cohort: its measurements, and what became of each sample.
 
@@ -65,8 +65,8 @@ class Study:
     Examples
     --------
     >>> study = Study("A", [[7.1, 3.2], [6.4, 5.0]], y=[0, 1], genes=["ESR1", "TP53"])
-    >>> len(study), study.samples
-    (2, ('S1', 'S2'))
+    >>> study, study.samples
+    (<Study 'A': 2 samples, 2 genes>, ('S1', 'S2'))
     """
 
     name: str
@@ -130,6 +130,9 @@ class Study:
 
     def __len__(self) -> int:
         return len(self.y)
+
+    def __repr__(self) -> str:
+        return f"<Study {self.name!r}: {len(self):,} samples, {len(self.genes):,} genes>"
 
     @cached_property
     def digest(self) -> str:
