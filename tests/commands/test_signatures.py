@@ -10,7 +10,7 @@ from sklearn.metrics import roc_auc_score
 
 from cohort_files import GENES, cohort, save, save_cohorts
 from crossstudy.methods import MetaKTSP
-from terminal_user import TWO_CORES, WITH_FIGURES, User
+from terminal_user import WITH_FIGURES, User
 
 FIT = "fit data.path=cohorts data.case=tumor"
 NEW, LABELS = cohort(9, size=30, effect=1.5)
@@ -18,7 +18,7 @@ NEW, LABELS = cohort(9, size=30, effect=1.5)
 
 @pytest.fixture(scope="module")
 def owner(tmp_path_factory):
-    user = User(tmp_path_factory.mktemp("signatures"), WITH_FIGURES | TWO_CORES)
+    user = User(tmp_path_factory.mktemp("signatures"), WITH_FIGURES)
     save_cohorts(user.folder / "cohorts", size=20, effect=1.5)
     save(user.folder / "site", "new", NEW, LABELS)
     pairs = f"{FIT} method.meta_ktsp.estimator.k=3 model=pairs.json bootstraps=5 n_jobs=1"
