@@ -51,8 +51,10 @@ class Task:
 
 
 def _batch_key(fit: Fit) -> Hashable | None:
-    """A fit on part of a study shares nothing with fits on the whole of it."""
-    return None if fit.folds or fit.held_out_share else batch_key(fit.method)
+    """Fits share work only on whole studies, and on the same genes. Those for a test-only study
+    may have fewer."""
+    key = None if fit.folds or fit.held_out_share else batch_key(fit.method)
+    return None if key is None else (key, fit.train[0].genes)
 
 
 def batches(fits: Iterable[Fit]) -> list[list[Fit]]:

@@ -141,6 +141,9 @@ def train_together(
 ) -> list[Model]:
     """The same models as `train` gives one by one, from one call of their `fit_many`."""
     studies = {study.name: study for _, used in wanted for study in used}
+    first_genes = wanted[0][1][0].genes
+    if any(used[0].genes != first_genes for _, used in wanted):
+        raise ValueError("Fits on different genes cannot share a table.")
     keys = [(tuple(study.name for study in used), method.gene_filter) for method, used in wanted]
     genes = {key: trainable_genes([studies[name] for name in key[0]], key[1]) for key in set(keys)}
     union = np.flatnonzero(np.bincount(np.concatenate(list(genes.values()))))

@@ -209,6 +209,21 @@ def test_a_panel_is_tested_by_models_of_its_own_genes_and_cuts_no_others(tmp_pat
         cs.read(folder, case="tumor", test_only=["A", "B"], without=["C", "P"])
 
 
+@pytest.mark.parametrize("kind", KINDS)
+def test_a_test_only_study_changes_no_model_among_methods_that_share_their_work(kind):
+    def scores(studies, **keys):
+        methods = ["panel", *["meta_ktsp", "mega_tsp", "smooth_ktsp"] * (kind != "survival")]
+        table = cs.run(studies, methods, n_jobs=1, **keys).predictions()
+        return table.set_index(["test", "method", "sample"])["score"].sort_index()
+
+    *training, first, second = clinical_studies("ABCPQ", kind=kind, size=40)
+    panels = [first.with_genes(GENES[3:]), second.with_genes(GENES[::2])]
+    together = scores([*training, *panels], test_only=["P", "Q"])
+    assert together[["A", "B", "C"]].equals(scores(training))
+    for panel in panels:
+        assert together[panel.name].equals(scores([*training, panel])[panel.name])
+
+
 def test_roles_outlast_further_keys():
     cohorts = cs.read(clinical_studies(), test_only="D", covariates="age")
     for keys in ({"subgroups": "sex"}, {"genes": GENES[:12]}):
