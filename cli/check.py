@@ -6,7 +6,7 @@ from argparse import Namespace
 from ..api.config.choosing import only_method
 from ..api.config.composing import compose_jobs
 from ..api.config.jobs import Builder
-from ..api.config.options import PACKAGED, options
+from ..api.config.options import outcomes_hint
 from ..harness.contract import OUTCOMES, can_serve, check_contract
 from ..harness.errors import UserError, listed
 from .words import order_of
@@ -33,8 +33,6 @@ def main(arguments: Namespace) -> int:
                 print(f"FAIL  {promise}: {problem}" if problem else f"ok    {promise}", flush=True)
                 n_broken += problem is not None
     if untried := [outcome.title for outcome in OUTCOMES if outcome not in served]:
-        hint = " A method of your own says what it serves by `outcomes`."
-        is_own = name not in options(PACKAGED, "method")
-        print(f"It does not serve {listed(untried)}.{hint * is_own}")
+        print(f"It does not serve {listed(untried)}.{outcomes_hint([name])}")
     print(f"{name} {'breaks' if n_broken else 'keeps'} the contract.")
     return int(n_broken > 0)

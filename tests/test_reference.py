@@ -13,7 +13,10 @@ MODULES = (crossstudy, methods, methods.learners, harness, simulators)
 MEMBERS = (getattr(module, name) for module in MODULES for name in module.__all__)
 PUBLIC = [member for member in MEMBERS if not inspect.ismodule(member)]
 # The rest of an estimator's methods are scikit-learn's own, or hooks.
-USED = ("fit", "transform", "decision_function", "predict_proba", "predict", "splits", "analyse")
+USED = (
+    "fit", "fit_transform", "transform", "decision_function", "predict_proba", "predict", "splits",
+    "analyse",
+)  # fmt: skip
 
 
 def test_every_public_name_opens_with_a_sentence_of_its_own():

@@ -16,7 +16,7 @@ from ...harness.running.inputs import Inputs
 from .choosing import evaluators_of, methods_for
 from .composing import Composed
 from .jobs import Builder
-from .options import PACKAGED, options
+from .options import PACKAGED, options, outcomes_hint
 from .order import Config, Given
 from .rivals import with_rivals
 
@@ -51,11 +51,11 @@ def complete(
                     left_out.append(LeftOut(name, data.name, data.outcome, obstacles))
     served = {name for configs in by_job for config in configs for name in config["method"]}
     if useless := [each for each in left_out if each.method not in served and not each.obstacles]:
-        is_own = any(each.method not in options(PACKAGED, "method") for each in useless)
+        names = sorted({each.method for each in useless})
         raise UserError(
-            f"{a_few(sorted({each.method for each in useless}), 20)} cannot serve "
+            f"{a_few(names, 20)} cannot serve "
             f"{useless[0].outcome.title}. Choose other methods, or leave `method` out to get some "
-            "that can." + " A method of your own says what it serves by `outcomes`." * is_own
+            f"that can.{outcomes_hint(names)}"
         )
     by_job = [[config for config in configs if config["method"]] for configs in by_job]
     return by_job, list(dict.fromkeys(left_out))

@@ -1,5 +1,6 @@
 """The config files that can be chosen by name: the package's, and the user's own."""
 
+from collections.abc import Iterable
 from pathlib import Path
 
 PACKAGED = Path(__file__).parents[2] / "conf"
@@ -13,6 +14,12 @@ def user_configs(config_dir: str | Path | None) -> Path | None:
 
         raise UserError(f"--config-dir {config_dir} is not a folder.")
     return folder if folder.is_dir() else None
+
+
+def outcomes_hint(methods: Iterable[str]) -> str:
+    """A sentence to add about methods that do not serve an outcome, if any is the user's own."""
+    is_own = not set(methods) <= options(PACKAGED, "method").keys()
+    return " A method of your own says what it serves by `outcomes`." * is_own
 
 
 def options(folder: Path, group: str) -> dict[str, Path]:

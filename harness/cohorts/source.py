@@ -92,12 +92,13 @@ class StudySource(ABC):
         return self._read_manifest()
 
     def _read_candidates(self) -> Candidates | None:
-        return None if self.genes is None or self._gives_the_genes else Candidates.read(self.genes)
+        return (
+            None if self.genes is None or self._genes_name_a_study else Candidates.read(self.genes)
+        )
 
     @property
-    def _gives_the_genes(self) -> tuple[str, ...]:
-        """The test-only study that `genes` names, if it names one."""
-        return tuple(name for name in self.roles.test_only if is_among(name, [str(self.genes)]))
+    def _genes_name_a_study(self) -> bool:
+        return self.genes is not None and is_among(str(self.genes), self.roles.test_only)
 
     @property
     def studies(self) -> list[StudyFiles]:
@@ -262,7 +263,7 @@ class StudySource(ABC):
                 samples_in_file=study.samples_in_file,
                 genes_in_file=len(data.genes),
                 seeks_alike=study.files.twins != "equal",
-                has_listed_genes=self.genes is not None and not self._gives_the_genes,
+                has_listed_genes=self.genes is not None and not self._genes_name_a_study,
                 gene_table=study.files.gene_table,
             )
             name = study.files.name
@@ -299,7 +300,7 @@ class StudySource(ABC):
             facts = {study.name: each for study, each in others}
             collection = with_test_only(collection, [study for study, _ in others], facts)
             for study in collection.test_only:
-                if is_among(study.name, self._gives_the_genes):
+                if self._genes_name_a_study and is_among(study.name, [str(self.genes)]):
                     candidates = Candidates(list(study.genes), f"Study {study.name!r}")
             if candidates:
                 current = partial(annotations.current_names, gene_table=self.studies[0].gene_table)

@@ -80,8 +80,8 @@ def training_labels(studies: Sequence[StudyFiles], collection: Collection) -> di
 
 
 def _outcome_settings(signature: SignatureRecord) -> dict[str, Any]:
-    outcome, settings = signature.outcome, dict[str, Any](signature.labels)
-    settings = {key: value for key, value in settings.items() if key not in _IF_NEEDED}
+    outcome = signature.outcome
+    settings: dict[str, Any] = {k: v for k, v in signature.labels.items() if k not in _IF_NEEDED}
     if isinstance(outcome, TwoClasses):
         control = REST if outcome.control == f"not {outcome.case}" else outcome.control
         return {"case": outcome.case, "control": control} | settings
@@ -192,9 +192,8 @@ def _add_study(
     facts = called.preparation[name]
     is_seen, fingerprints = signature.has_seen(study, facts.sha256), signature.fingerprints
     if is_seen.all():
-        on_calls[
-            "left out, because the signature was trained or recalibrated on these samples."
-        ].append(name)
+        why = "left out, because the signature was trained or recalibrated on these samples."
+        on_calls[why].append(name)
         return
     notes += [*facts.cautions, *(f"{name}: {note}" for note in facts.notes)]
     notes += note_on_seen(study, is_seen)

@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 
 # The first six are Okabe and Ito's, and the rest Paul Tol's. Both sets survive colour blindness.
 BLUE, RED, GREEN = "#0072b2", "#d55e00", "#009e73"
-ORANGE, PINK, SKY = "#e69f00", "#cc79a7", "#56b4e9"  # fmt: skip
+ORANGE, PINK, SKY = "#e69f00", "#cc79a7", "#56b4e9"
 COLOURS = (
     BLUE, RED, GREEN, ORANGE, PINK, SKY,
     "#332288", "#999933", "#882255", "#777777", "#117733", "#aa4499",

@@ -14,6 +14,7 @@ from ..audit import flag_sentences
 from ..page.blocks import Bullets, Section
 from ..page.wording import number, with_interval
 from .common import detailed_scenarios, marked
+from .provenance import GAPS_TITLE
 
 _GRAVE = ("reversed", *QUALIFYING_FLAGS)
 _EXPLAINED = 2  # studies in which the winner falls short; the others are only named
@@ -50,7 +51,7 @@ def _flags(results: RunResults) -> tuple[list[tuple[str, Flag]], list[tuple[str,
 def _gaps(results: RunResults) -> Iterator[str]:
     if counts := results.unfinished:
         gaps = listed([f"{count:,} {kind}" for kind, count in counts.items()])
-        yield f"This report is incomplete: {gaps}. See “Missing results and warnings”."
+        yield f"This report is incomplete: {gaps}. See “{GAPS_TITLE}”."
     untested = defaultdict(list)
     for each in (e for request in results.requests for e in request.left_out if e.obstacles):
         untested[each.source, each.reason].append(each.method)

@@ -9,13 +9,13 @@ from ..page.blocks import Block, Listing, Section, Table, Text
 from ..page.wording import capitalised
 
 _MAX_TRACEBACKS, _MAX_LINES = 5, 8
-_GAPS = "Missing results and warnings"
+GAPS_TITLE = "Missing results and warnings"
 
 
 def gaps_section(results: RunResults) -> Section:
     if (gaps := results.gaps).empty:
         nothing = "No fit failed, is missing or fell back, and no study was skipped."
-        return Section("Missing results and warnings", [Text(nothing)], is_folded=True)
+        return Section(GAPS_TITLE, [Text(nothing)], is_folded=True)
     caption = (
         "Failed, damaged and missing fits are tried again by the same command. A fallback took the "
         "strongest genes where too few were significant."
@@ -28,7 +28,7 @@ def gaps_section(results: RunResults) -> Section:
     failures = gaps[gaps["traceback"] != ""].drop_duplicates(["method", "reason"])
     for gap in failures.head(_MAX_TRACEBACKS).itertuples():
         blocks.append(Listing(f"Traceback of {gap.method} on {gap.study}", gap.traceback))
-    return Section("Missing results and warnings", blocks, is_folded=not results.unfinished)
+    return Section(GAPS_TITLE, blocks, is_folded=not results.unfinished)
 
 
 def _all_of(names: list[str]) -> str:

@@ -18,6 +18,7 @@ from ..page.wording import capitalised, number, pvalue, with_interval
 from ..pooling import FOREST_KEY, QUESTIONS, cell, heterogeneity
 from .common import Material, first_replicate_of, marked, shown_findings
 from .pooled import forest_panels
+from .provenance import GAPS_TITLE
 from .questions import percent, sizes
 
 
@@ -139,7 +140,7 @@ def _published(material: Material, findings: Findings, suffix: str) -> Iterator[
         wide.columns = pd.Index(_names(material, wide.columns))
         caption = (
             f"{subject}: the genes of each signature that a study measures, and their share of its "
-            "weight. “Missing results and warnings” says why a study does not test one."
+            f"weight. “{GAPS_TITLE}” says why a study does not test one."
         )
         table = wide.reset_index(names="Study", allow_duplicates=True)
         yield Table(f"published-genes{suffix}", caption, table, coverage)
